@@ -1,0 +1,212 @@
+// The tables that generated modules consist of. The generator writes them and the runtime reads
+// them, so both include this file. They hold offsets, not pointers: a table then needs no
+// relocations, which keeps a module small and its import quick.
+#pragma once
+
+#include <stdint.h>
+
+namespace orchestrate::tables {
+
+/// An offset into the module's string table.
+using Text = uint32_t;
+
+inline constexpr int most_parameters = 64;
+
+/// How a C value is stored. Enums are integers that also name a definition.
+enum class Scalar : uint8_t {
+  none, boolean, int8, uint8, int16, uint16, int32, uint32, int64, uint64, float32, float64,
+  address, string, record,
+};
+
+/// How a parameter is converted. Except for `value` and `record`, its Scalar is the pointee's.
+enum class Role : uint8_t {
+  value,            ///< a number, enum or handle
+  pointer,          ///< an address, None, buffer, struct or device array
+  text,             ///< a C string
+  record,           ///< a struct by value
+  reference,        ///< a value passed through a pointer
+  update,           ///< the same, and the new value is returned
+  output,           ///< one value that the function writes
+  array,            ///< a host array made from a sequence
+  fill,             ///< a host array that the function writes
+  view,             ///< receives the address of a table that the library owns
+  callback,         ///< a Python callable
+  kernel_arguments, ///< an array of pointers to a kernel's arguments
+  attribute,        ///< a value whose type depends on an enum parameter
+};
+
+namespace parameter_flag {
+/// May be left out, and is then supplied by the runtime.
+inline constexpr uint8_t optional = 1;
+/// Is always left out.
+inline constexpr uint8_t hidden = 2;
+inline constexpr uint8_t writable = 4;
+inline constexpr uint8_t nullable = 8;
+/// A fill of characters that is returned as `str`.
+inline constexpr uint8_t as_text = 16;
+/// A fill whose `extent` is the index of the function that tells its size.
+inline constexpr uint8_t size_call = 32;
+/// A fill that is returned as `bytes`, not as a list.
+inline constexpr uint8_t as_bytes = 64;
+} // namespace parameter_flag
+
+struct Parameter {
+  Text name;
+  Role role;
+  Scalar scalar;
+  uint8_t flags;
+  /// Other parameters, or -1: the length or size, the count written, and an attribute's key.
+  int8_t count;
+  int8_t written;
+  int8_t key;
+  /// The definition of the enum or struct class, or -1.
+  int32_t type;
+  /// The bytes in one element.
+  uint32_t unit;
+  /// A stated length or capacity. For a callback, the Text of its description.
+  uint32_t extent;
+};
+
+namespace function_flag {
+inline constexpr uint8_t release_gil = 1;
+/// The result is the library's status, and a failure raises.
+inline constexpr uint8_t checks_status = 2;
+/// Some parameter depends on another, so conversion needs a second pass.
+inline constexpr uint8_t linked = 4;
+} // namespace function_flag
+
+/// Functions have the same index here and in the loader's table.
+struct Function {
+  Text name;
+  Text doc;
+  uint32_t first_parameter;
+  uint32_t thunk;
+  int32_t result_type;
+  /// The statuses that this function returns instead of raising.
+  uint16_t first_allowed;
+  uint8_t allowed_count;
+  uint8_t parameter_count;
+  uint8_t visible_count;
+  uint8_t required_count;
+  uint8_t flags;
+  Scalar result;
+};
+
+/// One argument. Integers of every width sit in `integer`; a struct by value is pointed to.
+union Slot {
+  int64_t integer;
+  float float32;
+  double float64;
+  void* pointer;
+};
+
+/// Calls `function` with the slots as arguments and stores its result in C's own layout. Functions
+/// whose signatures agree at the machine's level share one.
+using Thunk = void (*)(void* function, const Slot* arguments, void* result);
+
+/// A class or constant. It is made on first use, by evaluating `source` in `_definitions.py`.
+struct Definition {
+  Text name;
+  Text source;
+  uint32_t size;
+  uint32_t alignment;
+  /// For a struct whose initial bytes are not all zero: 1 + its index among the initializers.
+  uint32_t initializer;
+};
+
+/// Sorted by name. An index past the functions is a definition's.
+struct Export {
+  Text name;
+  uint32_t index;
+};
+
+struct Lowpp {
+  int cuda_major;
+  const char* library;
+  const char* strings;
+  const Function* functions;
+  uint32_t function_count;
+  const Parameter* parameters;
+  const Thunk* thunks;
+  const Definition* definitions;
+  uint32_t definition_count;
+  void (*const* initializers)(void* memory);
+  const Export* exports;
+  uint32_t export_count;
+  /// The first `success_count` mean success for every function.
+  const int64_t* statuses;
+  uint32_t success_count;
+  /// Where the code lies in a result, and the definitions of its enum and of the exception.
+  Scalar status_scalar;
+  uint32_t status_offset;
+  int32_t status_type;
+  int32_t exception;
+};
+
+/// One way to find a function.
+struct Lookup {
+  /// Symbols to try in order, separated by spaces.
+  Text symbols;
+  /// The ABI version to ask the library's own look-up function for, or 0.
+  int32_t version;
+};
+
+struct Symbol {
+  /// As C programs write it, and as the header declares it.
+  Text name;
+  Text declared_name;
+  /// The name to ask the library's look-up function for.
+  Text base_name;
+  Lookup usual;
+  Lookup variant;
+  /// For a function that the header defines: 1 + its index among the wrappers.
+  uint32_t wrapper;
+};
+
+struct Wrapper {
+  void* address;
+  /// The functions that it calls, ended by -1.
+  const int32_t* needs;
+};
+
+struct Loader {
+  int cuda_major;
+  const char* library;
+  const char* strings;
+  /// A Python expression for `_locate.py`, which finds the library's file.
+  Text description;
+  /// The name of the library's look-up function, or "".
+  Text proc_address;
+  const Symbol* symbols;
+  uint32_t symbol_count;
+  const Wrapper* wrappers;
+  /// Null until resolved. Read and written atomically.
+  void** addresses;
+};
+
+struct CyFunction {
+  Text name;
+  /// As Cython spells it, since a cimport compares it byte for byte.
+  Text signature;
+  void* address;
+};
+
+struct Cy {
+  int cuda_major;
+  const char* library;
+  const char* strings;
+  const CyFunction* functions;
+  uint32_t function_count;
+  /// Set at import. Returns a function's address from any thread, with or without the GIL, or
+  /// null with a Python exception set.
+  void* (*resolve)(void* library, uint32_t index);
+  void* loaded_library;
+};
+
+// What a generated module's PyInit function returns. entry.cpp defines these, so that generated
+// code needs no Python header and is compiled once for all interpreters.
+void* define_module(const Loader* table);
+void* define_module(Cy* table);
+void* define_module(const Lowpp* table);
+
+} // namespace orchestrate::tables

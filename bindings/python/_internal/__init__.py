@@ -1,0 +1,1 @@
+"""The loaders and the runtime behind the generated modules."""

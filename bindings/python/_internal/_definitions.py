@@ -1,0 +1,138 @@
+"""Makes the classes and constants of a lowpp module, each when it is first used.
+
+A definition's source is an expression that the generator wrote, in terms of `Factory`'s methods.
+"""
+
+from __future__ import annotations
+
+import enum
+
+from ._scalars import CODES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
+    from typing import Any
+
+
+class _Forms(dict[int, int]):
+    """An enum's members by value. A value that the header does not know stays an int."""
+
+    def __missing__(self, value: int) -> int:
+        return value
+
+
+class _FlagForms(_Forms):
+    def __init__(self, flags: type[enum.IntFlag]) -> None:
+        self.flags = flags
+
+    def __missing__(self, value: int) -> int:
+        return self.flags(value) if value >= 0 else value
+
+
+class StatusError(Exception):
+    """The base of every library's exception. `status` is the code that the function returned."""
+
+    _forms: _Forms
+    _describe: Callable[[int], object] | None
+
+    def __init__(self, status: int) -> None:
+        super().__init__(int(status))
+        self.status = self._forms[int(status)]
+
+    def __str__(self) -> str:
+        code = int(self.status)
+        text = f"{self.status.name} ({code})" if isinstance(self.status, enum.Enum) else f"status {code}"
+        # The library is asked only now, because its message function can fail in the same way.
+        try:
+            message = self._describe(code) if self._describe else None
+        except (StatusError, RuntimeError, OverflowError):
+            message = None
+        return f"{text}: {message}" if message else text
+
+
+class Factory:
+    def __init__(self, module: ModuleType, name: str, layout: object) -> None:
+        self.module = module
+        self.name = name
+        self.layout = layout
+
+    def enum(self, doc: str, members: dict[str, int], flags: bool, value_types: dict[int, str]) -> type:
+        base: Any = enum.IntFlag if flags else enum.IntEnum
+        made = base(self.name, members, module=self.module.__name__)
+        made.__doc__ = doc
+        made._from_c = _FlagForms(made) if flags else _Forms({int(member): member for member in made})
+        made._value_types = value_types
+        return made  # type: ignore[no-any-return]
+
+    def struct(self, doc: str, c_name: str, size: int, alignment: int, fields: list[tuple[Any, ...]]) -> type:
+        from ._fields import make_field
+        from ._structs import Struct
+
+        described = [make_field(self.module, *field) for field in fields]
+        namespace = {field.name: field.descriptor() for field in described}
+        namespace.update(
+            __doc__=doc,
+            __module__=self.module.__name__,
+            __slots__=(),
+            _layout=self.layout,
+            _c_name=c_name,
+            _size=size,
+            _alignment=alignment,
+            _fields={field.name: field for field in described},
+        )
+        return type(self.name, (Struct,), namespace)
+
+    def exception(self, doc: str, status_type: str, message_function: str) -> type:
+        namespace = {
+            "__doc__": doc,
+            "__module__": self.module.__name__,
+            "_forms": getattr(self.module, status_type)._from_c if status_type else _Forms(),
+            "_describe": getattr(self.module, message_function, None),
+        }
+        return type(self.name, (StatusError,), namespace)
+
+    def status_checker(self, exception: str, success: list[int]) -> Callable[[int], None]:
+        def check_status(status: int) -> None:
+            """Raise the library's exception unless the status means success."""
+            if status not in success:
+                raise getattr(self.module, exception)(status)
+
+        return self._exported(check_status)
+
+    def dtype_function(self, keys: str) -> Callable[[int], Any]:
+        def dtype_of(attr: int) -> Any:
+            """Return the NumPy type of an attribute's value, or of one element of a list."""
+            import numpy as np
+
+            return np.dtype(_value_type(getattr(self.module, keys), attr).removesuffix("[]")).type
+
+        return self._exported(dtype_of)
+
+    def dtype(self, struct: str) -> Any:
+        try:
+            return getattr(self.module, struct).dtype
+        except AttributeError:
+            return None
+
+    def _exported(self, function: Any) -> Callable[[int], Any]:
+        function.__module__ = self.module.__name__
+        function.__name__ = function.__qualname__ = self.name
+        return function  # type: ignore[no-any-return]
+
+
+def define(module: ModuleType, name: str, source: str, layout: object) -> object:
+    return eval(source, {"make": Factory(module, name, layout)})
+
+
+def _value_type(keys: Any, key: int) -> str:
+    if key not in keys._value_types:
+        raise ValueError(f"the type of {keys._from_c[key]!r} is not known; pass a buffer for the value")
+    return str(keys._value_types[key])
+
+
+def attribute_type(keys: Any, key: int, required: bool) -> tuple[int, bool]:
+    """Return the scalar code of an attribute's value, and whether the value is a list."""
+    name = _value_type(keys, key) if required else keys._value_types.get(key, "uint8")
+    return CODES[name.removesuffix("[]")], name.endswith("[]")

@@ -1,0 +1,59 @@
+// What `_internal.utils` offers the generated modules, through a capsule.
+#pragma once
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include <orchestrate/tables.h>
+#include <stdio.h>
+#include <string.h>
+
+namespace orchestrate::runtime {
+
+inline constexpr const char* api_capsule_name = "orchestrate.runtime.1";
+
+/// Each returns false with an exception set.
+struct Api {
+  int cuda_major;
+  bool (*start_loader)(PyObject* module, const tables::Loader* table);
+  bool (*start_cy)(PyObject* module, tables::Cy* table, PyObject* loader);
+  bool (*start_lowpp)(PyObject* module, const tables::Lowpp* table, PyObject* loader);
+};
+
+/// Owns one reference, or none.
+class Ref {
+public:
+  explicit Ref(PyObject* object = nullptr) : object_(object) {}
+  Ref(const Ref&) = delete;
+  Ref& operator=(const Ref&) = delete;
+  ~Ref() { Py_XDECREF(object_); }
+
+  operator PyObject*() const { return object_; }
+
+  PyObject* release() {
+    PyObject* const object = object_;
+    object_ = nullptr;
+    return object;
+  }
+
+private:
+  PyObject* object_;
+};
+
+/// `from .name import ...` on behalf of `module`; returns the imported module.
+inline PyObject* import_relative(PyObject* module, const char* name) {
+  const Ref from_list(Py_BuildValue("(s)", "__name__"));
+  return from_list ? PyImport_ImportModuleLevel(name, PyModule_GetDict(module), nullptr, from_list, 1) : nullptr;
+}
+
+/// The slots of a module that keeps its state process-wide and is safe without the GIL.
+template <int (*Execute)(PyObject*)>
+inline PyModuleDef_Slot module_slots[] = {
+    {Py_mod_exec, reinterpret_cast<void*>(Execute)},
+#ifdef Py_GIL_DISABLED
+    {Py_mod_gil, Py_MOD_GIL_NOT_USED},
+#endif
+    {0, nullptr},
+};
+
+} // namespace orchestrate::runtime

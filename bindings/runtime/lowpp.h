@@ -1,0 +1,50 @@
+// A lowpp module. Its functions, classes and constants are made on first use, so that importing
+// costs the same however large the library is.
+#pragma once
+
+#include "block.h"
+#include "loader.h"
+
+namespace orchestrate::runtime {
+
+/// Lives as long as the process.
+struct Module {
+  struct Made {
+    PyObject* object;
+    /// For an enum: its integers' Python forms.
+    PyObject* members;
+    Layout layout;
+  };
+
+  const tables::Lowpp& table;
+  PyObject* object;
+  Library& library;
+  /// One for each definition.
+  Made* made;
+
+  const char* text(tables::Text offset) const { return table.strings + offset; }
+
+  // These return borrowed references.
+  PyObject* definition(int32_t index);
+  PyObject* members(int32_t index);
+
+  /// A value of any scalar type, given the index of its class or -1. A struct is copied.
+  PyObject* to_python(const void* memory, Scalar scalar, int32_t type);
+  PyObject* new_structs(int32_t type, Py_ssize_t length);
+};
+
+/// The state of a function's `self`. That is a module object, so that Python shows and pickles the
+/// function as a plain builtin.
+struct Callable {
+  Module* module;
+  const tables::Function* function;
+  const tables::Parameter* parameters;
+  uint32_t index;
+  PyMethodDef method;
+};
+
+PyObject* call_function(PyObject* self, PyObject* const* arguments, Py_ssize_t count, PyObject* keywords);
+
+bool start_lowpp(PyObject* module, const tables::Lowpp* table, PyObject* loader);
+
+} // namespace orchestrate::runtime

@@ -1,0 +1,154 @@
+// toolkit list, toolkit install and doctor.
+
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "graph/bindings.hpp"
+#include "support/error.hpp"
+#include "toolchain/discovery.hpp"
+#include "toolchain/install.hpp"
+
+namespace orchestrate::cli {
+namespace {
+
+json describe(const Toolkit& toolkit) {
+  return {{"cuda", toolkit.major}, {"version", toolkit.version()}, {"root", toolkit.root.string()}, {"layout", toolkit.layout},
+          {"origin", toolkit.origin}, {"nvcc", toolkit.nvcc.empty() ? json() : json(toolkit.nvcc)},
+          {"include_dirs", toolkit.include_dirs}, {"library_dirs", toolkit.library_dirs}};
+}
+
+/// Nothing outside a project, and in one that orchestrate does not build.
+std::optional<Manifest> surrounding_manifest(Observer& observer) {
+  const auto root = find_project(fs::current_path());
+  if (!root || observer.read(*root / manifest_file_name).value_or("").find("tool.orchestrate") == std::string::npos) { return std::nullopt; }
+  return load_manifest(observer, *root);
+}
+
+class Checklist {
+public:
+  /// `test` returns what it found, or throws what is wrong.
+  void check(const std::string& name, const std::function<std::string()>& test, bool required = true) {
+    try {
+      checks.push_back({{"name", name}, {"ok", true}, {"required", required}, {"detail", test()}});
+    } catch (const Error& error) {
+      checks.push_back({{"name", name}, {"ok", false}, {"required", required}, {"detail", error.what()}});
+      passed = passed && !required;
+    }
+  }
+
+  json checks = json::array();
+  bool passed = true;
+};
+
+std::string check_compiler(Observer& observer) {
+  const Compiler compiler = probe_compiler(observer, Language::cxx);
+  Store store;
+  const fs::path folder = store.make_folder();
+  os::write_file(folder / "probe.cpp", "#include <cstdint>\nnamespace a::b { inline std::int32_t c; }\n");
+  Strings argv = compiler.command;
+  append(argv, {"-std=c++17", "-shared", "-fPIC", "probe.cpp", "-o", "probe.so"});
+  if (const os::Outcome outcome = os::run({argv, folder}); !outcome.succeeded()) {
+    throw Error("{} cannot build a C++17 shared library:\n{}", compiler.description, trim(outcome.err));
+  }
+  return compiler.description;
+}
+
+std::string check_scanner() {
+  const fs::path scanner = os::own_executable().parent_path() / "orchestrate-scan";
+  Store store;
+  const fs::path folder = store.make_folder();
+  os::write_file(folder / "probe.cpp", "int probe();\n");
+  if (const os::Outcome outcome = os::run({{scanner, "probe.cpp", "out", "reads", "--"}, folder}); !outcome.succeeded()) {
+    throw Error("{} {}; reinstall orchestrate, or the libclang that it was built with\n{}", scanner.string(), outcome.describe(), trim(outcome.err));
+  }
+  return scanner;
+}
+
+} // namespace
+
+int toolkit_list(const Arguments& arguments) {
+  Observer observer;
+  json listed = json::array();
+  std::vector<Strings> rows = {{"CUDA", "LAYOUT", "NVCC", "ROOT", "FOUND BY"}};
+  for (const auto& toolkit : list_toolkits(observer, probe_python(observer, arguments.build.python).path)) {
+    listed.push_back(describe(toolkit));
+    rows.push_back({toolkit.version(), toolkit.layout, toolkit.nvcc.empty() ? "no" : "yes", toolkit.root, toolkit.origin});
+  }
+  if (arguments.json) {
+    print_json({{"toolkits", listed}});
+  } else if (listed.empty()) {
+    fmt::print("no CUDA toolkit was found; `orchestrate toolkit install 13` fetches one\n");
+  } else {
+    print_table(rows);
+  }
+  return 0;
+}
+
+int toolkit_install(const Arguments& arguments) {
+  const std::string& version = arguments.words.at(0);
+  if (!matches("1[2-9]|1[2-9].[0-9]|1[2-9].[0-9][0-9]", version)) { throw UsageError("'{}' is not a CUDA major from 12 on, or a release such as 12.4", version); }
+  const int major = std::stoi(version);
+  Observer observer;
+  InstallRequest request = {version, {}, arguments.with_nvcc, arguments.via, probe_python(observer, arguments.build.python).executable};
+  if (const auto manifest = surrounding_manifest(observer); manifest && manifest->libraries.contains(major)) {
+    request.libraries = manifest->libraries.at(major);
+  }
+  for (const auto& name : arguments.libraries) { request.libraries.push_back(catalogue_recipe(name, major)); }
+  const fs::path root = install_toolkit(observer, request);
+
+  Strings headers;
+  for (const auto& library : request.libraries) {
+    if (!library.conda_packages.empty() || !library.pip_packages.empty()) { append(headers, library.toolkit_headers); }
+  }
+  Observer afresh;
+  Toolkit toolkit = find_toolkit(afresh, {major, headers, {root}, {}});
+  toolkit.origin = "orchestrate toolkit install";
+  if (arguments.json) {
+    print_json({{"toolkits", {describe(toolkit)}}});
+  } else {
+    fmt::print("installed CUDA {} in {}\n", toolkit.version(), root.string());
+  }
+  return 0;
+}
+
+int doctor(const Arguments& arguments) {
+  Observer observer;
+  Checklist list;
+  Python python;
+  std::optional<Manifest> manifest;
+  list.check("store", [] { return Store(), Store::location().string(); });
+  list.check("compiler", [&] { return check_compiler(observer); });
+  list.check("scanner", check_scanner);
+  list.check("python", [&] {
+    python = probe_python(observer, arguments.build.python);
+    require_python_headers(observer, python);
+    return fmt::format("{} at {}", python.version(), python.executable);
+  });
+  list.check("manifest", [&] {
+    manifest = surrounding_manifest(observer);
+    return manifest ? (manifest->root / manifest_file_name).string() : "none here";
+  });
+  const Manifest project = manifest.value_or(Manifest{.majors = {13, 12}});
+  for (const int major : chosen_majors(arguments.build.cuda.empty() ? Strings{"all"} : arguments.build.cuda, project, observer)) {
+    list.check(fmt::format("CUDA {}", major), [&] {
+      const Strings headers = manifest ? needed_toolkit_headers(observer, *manifest, major) : Strings();
+      const Toolkit toolkit = find_toolkit(observer, {major, headers, arguments.build.toolkits, python.path});
+      return fmt::format("{} in {}, {}", toolkit.version(), toolkit.root.string(), toolkit.nvcc.empty() ? "without nvcc" : "with nvcc");
+    }, manifest || !arguments.build.cuda.empty());
+  }
+  list.check("driver", [] {
+    const auto version = os::read_file("/proc/driver/nvidia/version");
+    if (!version) { throw Error("no NVIDIA driver is loaded; building needs none"); }
+    return version->substr(0, version->find('\n'));
+  }, false);
+
+  if (arguments.json) {
+    print_json({{"ok", list.passed}, {"checks", list.checks}});
+  }
+  for (const auto& check : arguments.json ? json::array() : list.checks) {
+    fmt::print("{:<5}{:<10}{}\n", check["ok"] ? "ok" : check["required"] ? "FAIL" : "note", check["name"].get<std::string>(),
+               replace_all(check["detail"], "\n", "\n" + std::string(15, ' ')));
+  }
+  return list.passed ? 0 : 1;
+}
+
+} // namespace orchestrate::cli

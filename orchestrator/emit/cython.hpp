@@ -1,0 +1,17 @@
+#pragma once
+
+#include "emit/cxx.hpp"
+
+/// What the cy layer's three files must agree on.
+namespace orchestrate::emit {
+
+/// What a function returns when it could not be loaded, where its type can hold that.
+inline constexpr int loading_error = -42;
+
+/// The type of a function as Cython writes it into a capsule's name.
+std::string cython_signature(const Speller& speller, const c::Function& function);
+
+/// A parameter's or result's type without its outermost const, which no caller can tell.
+c::Type unqualified(const c::Type& type);
+
+} // namespace orchestrate::emit

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "execute/reads.hpp"
+
+namespace orchestrate {
+
+/// Runs the commands of one graph, each in a prepared scratch folder.
+class CommandRunner {
+public:
+  CommandRunner(Observer& observer, const Graph& graph) : observer_(observer), graph_(graph) {}
+
+  struct Result {
+    Reads reads;
+    /// Warnings.
+    std::string messages;
+  };
+
+  /// A failure is an Error with the command and its output. Throws InputChanged if a file that the
+  /// command read may have changed meanwhile.
+  Result run(const Action& action, const fs::path& folder);
+
+private:
+  os::Outcome start(const Action& action, const fs::path& folder);
+  Reads collect_reads(const Action& action, const fs::path& folder, const os::Outcome& outcome);
+
+  Observer& observer_;
+  const Graph& graph_;
+};
+
+} // namespace orchestrate

@@ -1,0 +1,160 @@
+#include "manifest/document.hpp"
+
+#include "support/error.hpp"
+
+namespace orchestrate {
+namespace {
+
+bool is_per_major(const Node& node) {
+  return node.kind == Node::Kind::table && !node.children.empty() &&
+         std::ranges::all_of(node.children, [](const Node& child) { return is_number(child.name); });
+}
+
+} // namespace
+
+void Location::fail(std::string_view message) const {
+  throw UsageError("{}:{}: {}: {}", file, line, key, message);
+}
+
+const Node* Node::find(std::string_view key) const {
+  const auto found = std::ranges::find(children, key, &Node::name);
+  return found == children.end() ? nullptr : &*found;
+}
+
+Strings Node::keys() const {
+  Strings names;
+  for (const auto& child : children) { names.push_back(child.name); }
+  return names;
+}
+
+const std::string& Node::string() const {
+  if (kind != Kind::string) { location.fail("expected a string in quotes"); }
+  if (text.find('\0') != std::string::npos) { location.fail("a string cannot hold a NUL character"); }
+  return text;
+}
+
+const std::string& Node::identifier() const {
+  if (!is_identifier(string()) || is_python_keyword(text)) {
+    location.fail(fmt::format("'{}' is not usable as a name: use letters, digits and underscores, and no Python keyword", text));
+  }
+  return text;
+}
+
+int64_t Node::integer(int64_t least, int64_t most) const {
+  if (kind != Kind::integer || std::stoll(text) < least || std::stoll(text) > most) {
+    location.fail(fmt::format("expected a whole number from {} to {}, without quotes", least, most));
+  }
+  return std::stoll(text);
+}
+
+bool Node::boolean() const {
+  if (kind != Kind::boolean) { location.fail("expected true or false, without quotes"); }
+  return text == "true";
+}
+
+Strings Node::strings() const {
+  if (kind == Kind::string) { return {string()}; }
+  if (kind != Kind::array) { location.fail(R"(expected a list of strings, such as ["a", "b"])"); }
+  Strings items;
+  for (const auto& child : children) { items.push_back(child.string()); }
+  return items;
+}
+
+const std::vector<Node>& Node::entries() const {
+  if (kind != Kind::table) { location.fail("expected a table, such as { key = value }"); }
+  return children;
+}
+
+size_t Node::choice(const Strings& choices) const {
+  const auto found = std::ranges::find(choices, string());
+  if (found == choices.end()) {
+    location.fail(fmt::format("'{}' is not one of {}{}", text, join(choices, ", "), did_you_mean(text, choices)));
+  }
+  return found - choices.begin();
+}
+
+void Node::override_with(const Node& other) {
+  if (kind != Kind::table || other.kind != Kind::table) {
+    *this = other;
+    return;
+  }
+  location = other.location;
+  for (const auto& added : other.children) {
+    if (const auto same = std::ranges::find(children, added.name, &Node::name); same != children.end()) {
+      same->override_with(added);
+    } else {
+      children.push_back(added);
+    }
+  }
+}
+
+Node Node::for_major(int major) const {
+  const std::string number = std::to_string(major);
+  Node chosen = {kind, name, location, replace_all(text, "{cuda}", number), {}};
+  for (const auto& child : children) {
+    if (const Node* value = is_per_major(child) ? child.find(number) : &child) {
+      chosen.children.push_back(value->for_major(major));
+      chosen.children.back().name = child.name;
+    }
+  }
+  return chosen;
+}
+
+std::string Node::canonical() const {
+  std::string bytes = fmt::format("{}:{}{}:{}:{}(", name.size(), name, static_cast<int>(kind), text.size(), text);
+  for (const auto& child : children) { bytes += child.canonical(); }
+  return bytes + ")";
+}
+
+TableReader::TableReader(const Node& table) : table_(table) { table.entries(); }
+
+const Node* TableReader::optional(const std::string& key) {
+  known_.push_back(key);
+  return table_.find(key);
+}
+
+const Node* TableReader::required(const std::string& key, std::string_view example) {
+  const Node* value = optional(key);
+  if (!value && missing_.empty()) {
+    missing_ = fmt::format("the key '{0}' is missing; add, for example, {0} = {1}", key, example);
+  }
+  return value;
+}
+
+std::string TableReader::string(const std::string& key) {
+  const Node* value = optional(key);
+  return value ? value->string() : "";
+}
+
+std::string TableReader::identifier(const std::string& key) {
+  const Node* value = optional(key);
+  return value ? value->identifier() : "";
+}
+
+Strings TableReader::strings(const std::string& key) {
+  const Node* value = optional(key);
+  return value ? value->strings() : Strings();
+}
+
+bool TableReader::boolean(const std::string& key, bool fallback) {
+  const Node* value = optional(key);
+  return value ? value->boolean() : fallback;
+}
+
+const std::vector<Node>& TableReader::entries(const std::string& key) {
+  static const std::vector<Node> none;
+  const Node* value = optional(key);
+  return value ? value->entries() : none;
+}
+
+void TableReader::finish() const {
+  for (const auto& child : table_.children) {
+    if (!contains(known_, child.name)) {
+      const std::string hint = did_you_mean(child.name, known_);
+      child.location.fail(fmt::format("unknown key '{}'{}", child.name, hint.empty() ? "; the keys here are " + join(known_, ", ") : hint));
+    }
+  }
+  if (!missing_.empty()) { table_.location.fail(missing_); }
+}
+
+} // namespace orchestrate

@@ -1,0 +1,126 @@
+#include "package/build.hpp"
+
+#include "graph/bindings.hpp"
+#include "graph/site.hpp"
+#include "package/build_directory.hpp"
+
+#include <fmt/core.h>
+
+namespace orchestrate {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr size_t builds_kept = 8;
+constexpr size_t fields_per_build = 6;
+constexpr const char* snapshot_prefix = "snapshot-";
+
+double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+
+/// Whatever decides a build and is not one of the observer's facts.
+std::string snapshot_name(const BuildOptions& options) {
+  return snapshot_prefix + digest_of_fields({"1", os::own_executable(), options.root, fs::current_path(), join(options.cuda, ","), options.python,
+                                             encode_record(options.toolkits), options.debug ? "debug" : "release"});
+}
+
+std::string reports_name(int major) { return fmt::format("reports-cu{}", major); }
+
+/// A snapshot is the observer's facts, and then one field for the builds that they led to.
+Strings make_snapshot(Observer& observer, const std::vector<Built>& builds) {
+  Strings results;
+  for (const auto& built : builds) {
+    append(results, {std::to_string(built.major), built.toolkit, built.toolkit_version, built.python, built.key, std::to_string(built.executed + built.cached)});
+  }
+  Strings snapshot = observer.save();
+  snapshot.push_back(encode_record(results));
+  return snapshot;
+}
+
+std::vector<Built> builds_in(const Strings& snapshot, const BuildDirectory& directory) {
+  const Strings results = decode_record(snapshot.empty() ? "" : snapshot.back()).value_or(Strings());
+  std::vector<Built> builds;
+  for (size_t i = 0; i + fields_per_build <= results.size(); i += fields_per_build) {
+    const int major = std::stoi(results[i]);
+    builds.push_back({major, results[i + 1], results[i + 2], results[i + 3], results[i + 4], directory.folder(major, results[i + 4]), 0, std::stoul(results[i + 5]), 0});
+  }
+  return builds;
+}
+
+Built build_major(Workspace& workspace, int major, BuildDirectory& directory, Trace& trace) {
+  const auto start = Clock::now();
+  Planner planner = workspace.planner(major);
+  plan_project(planner);
+  const Execution execution = workspace.execute(planner);
+  trace.add(execution, major);
+
+  const auto publishing = Clock::now();
+  const Python& python = workspace.host.python;
+  const std::string key = directory.publish(planner.graph, execution, major, {python.abi_tag, planner.debug ? "debug" : "release"}, planner.observer);
+  const fs::path folder = directory.folder(major, key);
+  directory.save_compile_commands(key, compile_commands(planner.graph, folder), planner.observer);
+  directory.save_state(reports_name(major), save_reports(execution));
+  trace.add(fmt::format("cu{} publish", major), "driver", publishing, Clock::now());
+  return {major, planner.toolkit.root, planner.toolkit.version(), python.executable, key, folder,
+          execution.count(ActionReport::State::executed), execution.count(ActionReport::State::cached), seconds_since(start)};
+}
+
+} // namespace
+
+void plan_project(Planner& planner) {
+  plan_bindings(planner);
+  plan_site(planner);
+}
+
+std::vector<Built> build_project(const BuildOptions& options, Trace& trace) {
+  const auto start = Clock::now();
+  BuildDirectory directory(options.root);
+  Observer observer;
+  const std::string name = snapshot_name(options);
+  const Strings snapshot = directory.load_state(name);
+  std::vector<Built> builds = builds_in(snapshot, directory);
+  const auto verdict = builds.empty() ? Observer::Verdict::changed : observer.recheck(snapshot);
+  trace.add("check the last build's facts", "driver", start, Clock::now());
+
+  if (verdict == Observer::Verdict::changed) {
+    observer.restart();
+    observer.take_hints(snapshot.empty() ? directory.load_newest_state(snapshot_prefix) : snapshot);
+    until_inputs_settle(observer, [&] {
+      const auto probing = Clock::now();
+      Workspace workspace(options, observer);
+      // A missing toolkit is reported before any major is built.
+      for (const int major : workspace.majors) { workspace.toolkit(major); }
+      trace.add("find the tools", "driver", probing, Clock::now());
+      builds.clear();
+      for (const int major : workspace.majors) { builds.push_back(build_major(workspace, major, directory, trace)); }
+    });
+    directory.prune(builds_kept);
+  }
+  if (verdict != Observer::Verdict::same) { directory.save_state(name, make_snapshot(observer, builds)); }
+  for (const auto& built : builds) { os::touch(built.folder / BuildDirectory::marker); }
+  directory.mark_current(builds.back().major, builds.back().key);
+
+  // The first build answers for the time that they all share.
+  double others = 0;
+  for (size_t i = 1; i < builds.size(); ++i) { others += builds[i].seconds; }
+  builds.front().seconds = seconds_since(start) - others;
+  return builds;
+}
+
+std::vector<std::pair<int, std::vector<Explanation>>> explain_project(const BuildOptions& options) {
+  const BuildDirectory directory(options.root);
+  Observer observer;
+  observer.take_hints(directory.load_newest_state(snapshot_prefix));
+  std::vector<std::pair<int, std::vector<Explanation>>> explained;
+  until_inputs_settle(observer, [&] {
+    Workspace workspace(options, observer);
+    explained.clear();
+    for (const int major : workspace.majors) {
+      Planner planner = workspace.planner(major);
+      plan_project(planner);
+      explained.emplace_back(major, explain(planner.graph, observer, workspace.execute(planner, true), directory.load_state(reports_name(major))));
+    }
+  });
+  return explained;
+}
+
+} // namespace orchestrate

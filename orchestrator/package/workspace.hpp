@@ -1,0 +1,48 @@
+#pragma once
+
+#include "execute/executor.hpp"
+#include "graph/planner.hpp"
+
+namespace orchestrate {
+
+/// What the command line says about a build.
+struct BuildOptions {
+  fs::path root;
+  /// Majors or "all". With none, ORCHESTRATE_CUDA decides, and then the current line.
+  Strings cuda;
+  std::string python;
+  Strings toolkits;
+  bool debug = false;
+  /// 0 for the default.
+  unsigned jobs = 0;
+  os::Jobserver* jobserver = nullptr;
+};
+
+std::vector<int> chosen_majors(const Strings& cuda, const Manifest& manifest, Observer& observer);
+
+/// A project with its tools found: everything from which graphs are planned and run.
+class Workspace {
+public:
+  Workspace(const BuildOptions& options, Observer& observer);
+  Workspace(const BuildOptions& options, Observer& observer, Manifest manifest);
+
+  Manifest manifest;
+  const std::vector<int> majors;
+  const Host host;
+  Store store;
+
+  const Toolkit& toolkit(int major);
+  /// An empty plan for one major.
+  Planner planner(int major);
+  Execution execute(const Planner& planner, bool dry_run = false);
+
+private:
+  const BuildOptions& options_;
+  Observer& observer_;
+  std::map<int, Toolkit> toolkits_;
+};
+
+/// Runs `attempt` again for as long as inputs change under it. Finished actions stay cached.
+void until_inputs_settle(Observer& observer, const std::function<void()>& attempt);
+
+} // namespace orchestrate

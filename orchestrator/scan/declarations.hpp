@@ -1,0 +1,138 @@
+#pragma once
+
+#include "support/text.hpp"
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+/// What the scanner found in a library's headers, before any recipe is applied.
+namespace orchestrate::c {
+
+struct Type;
+using TypeRef = std::shared_ptr<const Type>;
+
+struct Type {
+  enum class Kind { void_, boolean, integer, floating, enumeration, record, pointer, array, function, other };
+
+  /// All fields but the last two describe the type behind any typedefs.
+  Kind kind = Kind::other;
+  /// A builtin's spelling, or the name of an enum or record.
+  std::string name;
+  bool is_const = false;
+  bool is_signed = false;
+  /// 0 when the type is incomplete.
+  int64_t size = 0;
+  /// An array's length; 0 when it is not stated.
+  int64_t length = 0;
+  /// What a pointer points to, an array holds or a function returns.
+  TypeRef inner;
+  std::vector<TypeRef> parameters;
+  bool is_variadic = false;
+
+  /// The typedef that the header used here, if any, and the type that it stands for.
+  std::string alias;
+  TypeRef aliased;
+
+  /// Whether a typedef on the way to the builtin type matches one of the patterns.
+  bool has_alias(const Strings& patterns) const;
+};
+
+/// Names a type that is a typedef, or else is no pointer, array or function.
+using LeafNamer = std::function<std::string(const Type&)>;
+
+/// Spells a declaration of `name`, or the bare type when `name` is empty.
+std::string spell(const Type& type, const std::string& name, const LeafNamer& leaf);
+
+struct Declaration {
+  std::string name;
+  std::string file;
+  int line = 0;
+  std::string comment;
+  /// Declared by the library itself, not merely used by it.
+  bool own = false;
+};
+
+struct Parameter {
+  /// Empty when the header gives none.
+  std::string name;
+  TypeRef type;
+  /// A parameter declared as `T name[N]` has a pointer type and this length.
+  int64_t length = 0;
+};
+
+struct Function : Declaration {
+  TypeRef result;
+  std::vector<Parameter> parameters;
+  /// The linker's name.
+  std::string symbol;
+  bool is_variadic = false;
+  bool has_c_linkage = false;
+  /// Defined in the header, so the library need not export it.
+  bool is_inline = false;
+  /// For an inline function: the undefined functions that it reaches, and whether it does nothing
+  /// but pass its arguments to the one.
+  Strings callees;
+  bool only_forwards = false;
+};
+
+struct Enumerator {
+  std::string name;
+  /// Decimal.
+  std::string value;
+};
+
+struct Enum : Declaration {
+  /// How C names it: a typedef, or "enum tag". Empty for an enum with neither.
+  std::string spelling;
+  Strings aliases;
+  std::vector<Enumerator> members;
+};
+
+struct Field {
+  std::string name;
+  TypeRef type;
+  int64_t offset_bits = 0;
+  /// 0 unless it is a bitfield.
+  int width_bits = 0;
+};
+
+struct Record : Declaration {
+  /// How C++ names it. An unnamed type is spelled through the member that has it.
+  std::string spelling;
+  Strings aliases;
+  bool is_union = false;
+  /// 0 when the type is incomplete.
+  int64_t size = 0;
+  int64_t alignment = 0;
+  /// C++ gives it a default constructor, as it does `dim3`.
+  bool has_constructor = false;
+  /// The members of anonymous structs and unions stand here as the record's own.
+  std::vector<Field> fields;
+};
+
+struct Macro : Declaration {
+  enum class Value { none, integer, floating, string };
+
+  /// Fully expanded. Empty for a macro with parameters, or one that is no expression.
+  std::string expansion;
+  Value kind = Value::none;
+  /// As the compiler evaluated it: a decimal number, or a string's bytes.
+  std::string value;
+};
+
+struct Declarations {
+  std::vector<Function> functions;
+  std::vector<Enum> enums;
+  std::vector<Record> records;
+  std::vector<Macro> macros;
+  /// The library's own typedefs.
+  std::vector<TypeRef> typedefs;
+  /// Exported variables, which are reported and not bound.
+  std::vector<Declaration> variables;
+};
+
+std::string serialize(const Declarations& declarations);
+Declarations deserialize(std::string_view bytes);
+
+} // namespace orchestrate::c

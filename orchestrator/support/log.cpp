@@ -1,0 +1,62 @@
+#include "support/log.hpp"
+
+#include "support/os/process.hpp"
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/stdout_sinks.h>
+
+#include <cstdio>
+#include <mutex>
+
+namespace orchestrate::log {
+namespace {
+
+struct Console {
+  Console() { logger.set_pattern("%v"); }
+
+  void show_status(std::string_view line) {
+    if (status_shown || !line.empty()) {
+      std::fputs(fmt::format("\r\x1b[K{}", line).c_str(), stderr);
+    }
+    status_shown = !line.empty();
+  }
+
+  std::mutex mutex;
+  spdlog::logger logger{"orchestrate", std::make_shared<spdlog::sinks::stderr_sink_st>()};
+  bool status_shown = false;
+};
+
+Console& console() {
+  static Console instance;
+  return instance;
+}
+
+void write(spdlog::level::level_enum level, std::string_view prefix, std::string_view message) {
+  const std::scoped_lock lock(console().mutex);
+  if (console().logger.should_log(level)) {
+    console().show_status("");
+    console().logger.log(level, "{}{}", prefix, message);
+  }
+}
+
+} // namespace
+
+void set_verbosity(Verbosity verbosity) {
+  console().logger.set_level(verbosity == Verbosity::quiet     ? spdlog::level::warn
+                             : verbosity == Verbosity::verbose ? spdlog::level::debug
+                                                               : spdlog::level::info);
+}
+
+void detail(std::string_view message) { write(spdlog::level::debug, "", message); }
+void info(std::string_view message) { write(spdlog::level::info, "", message); }
+void warning(std::string_view message) { write(spdlog::level::warn, "warning: ", message); }
+void error(std::string_view message) { write(spdlog::level::err, "error: ", message); }
+
+void progress(std::string_view line) {
+  const std::scoped_lock lock(console().mutex);
+  if (const size_t width = os::terminal_width(); width > 0 && console().logger.should_log(spdlog::level::info)) {
+    console().show_status(line.substr(0, width - 1));
+  }
+}
+
+} // namespace orchestrate::log

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "support/digest.hpp"
+#include "support/os/process.hpp"
+
+#include <map>
+#include <mutex>
+
+namespace orchestrate {
+
+/// Thrown when an input changed under a running build, which must then start over.
+struct InputChanged : std::exception {
+  explicit InputChanged(std::string changed) : path(std::move(changed)) {}
+  std::string path;
+};
+
+/// The one way a build looks at the world. Each question is answered once and remembered, so a
+/// build is a function of its facts: when they all still hold, there is nothing to do.
+///
+/// File metadata only ever saves hashing, and only for a file that was at least two seconds old
+/// when it was hashed, since two writes within one tick of the file system's clock look alike.
+class Observer {
+public:
+  /// Empty when the file cannot be read.
+  Digest digest(const std::string& path);
+  std::optional<std::string> read(const std::string& path);
+  /// Sorted names, without `__pycache__`. Empty when there is no such folder.
+  const Strings& list(const std::string& directory);
+  os::FileKind kind(const std::string& path);
+  bool is_file(const std::string& path) { return os::is_file(kind(path)); }
+  bool is_directory(const std::string& path) { return kind(path) == os::FileKind::directory; }
+  /// Empty when the path leads nowhere.
+  std::string real_path(const std::string& path);
+  std::string variable(const char* name);
+  /// An absolute path, or empty. A name with no slash is looked up in PATH.
+  std::string find_program(const std::string& name);
+
+  /// Records what a command printed as a fact, to be checked by running it again. This is for
+  /// wrappers, whose own bytes do not say what they run.
+  void remember_output(const Strings& argv, const fs::path& directory, const os::Outcome& outcome);
+
+  /// Throws InputChanged unless the file had its observed content from `start_ns` until now.
+  void confirm_unchanged_since(const std::string& path, int64_t start_ns);
+
+  /// Drops the facts about a folder and its contents, after we have rewritten it.
+  void forget(const std::string& directory);
+
+  /// Starts over. What was hashed is not hashed again while its metadata stands.
+  void restart();
+
+  Strings save();
+
+  enum class Verdict { changed, same, same_with_new_metadata };
+  /// Asks saved questions again, stopping at the first changed answer.
+  Verdict recheck(const Strings& saved);
+  /// Lets saved facts shortcut the hashing of files whose metadata is unchanged.
+  void take_hints(const Strings& saved);
+
+private:
+  enum class Question : char { content = 'c', listing = 'l', kind = 'k', real_path = 'r', variable = 'v', output = 'o' };
+  struct Fact {
+    std::string answer;
+    std::string signature = {};
+    /// Whether the signature may stand in for the answer.
+    bool settled = false;
+    int64_t observed_ns = 0;
+  };
+  /// Keyed by the question's letter followed by its subject.
+  using Facts = std::map<std::string, Fact>;
+
+  Fact ask(Question question, const std::string& subject);
+  Fact answer(Question question, const std::string& subject, const Fact* hint);
+  const Strings& read_listing(const std::string& directory);
+
+  std::recursive_mutex mutex_;
+  Facts facts_;
+  Facts hints_;
+  std::map<std::string, Strings> listings_;
+};
+
+} // namespace orchestrate

@@ -1,0 +1,119 @@
+#include "toolchain/discovery.hpp"
+
+#include "support/error.hpp"
+
+#include <set>
+
+namespace orchestrate {
+namespace {
+
+struct Place {
+  fs::path root;
+  std::string origin;
+};
+
+std::string home_variable(int major) { return fmt::format("ORCHESTRATE_CUDA{}_HOME", major); }
+
+fs::path tidy(const fs::path& path) {
+  const fs::path normal = fs::absolute(path).lexically_normal();
+  return normal.has_filename() ? normal : normal.parent_path();
+}
+
+std::vector<Place> usual_places(Observer& observer, const Strings& python_path) {
+  std::vector<Place> places;
+  const auto add_variable = [&](const char* name) {
+    if (const std::string value = observer.variable(name); !value.empty()) { places.push_back({tidy(value), name}); }
+  };
+  const auto add_children = [&](const fs::path& parent, const std::string& pattern, const char* origin) {
+    Strings names = observer.list(parent);
+    std::ranges::sort(names, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) > 0; });
+    for (const auto& name : names) {
+      if (matches(pattern, name)) { places.push_back({parent / name, origin}); }
+    }
+  };
+  add_variable("CUDA_PATH");
+  add_variable("CUDA_HOME");
+  for (const fs::path folder : python_path) {
+    if (observer.is_directory(folder / "nvidia")) { places.push_back({folder, "Python's packages"}); }
+  }
+  add_variable("CONDA_PREFIX");
+  add_children(user_toolkits_folder(observer), "cu[0-9][0-9]", "orchestrate toolkit install");
+  if (const std::string nvcc = observer.find_program("nvcc"); !nvcc.empty()) {
+    places.push_back({fs::path(observer.real_path(nvcc)).parent_path().parent_path(), "nvcc in PATH"});
+  }
+  places.push_back({"/usr/local/cuda", "standard location"});
+  add_children("/usr/local", "cuda-*", "standard location");
+  places.push_back({"/opt/cuda", "standard location"});
+  places.push_back({"/usr", "standard location"});
+  return places;
+}
+
+/// The toolkit at a place, or else a line that says what is wrong with it.
+std::optional<Toolkit> try_place(Observer& observer, const Place& place, const ToolkitRequest& request, std::string& report) {
+  std::string verdict = observer.is_directory(place.root) ? "no cuda_runtime_api.h or cuda.h there" : "no such folder";
+  for (Toolkit& toolkit : inspect_toolkit_root(observer, place.root)) {
+    verdict = "its headers are CUDA " + toolkit.version();
+    if (toolkit.major == request.major) {
+      const Strings missing = toolkit.lacking(observer, request.headers);
+      if (missing.empty()) {
+        toolkit.origin = place.origin;
+        return toolkit;
+      }
+      verdict += ", but it lacks " + join(missing, ", ");
+      break;
+    }
+  }
+  report += fmt::format("\n  {} ({}): {}", place.root.string(), place.origin, verdict);
+  return std::nullopt;
+}
+
+} // namespace
+
+fs::path user_toolkits_folder(Observer& observer) {
+  if (const std::string chosen = observer.variable("ORCHESTRATE_TOOLKITS_DIR"); !chosen.empty()) { return tidy(chosen); }
+  const std::string data = observer.variable("XDG_DATA_HOME");
+  return tidy(data.empty() ? observer.variable("HOME") + "/.local/share" : data) / "orchestrate/toolkits";
+}
+
+Toolkit find_toolkit(Observer& observer, const ToolkitRequest& request) {
+  std::vector<Place> places;
+  for (const auto& root : request.named) { places.push_back({tidy(root), "--toolkit"}); }
+  const std::string variable = home_variable(request.major);
+  if (const std::string home = observer.variable(variable.c_str()); places.empty() && !home.empty()) {
+    places.push_back({tidy(home), variable});
+  }
+  const bool named = !places.empty();
+  std::string report;
+  for (const Place& place : named ? places : usual_places(observer, request.python_path)) {
+    if (auto toolkit = try_place(observer, place, request, report)) { return *toolkit; }
+  }
+  if (named) {
+    throw Error("the named toolkit cannot build for CUDA {0}:{1}\nName a CUDA {0} toolkit, or name none and run "
+                "`orchestrate toolkit install {0}`.", request.major, report);
+  }
+  throw Error("found no usable CUDA {0} toolkit. Looked in:{1}\nRun `orchestrate toolkit install {0}` to fetch one, "
+              "or name yours with --toolkit or {2}.", request.major, report, variable);
+}
+
+std::vector<Toolkit> list_toolkits(Observer& observer, const Strings& python_path) {
+  std::vector<Place> places;
+  for (int major = 12; major < 100; ++major) {
+    if (const std::string home = observer.variable(home_variable(major).c_str()); !home.empty()) {
+      places.push_back({tidy(home), home_variable(major)});
+    }
+  }
+  std::ranges::copy(usual_places(observer, python_path), std::back_inserter(places));
+  std::vector<Toolkit> toolkits;
+  std::set<std::string> seen;
+  for (const Place& place : places) {
+    for (Toolkit& toolkit : inspect_toolkit_root(observer, place.root)) {
+      if (seen.insert(observer.real_path(toolkit.root)).second) {
+        toolkit.origin = place.origin;
+        toolkits.push_back(std::move(toolkit));
+      }
+    }
+  }
+  return toolkits;
+}
+
+} // namespace orchestrate

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "toolchain/toolkit.hpp"
+
+namespace orchestrate {
+
+struct ToolkitRequest {
+  int major = 0;
+  /// Headers that the toolkit itself must hold.
+  Strings headers;
+  /// Values of --toolkit. If there is any, one of them is the answer.
+  Strings named;
+  /// The interpreter's import path, for NVIDIA's wheels.
+  Strings python_path;
+};
+
+/// The first toolkit of the right major that has the headers. A named one is never passed over:
+/// if it does not fit, that is an error.
+Toolkit find_toolkit(Observer& observer, const ToolkitRequest& request);
+
+/// Every toolkit in the searched places, in order of preference.
+std::vector<Toolkit> list_toolkits(Observer& observer, const Strings& python_path);
+
+/// Where `toolkit install` puts its toolkits, each as `cu<major>`.
+fs::path user_toolkits_folder(Observer& observer);
+
+} // namespace orchestrate

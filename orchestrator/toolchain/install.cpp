@@ -1,0 +1,111 @@
+#include "toolchain/install.hpp"
+
+#include "support/error.hpp"
+#include "support/log.hpp"
+#include "support/os/lock.hpp"
+#include "toolchain/discovery.hpp"
+
+namespace orchestrate {
+namespace {
+
+#if defined(__aarch64__)
+constexpr const char* conda_platform = "linux-aarch64";
+#else
+constexpr const char* conda_platform = "linux-64";
+#endif
+
+/// Both managers' package names are kept, so that a later call can use either.
+constexpr const char* conda_list = "conda-packages.txt";
+constexpr const char* pip_list = "pip-packages.txt";
+
+Strings conda_packages(const InstallRequest& request) {
+  // The runtime's headers include crt/*.h, which CUDA 12.0 and 12.1 ship with nvcc.
+  const bool early = request.version == "12.0" || request.version == "12.1";
+  Strings packages = {"cuda-cudart-dev", fmt::format("cuda-{}-dev_{}", early ? "nvcc" : "crt", conda_platform)};
+  if (request.with_nvcc) { packages.emplace_back("cuda-nvcc-impl"); }
+  for (const auto& library : request.libraries) { append(packages, library.conda_packages); }
+  return packages;
+}
+
+std::string find_conda(Observer& observer) {
+  for (const std::string& name : {std::string("micromamba"), observer.variable("MAMBA_EXE"), std::string("mamba"),
+                                  std::string("conda"), observer.variable("CONDA_EXE")}) {
+    if (std::string path = observer.find_program(name); !path.empty()) { return path; }
+  }
+  return {};
+}
+
+Strings with_earlier(Strings packages, const fs::path& list) {
+  append(packages, split(os::read_file(list).value_or(""), "\n"));
+  // Version pins are made anew each time.
+  std::erase_if(packages, [](const auto& package) { return package.starts_with("cuda-toolkit=="); });
+  std::ranges::sort(packages);
+  packages.erase(std::unique(packages.begin(), packages.end()), packages.end());
+  return packages;
+}
+
+} // namespace
+
+Strings pip_requirements(const std::string& version, const std::vector<Recipe>& libraries, bool with_nvcc) {
+  // In CUDA 12 the crt headers are in the nvcc wheel, which has no nvcc.
+  const bool twelve = version.starts_with("12");
+  Strings requirements = {fmt::format("cuda-toolkit=={}.*", version), "cuda-toolkit[cudart]", "cuda-toolkit[cccl]",
+                          twelve || with_nvcc ? "cuda-toolkit[nvcc]" : "cuda-toolkit[crt]"};
+  if (with_nvcc && !twelve) { append(requirements, {"cuda-toolkit[crt]", "cuda-toolkit[nvvm]"}); }
+  for (const auto& library : libraries) {
+    for (const auto& package : library.pip_packages) { append_unique(requirements, package); }
+  }
+  return requirements;
+}
+
+fs::path install_toolkit(Observer& observer, const InstallRequest& request) {
+  const std::string major = request.version.substr(0, request.version.find('.'));
+  const std::string conda = request.via == "pip" ? "" : find_conda(observer);
+  if (request.via == "conda" && conda.empty()) {
+    throw Error("none of micromamba, mamba and conda is in PATH; install one, or use --via pip");
+  }
+  const fs::path folder = user_toolkits_folder(observer);
+  fs::path link = folder / ("cu" + major);
+  const fs::path versions = folder / (".cu" + major);
+  fs::create_directories(versions);
+  const auto lock = os::lock_byte(folder / ".lock", std::stoul(major) * 4);
+
+  const Strings for_conda = with_earlier(conda_packages(request), link / conda_list);
+  const Strings for_pip = with_earlier(pip_requirements(request.version, request.libraries, request.with_nvcc), link / pip_list);
+  const fs::path attempt = os::make_unique_directory(versions);
+  const fs::path root = attempt / "toolkit";
+  Strings argv;
+  if (conda.empty()) {
+    // One pinned requirement with every extra: pip resolves that without trying other versions.
+    Strings extras;
+    argv = {request.python, "-m", "pip", "install", "--no-compile", "--only-binary=:all:", "--target", root};
+    for (const auto& package : for_pip) {
+      if (package.starts_with("cuda-toolkit[") && package.ends_with(']')) {
+        extras.push_back(split(package, "[]")[1]);
+      } else {
+        argv.push_back(package);
+      }
+    }
+    argv.push_back(fmt::format("cuda-toolkit[{}]=={}.*", join(extras, ","), request.version));
+  } else {
+    argv = {conda, "create", "--yes", "--quiet", "--prefix", root, "--override-channels", "--channel", "conda-forge",
+            "cuda-version=" + request.version};
+    append(argv, for_conda);
+  }
+  log::info(display_command(argv));
+  if (const os::Outcome outcome = os::run({.argv = argv, .show_output = true}); !outcome.succeeded()) {
+    fs::remove_all(attempt);
+    throw Error("{}{} {}; nothing was changed. Mend the cause shown above, or try --via {}.", outcome.err,
+                argv[0], outcome.describe(), conda.empty() ? "conda" : "pip");
+  }
+  os::write_file(root / conda_list, join(for_conda, "\n") + "\n");
+  os::write_file(root / pip_list, join(for_pip, "\n") + "\n");
+  fs::create_directory_symlink(root.lexically_relative(folder), attempt / "link");
+  fs::rename(attempt / "link", link);
+  for (const auto& other : fs::directory_iterator(versions)) {
+    if (other.path() != attempt) { fs::remove_all(other); }
+  }
+  return link;
+}
+
+} // namespace orchestrate

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "support/observer.hpp"
+
+namespace orchestrate {
+
+struct Python {
+  std::string executable;
+  int minor = 0;
+  bool free_threaded = false;
+  std::string include_dir;
+  /// The ending of a module built for this interpreter alone.
+  std::string extension_suffix;
+  /// The ABI part of a wheel's tag, such as "cp313t".
+  std::string abi_tag;
+  /// sys.path.
+  Strings path;
+
+  /// "3.13" or "3.13t".
+  std::string version() const;
+};
+
+/// Asks `chosen`, or else the active virtual environment's interpreter, or else python3.
+Python probe_python(Observer& observer, const std::string& chosen);
+
+/// Fails, naming the package to install, unless the interpreter can build extensions.
+void require_python_headers(Observer& observer, const Python& python);
+
+} // namespace orchestrate

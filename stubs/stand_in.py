@@ -1,0 +1,123 @@
+"""Controls a library made by `orchestrate stub`: what it was called with, and what it answers.
+
+    cublas = StandIn("stand-ins/libcublas.so.13").activate("cublas")
+    cublas.returns("cublasCreate", handle=7)
+    assert acme.bindings.cublas.create() == 7
+    assert cublas.calls[-1].name == "cublasCreate"
+"""
+
+from __future__ import annotations
+
+import ctypes
+import json
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+_TYPES: dict[str, Any] = {
+    "bool": ctypes.c_bool,
+    "float32": ctypes.c_float,
+    "float64": ctypes.c_double,
+    "intp": ctypes.c_size_t,
+    "string": ctypes.c_char_p,
+    **{f"{sign}int{bits}": getattr(ctypes, f"c_{sign}int{bits}") for sign in ("", "u") for bits in (8, 16, 32, 64)},
+}
+_Hook = ctypes.CFUNCTYPE(None, ctypes.c_int, ctypes.POINTER(ctypes.c_size_t), ctypes.c_size_t)
+
+
+@dataclass
+class Call:
+    """One call. Pointers are addresses, and strings and structs passed by value are bytes."""
+
+    name: str
+    symbol: str
+    arguments: dict[str, Any]
+    _function: dict[str, Any]
+    _strings: list[bytes]
+
+    # The caller's memory is valid only while a handler runs.
+
+    def read(self, parameter: str, count: int = 1) -> list[Any]:
+        """Return the values behind a pointer."""
+        return list((_TYPES[self._pointee(parameter)] * count).from_address(self.arguments[parameter]))
+
+    def read_bytes(self, parameter: str, size: int) -> bytes:
+        return ctypes.string_at(self.arguments[parameter], size)
+
+    def write(self, parameter: str, value: Any) -> None:
+        """Store a value, a list of values, or bytes behind a pointer, unless it is null."""
+        kind, address = self._pointee(parameter), self.arguments[parameter]
+        for item in (value if isinstance(value, list) else [value]) if address else []:
+            address += self._store(address, kind, item)
+
+    def _store(self, address: int, kind: str, value: Any) -> int:
+        if kind == "string":
+            value = value.encode() if isinstance(value, str) else value
+            self._strings.append(value)
+        data = bytes(_TYPES[kind](value) if kind == "string" or isinstance(value, int | float) else value)
+        ctypes.memmove(address, data, len(data))
+        return len(data)
+
+    def _pointee(self, parameter: str) -> str:
+        return str(next(entry["pointee"] for entry in self._function["parameters"] if entry["name"] == parameter))
+
+
+class StandIn:
+    """Takes over the library at `path` from any earlier controller."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = os.path.abspath(path)
+        self.calls: list[Call] = []
+        self._handlers: dict[str, Callable[[Call], Any]] = {}
+        self._strings: list[bytes] = []
+        library = ctypes.CDLL(self.path)
+        library.orchestrate_stand_in_functions.restype = ctypes.c_char_p
+        self.functions: list[dict[str, Any]] = json.loads(library.orchestrate_stand_in_functions())
+        self._hook = _Hook(self._receive)
+        self._slot = ctypes.c_void_p.in_dll(library, "orchestrate_stand_in_hook")
+        self._slot.value = ctypes.cast(self._hook, ctypes.c_void_p).value
+        _active[self.path] = self
+
+    def activate(self, library: str) -> Self:
+        """Make the bindings of that name load this file. Do it before their first call."""
+        os.environ[f"ORCHESTRATE_LIBRARY_{library.upper()}"] = self.path
+        return self
+
+    def on(self, function: str, handler: Callable[[Call], Any]) -> None:
+        """Run `handler` inside each call. What it returns, unless None, is the C result."""
+        if all(entry["name"] != function for entry in self.functions):
+            raise KeyError(f"{self.path} has no function {function}")
+        self._handlers[function] = handler
+
+    def returns(self, function: str, result: Any = None, /, **outputs: Any) -> None:
+        """Have each call return `result`, and write `outputs` to the parameters of those C names."""
+
+        def handler(call: Call) -> Any:
+            for parameter, value in outputs.items():
+                call.write(parameter, value)
+            return result
+
+        self.on(function, handler)
+
+    def reset(self) -> None:
+        self.calls.clear()
+        self._handlers.clear()
+
+    def _receive(self, index: int, addresses: Any, result_address: int) -> None:
+        function = self.functions[index]
+        arguments = {
+            entry["name"]: ctypes.string_at(addresses[position], entry["size"])
+            if entry["type"] == "record"
+            else _TYPES[entry["type"]].from_address(addresses[position]).value
+            for position, entry in enumerate(function["parameters"])
+        }
+        call = Call(function["name"], function["symbol"], arguments, function, self._strings)
+        self.calls.append(call)
+        result = self._handlers[call.name](call) if call.name in self._handlers else None
+        if result is not None and function["result"]["type"] != "none":
+            call._store(result_address, function["result"]["type"], result)
+
+
+# A library holds its hook's address for good, so the controller that set it last must stay.
+_active: dict[str, StandIn] = {}
