@@ -59,6 +59,8 @@ bool Call::supply(int i) {
   if (parameter.role == Role::view) {
     argument.value.pointer = nullptr;
     slots_[i].pointer = &argument.value;
+  } else if (parameter.role == Role::output && parameter.scalar != Scalar::record) {
+    return (slots_[i].pointer = scratch_.allocate(parameter.extent, parameter.unit)) != nullptr;
   } else if (parameter.role == Role::output) {
     argument.made = scratch_.keep(module_.new_structs(parameter.type, 1));
     if (!argument.made) { return false; }

@@ -53,7 +53,7 @@ inline PyObject* Call::collect(const void* result) {
   const auto convert_output = [&](int i) {
     const Parameter& parameter = parameters_[i];
     if (parameter.role != Role::output && parameter.role != Role::update) { return linked_result(i); }
-    return parameter.scalar == Scalar::record ? Py_NewRef(arguments_[i].made) : module_.to_python(&arguments_[i].value, parameter.scalar, parameter.type);
+    return parameter.scalar == Scalar::record ? Py_NewRef(arguments_[i].made) : module_.to_python(slots_[i].pointer, parameter.scalar, parameter.type);
   };
   if (!returned_) { return convert_result(); }
   if (!has_result && !(returned_ & (returned_ - 1))) { return convert_output(__builtin_ctzll(returned_)); }
@@ -72,7 +72,7 @@ inline PyObject* Call::run(PyObject* const* arguments, Py_ssize_t count, PyObjec
     const Parameter& parameter = parameters_[i];
     Argument& argument = arguments_[i];
     argument.size = unknown_size;
-    if (!argument.given && parameter.role == Role::output && parameter.scalar != Scalar::record) {
+    if (!argument.given && parameter.role == Role::output && parameter.scalar != Scalar::record && !parameter.extent) {
       argument.value.integer = 0;
       slots_[i].pointer = &argument.value;
       returned_ |= bit(i);

@@ -61,6 +61,7 @@ private:
   bool prepare_attribute(int i);
   void query();
   uint64_t count_in(int i) const;
+  bool require_count(int i);
   bool set_count(int i, uint64_t count);
   PyObject* linked_result(int i);
 

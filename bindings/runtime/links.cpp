@@ -17,6 +17,10 @@ bool Call::set_count(int i, uint64_t count) {
   return true;
 }
 
+bool Call::require_count(int i) {
+  return PyErr_Format(PyExc_TypeError, "an address has no length, so '%s' must be given", module_.text(parameters_[i].name));
+}
+
 bool Call::check_length(int i, uint64_t length) {
   const Parameter& parameter = parameters_[i];
   const Py_ssize_t size = arguments_[i].size;
@@ -66,9 +70,7 @@ bool Call::measure(int i, uint64_t& length) {
     slots[sizer.parameter_count - 1].pointer = &length;
     if (!invoke(parameter.extent, slots, &result) || !check_status(sizer, &result)) { return false; }
   } else if (count >= 0 && !omitted(i)) {
-    if (arguments_[i].size == unknown_size && slots_[i].pointer) {
-      return PyErr_Format(PyExc_TypeError, "an address has no length, so '%s' must be given", module_.text(parameters_[count].name));
-    }
+    if (arguments_[i].size == unknown_size && slots_[i].pointer) { return require_count(count); }
     length = slots_[i].pointer ? arguments_[i].size / parameter.unit : 0;
   } else if (parameter.extent > 0) {
     length = parameter.extent;
@@ -105,33 +107,32 @@ bool Call::prepare_fill(int i) {
 bool Call::prepare_attribute(int i) {
   const Parameter& parameter = parameters_[i];
   Argument& argument = arguments_[i];
-  const bool is_getter = parameter.flags & flag::writable;
-  const bool size_given = parameter.count >= 0 && !omitted(parameter.count);
-  // With a size, or where a getter is given memory, this is the C form of the call.
-  if (!omitted(i) && size_given) { return convert_pointer(i) && check_length(i, count_in(parameter.count)); }
-  if (!omitted(i) && (is_getter || as_block(argument.given) || PyBytes_Check(argument.given))) {
-    if (!convert_pointer(i)) { return false; }
-    uint64_t length = 0;
-    if (parameter.count >= 0) { return measure(i, length); }
-  }
+  const int count = parameter.count;
+  const bool count_given = count >= 0 && !omitted(count);
+  // With a size, or with memory for the value, this is the C form of the call.
+  const bool as_memory = !omitted(i) && (count_given || (parameter.flags & flag::writable) || as_block(argument.given) || PyBytes_Check(argument.given));
 
   PyObject* const keys = module_.definition(parameters_[parameter.key].type);
-  const Ref type(keys ? call_helper("_definitions", "attribute_type", "(OLO)", keys, static_cast<long long>(slots_[parameter.key].integer),
-                                    slots_[i].pointer ? Py_False : Py_True) : nullptr);
+  const Ref type(keys ? call_helper("_definitions", "attribute_type", "(OLO)", keys, static_cast<long long>(slots_[parameter.key].integer), as_memory ? Py_False : Py_True) : nullptr);
   int is_list = 0;
   if (!type || !PyArg_ParseTuple(type, "bp", &argument.attribute_scalar, &is_list)) { return false; }
   argument.attribute_is_list = is_list != 0;
-  const size_t unit = traits(argument.attribute_scalar).size;
-  if (slots_[i].pointer) { return check_length(i, unit); }
-
-  const Ref items(omitted(i) ? PyTuple_New(0) : is_list ? PySequence_Tuple(argument.given) : PyTuple_Pack(1, argument.given));
-  if (!items) { return false; }
-  uint64_t size = omitted(i) ? unit : unit * PyTuple_Size(items);
-  if (omitted(i) && is_list && parameter.written >= 0) {
-    query();
-    size = count_in(parameter.written);
+  const uint64_t unit = traits(argument.attribute_scalar).size;
+  const uint64_t count_unit = parameter.flags & flag::as_bytes ? 1 : unit;
+  const auto bytes_in = [&](int counter) { return count_in(counter) > UINT32_MAX ? count_in(counter) : count_in(counter) * count_unit; };
+  if (as_memory) {
+    if (!convert_pointer(i)) { return false; }
+    if (count < 0 || count_given) { return check_length(i, count_given ? bytes_in(count) : unit); }
+    return argument.size == unknown_size ? require_count(count) : set_count(count, argument.size / count_unit);
   }
-  size = size_given ? count_in(parameter.count) : size;
+
+  const Ref items(omitted(i) ? PyTuple_New(0) : is_list && PySequence_Check(argument.given) ? PySequence_Tuple(argument.given) : PyTuple_Pack(1, argument.given));
+  if (!items) { return false; }
+  uint64_t size = count_given ? bytes_in(count) : omitted(i) ? unit : unit * PyTuple_Size(items);
+  if (omitted(i) && !count_given && is_list && parameter.written >= 0) {
+    query();
+    size = bytes_in(parameter.written);
+  }
   // The margin absorbs a library that writes a wider value than the recipe states.
   char* const memory = PyErr_Occurred() ? nullptr : scratch_.allocate(1, size < 256 ? 256 : size);
   for (Py_ssize_t k = 0; memory && k < PyTuple_Size(items); ++k) {
@@ -144,8 +145,8 @@ bool Call::prepare_attribute(int i) {
   }
   slots_[i].pointer = memory;
   argument.value.integer = static_cast<int64_t>(size / unit);
-  returned_ &= ~bit(parameter.written);
-  return memory && (parameter.count < 0 || set_count(parameter.count, size));
+  returned_ &= ~(bit(parameter.written) | bit(count));
+  return memory && (count < 0 || count_given || set_count(count, size / count_unit));
 }
 
 PyObject* Call::linked_result(int i) {

@@ -65,6 +65,10 @@ Annotation read_attribute(const Node& table) {
   Annotation attribute = {Kind::attribute, value ? value->string() : "", table.location};
   attribute.detail = key ? key->string() : "";
   attribute.count = reader.string("size");
+  if (const Node* count = reader.optional("count")) {
+    attribute.count = count->string();
+    attribute.counts_items = true;
+  }
   attribute.written = reader.string("written");
   reader.finish();
   return attribute;
@@ -90,6 +94,7 @@ FunctionRule read_function_rule(const Node& table) {
   read_list(reader, "kernel-arguments", Kind::kernel_arguments, rule.annotations);
   read_lengths(reader, "arrays", Kind::array, rule.annotations);
   read_lengths(reader, "buffers", Kind::buffer, rule.annotations);
+  read_lengths(reader, "spare", Kind::spare, rule.annotations);
   read_lengths(reader, "views", Kind::view, rule.annotations);
   for (const auto& entry : reader.entries("fills")) { rule.annotations.push_back(read_fill(entry)); }
   for (const auto& entry : reader.entries("callbacks")) {

@@ -12,7 +12,7 @@ using StringPairs = std::vector<std::pair<std::string, std::string>>;
 struct Annotation {
   enum class Kind {
     raw, returns, may_return, updates, reads, nullable, array, buffer, fill, view, callback,
-    kernel_arguments, attribute, binary, flexible,
+    kernel_arguments, attribute, spare, binary, flexible,
   };
 
   Kind kind = Kind::raw;
@@ -27,6 +27,8 @@ struct Annotation {
   std::string detail = {};
   /// A filled `char` buffer is returned as `str`.
   bool text = false;
+  /// An attribute's `count` is in items, not bytes.
+  bool counts_items = false;
 };
 
 struct Rule {

@@ -8,7 +8,15 @@ bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 std::string with_words(const Recipe& recipe, std::string name) {
-  for (const auto& [from, to] : recipe.words) { name = replace_all(name, from, to); }
+  // A replacement that ends in "_" splits only where a capital follows.
+  for (const auto& [from, to] : recipe.words) {
+    for (size_t at = name.find(from); at != std::string::npos; at = name.find(from, at)) {
+      const size_t end = at + from.size();
+      const size_t length = to.ends_with('_') && (end == name.size() || !is_upper(name[end])) ? to.size() - 1 : to.size();
+      name.replace(at, from.size(), to, 0, length);
+      at += length;
+    }
+  }
   return name;
 }
 
@@ -58,7 +66,11 @@ std::string parameter_name(const Recipe& recipe, const std::string& c_name) {
 }
 
 std::string class_name(const Recipe& recipe, const std::string& c_name) {
-  const std::string stem = without_prefix(c_name.ends_with("_t") ? c_name.substr(0, c_name.size() - 2) : c_name, recipe.prefixes);
+  // The scanner names an unnamed type "<record>__<field>".
+  if (const size_t field = c_name.rfind("__"); field != std::string::npos && field > 0) {
+    return class_name(recipe, c_name.substr(0, field)) + class_name({}, c_name.substr(field + 2));
+  }
+  const std::string stem = without_prefix(matches("?*_t|?*_st", c_name) ? c_name.substr(0, c_name.rfind('_')) : c_name, recipe.prefixes);
   Strings words = split(stem, "_");
   const auto is_version = [](const std::string& word) { return word[0] == 'v' && is_number(word.substr(1)); };
   const bool all_capitals = std::ranges::all_of(split(c_name, "_"), [&](auto& word) { return is_version(word) || upper(word) == word; });

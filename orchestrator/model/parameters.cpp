@@ -16,7 +16,7 @@ bool points_to_integer(const c::Type& type) { return type.kind == Kind::pointer 
 
 class Describer {
 public:
-  Describer(Function& function, const Recipe& recipe, Classes& classes) : is_setter_(contains(split(function.name, "_"), "set")), parameters_(function.parameters), recipe_(recipe), classes_(classes) {
+  Describer(Function& function, const Recipe& recipe, Classes& classes) : words_(split(function.name, "_")), parameters_(function.parameters), recipe_(recipe), classes_(classes) {
     for (const auto& declared : function.declaration.parameters) {
       Parameter& parameter = parameters_.emplace_back();
       parameter.c_name = declared.name.empty() ? fmt::format("arg{}", parameters_.size() - 1) : declared.name;
@@ -30,7 +30,7 @@ public:
   /// Returns what is wrong, or "" once the annotation is applied.
   std::string apply(const Annotation& annotation, Parameter& parameter) {
     Parameter changed = parameter;
-    if (annotation.kind != Says::nullable) { reset(changed); }
+    if (annotation.kind != Says::nullable && annotation.kind != Says::spare) { reset(changed); }
     changed.explained = true;
     std::string problem = link(annotation, changed);
     if (problem.empty()) { problem = assign_role(annotation, changed); }
@@ -99,7 +99,7 @@ private:
                                  : pointee.kind == Kind::enumeration     ? "enums"
                                  : pointee.has_alias({"size_t"})         ? "sizes"
                                  : scalar_of(pointee) == Scalar::string  ? "strings"
-                                 : classes_.is_own_record(pointee)       ? "structs"
+                                 : classes_.is_own_record(pointee)       ? (contains(words_, "get") ? "structs" : "")
                                  : pointee.kind == Kind::boolean || pointee.kind == Kind::floating || (is_integer(pointee) && pointee.size > 1) ? "numbers"
                                                                          : "";
     // A struct may carry input too, so it stays a parameter.
@@ -135,9 +135,16 @@ private:
   std::string link(const Annotation& annotation, Parameter& parameter) {
     const auto find = [&](const std::string& pattern, int& index, auto suits, const char* needed) -> std::string {
       if (pattern.empty()) { return {}; }
-      const auto found = std::ranges::find_if(parameters_, [&](const Parameter& other) { return matches(pattern, other.c_name) && suits(*other.type); });
-      index = static_cast<int>(found - parameters_.begin());
-      return found == parameters_.end() ? fmt::format("no parameter '{}' is {}", pattern, needed) : "";
+      for (const auto& alternative : split(pattern, "|")) {
+        const auto found = std::ranges::find_if(parameters_, [&](const Parameter& other) {
+          return other.c_name != parameter.c_name && matches(alternative, other.c_name) && suits(*other.type);
+        });
+        if (found != parameters_.end()) {
+          index = static_cast<int>(found - parameters_.begin());
+          return {};
+        }
+      }
+      return fmt::format("no parameter '{}' is {}", pattern, needed);
     };
     if (annotation.kind != Says::nullable) { parameter.extent = annotation.extent; }
     return find(annotation.count, parameter.count, [](auto& type) { return is_integer(type) || points_to_integer(type); }, "an integer or a pointer to one") +
@@ -149,6 +156,7 @@ private:
     const c::Type& type = *parameter.type;
     if (annotation.kind == Says::buffer && type.has_alias(recipe_.addresses)) { return {}; }
     if (type.kind != Kind::pointer) { return "it is no pointer"; }
+    if (classes_.is_handle(type) && annotation.kind != Says::raw) { return "it is a handle"; }
     const c::Type& pointee = *type.inner;
     const uint8_t writable = pointee.is_const ? 0 : flag::writable;
     const auto require = [](bool fit, const char* problem) { return std::string(fit ? "" : problem); };
@@ -169,13 +177,19 @@ private:
     case Says::nullable:
       parameter.flags |= flag::nullable;
       return {};
+    case Says::spare:
+      return require(parameter.role == Role::output && pointee.kind != Kind::record && annotation.extent > 0, "it is no returned number, or no number of values is stated");
     case Says::raw:
     case Says::buffer:
       parameter.role = Role::pointer;
       parameter.flags = writable;
       return {};
     case Says::array:
-      return require(point_to_value(parameter, Role::array, 0), "its elements have no Python form; for bytes, use `buffers`");
+      if (pointee.kind == Kind::void_) { // input bytes, even where the header omits const
+        parameter.flags = 0;
+        return {};
+      }
+      return require(point_to_value(parameter, Role::array, 0), "its elements have no Python form");
     case Says::fill:
       return writable ? assign_fill(annotation, parameter) : "it points to const";
     case Says::view:
@@ -191,7 +205,7 @@ private:
       parameter.value = {};
       parameter.unit = 1;
       // A setter's value is often declared without const, so the function's name decides too.
-      parameter.flags = writable && !is_setter_ ? flag::optional | flag::writable : 0;
+      parameter.flags = (writable && !contains(words_, "set") ? flag::optional | flag::writable : 0) | (annotation.counts_items ? 0 : flag::as_bytes);
       return {};
     }
   }
@@ -223,7 +237,7 @@ private:
     return fit ? "" : "it does not receive the address of a table of numbers, or its number of rows is not stated";
   }
 
-  bool is_setter_;
+  Strings words_;
   std::vector<Parameter>& parameters_;
   const Recipe& recipe_;
   Classes& classes_;

@@ -184,7 +184,7 @@ void TypeReader::add_fields(CXType type, int64_t offset_bits, c::Record& record)
       const CXCursor tag = tag_declaration(element);
       const CXCursorKind scope = clang_getCursorKind(clang_getCursorSemanticParent(tag));
       if (scope == CXCursor_StructDecl || scope == CXCursor_UnionDecl) {
-        member_names_.try_emplace(identity(tag), Name{record.name + "_" + name, "__typeof__(" + access + ")"});
+        member_names_.try_emplace(identity(tag), Name{record.name + "__" + name, "__typeof__(" + access + ")"});
       }
       record.fields.push_back({name, read(field_type), offset, std::max(0, clang_getFieldDeclBitWidth(field))});
     }

@@ -46,7 +46,7 @@ inline constexpr uint8_t nullable = 8;
 inline constexpr uint8_t as_text = 16;
 /// A fill whose `extent` is the index of the function that tells its size.
 inline constexpr uint8_t size_call = 32;
-/// A fill that is returned as `bytes`, not as a list.
+/// A fill that is returned as `bytes`, not as a list; or an attribute whose size counts bytes.
 inline constexpr uint8_t as_bytes = 64;
 } // namespace parameter_flag
 

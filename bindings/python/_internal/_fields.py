@@ -115,12 +115,20 @@ class _Array(_Compound):
         return memory.cast(FORMATS[self.scalar], self.shape) if all(self.shape) else memory.cast(FORMATS[self.scalar])
 
     def set(self, owner: Struct, value: Any) -> None:
-        for _ in self.shape[1:] if self.scalar != "record" else ():
-            value = [item for row in (value.tolist() if isinstance(value, memoryview) else value) for item in row]
-        packed = self.pack(value)
+        packed = self.pack(value if self.scalar == "record" else self.flatten(value, self.shape[1:]))
         self.store(owner, bytes(packed))
         if isinstance(packed, Struct):
             owner._assign(self.offset, packed)
+
+    def flatten(self, value: Any, row_shape: tuple[int, ...]) -> list[Any]:
+        """Return the numbers in C order, with short rows padded as a C initialiser does."""
+        items = list(value.tolist() if isinstance(value, memoryview) else value)
+        if not row_shape:
+            return items
+        rows, size = [self.flatten(row, row_shape[1:]) for row in items], math.prod(row_shape)
+        if any(len(row) > size for row in rows):
+            raise ValueError(f"a row of {self.name} holds only {size} items")
+        return [item for row in rows for item in row + [0] * (size - len(row))]
 
 
 class _Bytes(_Compound):
