@@ -167,7 +167,7 @@ PyObject* Call::linked_result(int i) {
     length = count_in(filled) < static_cast<uint64_t>(length) ? static_cast<Py_ssize_t>(count_in(filled)) : length;
   }
   if (parameter.flags & flag::as_text) { return from_text(memory, memory ? strnlen(memory, length) : 0); }
-  if (parameter.flags & flag::as_bytes) { return PyBytes_FromStringAndSize(memory, length); }
+  if (!is_attribute && (parameter.flags & flag::as_bytes)) { return PyBytes_FromStringAndSize(memory, length); }
   if (scalar == Scalar::record) { return PySequence_GetSlice(argument.made, 0, length); }
   Ref list(PyList_New(length));
   for (Py_ssize_t k = 0; list && k < length; ++k) {

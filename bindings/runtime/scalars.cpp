@@ -49,7 +49,7 @@ bool to_floating(PyObject* object, Scalar scalar, Slot& slot) {
 } // namespace
 
 bool is_integer_like(PyObject* object) {
-  return PyLong_Check(object) || (!has_slot(object, Py_mp_subscript) &&
+  return PyLong_Check(object) || (!has_slot(object, Py_mp_length) && !has_slot(object, Py_sq_length) &&
                                   (PyIndex_Check(object) || (has_slot(object, Py_nb_int) && !has_slot(object, Py_nb_float))));
 }
 

@@ -66,7 +66,11 @@ def callback(function: Any, description: str) -> _Closure:
         raise TypeError(f"expected a callable, an address or None, not {type(function).__name__}")
     lifetime, result, *parameters = description.split()
     # Equal callables, such as one bound method taken twice, share a closure.
-    key = (function if type(function).__hash__ else id(function), description)  # type: ignore[truthy-function]
+    try:
+        key: tuple[object, str] = (function, description)
+        hash(key)
+    except TypeError:
+        key = (id(function), description)
     if key in _permanent:
         return _permanent[key]
     closure = _Closure(function, result, parameters, lifetime == "once")

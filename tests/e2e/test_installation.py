@@ -1,0 +1,53 @@
+"""The tool itself, installed in each supported way and used away from the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+from harness import script
+from provisions import ROOT
+
+
+def use_installed(project, program):
+    project.copy_from("examples/jit")
+    command = [program, "run", "--cuda", "12", "--", "python", "demo.py"]
+    return subprocess.check_output(command, cwd=project.root, env=project.env, text=True)
+
+
+def test_cmake_install(project, tmp_path):
+    subprocess.run(["cmake", "--install", ROOT / "build/dev", "--prefix", tmp_path / "prefix"], check=True)
+    assert use_installed(project, tmp_path / "prefix/bin/orchestrate").startswith("CUDA 12 build, NVRTC 12.9")
+
+
+def test_pip_install(project, tmp_path):
+    source = shutil.copytree(ROOT, tmp_path / "source", ignore=shutil.ignore_patterns("build", ".git"))
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
+    # Unoptimised, since only the packaging is in question.
+    quick = "--config-settings=cmake.build-type=None"
+    subprocess.run([tmp_path / "venv/bin/pip", "install", "--quiet", quick, source], check=True)
+    shutil.rmtree(source)
+    assert use_installed(project, tmp_path / "venv/bin/orchestrate").startswith("CUDA 12 build, NVRTC 12.9")
+
+
+def test_the_quickstart_fetches_a_toolkit_and_runs_both_majors(project, tmp_path):
+    # The copy reuses the tests' own build of the tool.
+    checkout = tmp_path / "checkout"
+    for folder in ("examples", "cmake"):
+        shutil.copytree(ROOT / folder, checkout / folder, ignore=shutil.ignore_patterns("build"))
+    (checkout / "build").mkdir()
+    (checkout / "build/tool").symlink_to(ROOT / "build/dev")
+    script(tmp_path / "bin/cmake", "")
+    project.env["PATH"] = f"{tmp_path}/bin:{project.env['PATH']}"
+    del project.env["ORCHESTRATE_CUDA12_HOME"]
+    lines = subprocess.check_output([checkout / "examples/quickstart"], env=project.env, text=True).splitlines()
+    assert [line[:23] for line in lines if " build, " in line] == ["CUDA 12 build, NVRTC 12", "CUDA 13 build, NVRTC 13"]
+
+
+def test_setup_names_the_packages_where_it_cannot_install(tmp_path):
+    (tmp_path / "cat").symlink_to(shutil.which("cat"))
+    command = [shutil.which("bash"), ROOT / "cmake/setup-dependencies"]
+    elsewhere = subprocess.run(command, env={"PATH": os.fspath(tmp_path)}, capture_output=True, text=True)
+    assert elsewhere.returncode == 1
+    assert "libclang-19-dev" in elsewhere.stderr
+    assert "ORCHESTRATE_SKIP_PACKAGES=1" in elsewhere.stderr

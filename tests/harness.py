@@ -1,0 +1,150 @@
+"""Drives the real command in scratch projects."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+from provisions import DOWNLOADS, ORCHESTRATE, ROOT, toolkit
+
+AMBIENT = ("ORCHESTRATE_", "CUDA_", "CONDA_", "MAKEFLAGS", "CC", "CXX", "CFLAGS", "CPPFLAGS", "LDFLAGS", "PYTHON", "VIRTUAL_ENV")
+
+TINY_MANIFEST = """
+[tool.orchestrate]
+package = "tiny"
+
+[tool.orchestrate.library.alpha]
+headers = ["alpha.h"]
+include-dirs = ["first", "include"]
+soname = "libalpha.so"
+prefix = "alpha"
+"""
+TINY_HEADER = """
+#include <shared.h>
+#define ALPHA_VALUE 1
+#define ALPHA_SHARED SHARED
+int alphaAdd(int a, int b);
+"""
+
+
+def need(path, what):
+    """Return the path of a program or folder. Without it the test skips, or in CI fails."""
+    if not path or not Path(path).exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+    return Path(path)
+
+
+def conda_program(environment, name):
+    return need(DOWNLOADS / environment / "bin" / name, f"{environment}, which tests/run fetches where micromamba is installed")
+
+
+def tree(folder):
+    """Map each file under a folder to its bytes."""
+    files = (path for path in Path(folder).rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+
+
+def script(path, body):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("#!/bin/sh\n" + textwrap.dedent(body))
+    path.chmod(0o755)
+    return path
+
+
+class Project:
+    def __init__(self, root, store):
+        self.root = Path(root)
+        self.root.mkdir(parents=True, exist_ok=True)
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith(AMBIENT)}
+        self.env |= {
+            "ORCHESTRATE_CACHE_DIR": str(store),
+            "ORCHESTRATE_TOOLKITS_DIR": str(self.root.parent / "toolkits"),
+            "ORCHESTRATE_CUDA12_HOME": str(toolkit("12.9")),
+            "ORCHESTRATE_CUDA13_HOME": str(toolkit("13.0")),
+            "VIRTUAL_ENV": sys.prefix,
+        }
+
+    @property
+    def store(self):
+        return Path(self.env["ORCHESTRATE_CACHE_DIR"])
+
+    def write(self, name, text):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).encode())
+        return path
+
+    def edit(self, name, old, new):
+        text = (self.root / name).read_text()
+        assert old in text
+        (self.root / name).write_text(text.replace(old, new))
+
+    def copy_from(self, folder):
+        shutil.copytree(ROOT / folder, self.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("build", "lib"))
+        return self
+
+    def make_tiny(self):
+        self.write("pyproject.toml", TINY_MANIFEST)
+        self.write("include/alpha.h", TINY_HEADER)
+        self.write("include/shared.h", "#define SHARED 10\n")
+        return self
+
+    def make_catalogue(self, *libraries):
+        tables = "".join(f"[tool.orchestrate.library.{name}]\n" for name in libraries)
+        self.write("pyproject.toml", f'[tool.orchestrate]\npackage = "acme.bindings"\n{tables}')
+        return self
+
+    def make_gadget(self, *flags):
+        self.copy_from("tests/runtime/gadget")
+        subprocess.run(["cc", "-shared", "-fPIC", *flags, "gadget.c", "-o", "libgadget.so.3"], cwd=self.root, check=True)
+        return self
+
+    def clone(self, root, store=None):
+        other = Project(root, store or self.store)
+        other.env = self.env | {"ORCHESTRATE_CACHE_DIR": str(other.store)}
+        shutil.copytree(self.root, root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("build"))
+        return other
+
+    def start(self, *arguments, **options):
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return subprocess.Popen([ORCHESTRATE, *map(str, arguments)], cwd=self.root, env=self.env, **streams | options)
+
+    def run(self, *arguments, status=0, **options):
+        process = self.start(*arguments, **options)
+        out, err = process.communicate()
+        assert process.returncode == status, out + err
+        return subprocess.CompletedProcess(arguments, status, out, err)
+
+    def fails(self, *arguments, status=1):
+        return self.run(*arguments, status=status).stderr
+
+    def json(self, *arguments):
+        return json.loads(self.run(*arguments, "--json").stdout)
+
+    def build(self, *arguments):
+        return self.json("build", *arguments)["builds"][0]
+
+    def executed(self, *arguments):
+        """Build, and return the labels of the actions that ran."""
+        trace = self.root.parent / "trace.json"
+        self.run("build", "--trace", trace, *arguments)
+        events = json.loads(trace.read_text())["traceEvents"]
+        return {event["name"].partition(" ")[2] for event in events if event["cat"] == "executed"}
+
+    def python(self, code, *arguments):
+        return self.run("run", *arguments, "--", "python", "-c", textwrap.dedent(code)).stdout.strip()
+
+    def constant(self, name, *arguments):
+        return int(self.python(f"from tiny import alpha; print(alpha.{name})", *arguments))
+
+    def use_small_toolkit(self, major, minor=0):
+        """A folder with just enough of a header to be a toolkit, for tests that alter one."""
+        root = self.root.parent / f"small-toolkit-{major}"
+        (root / "include").mkdir(parents=True, exist_ok=True)
+        (root / "include/cuda_runtime_api.h").write_text(f"#define CUDART_VERSION {major * 1000 + minor * 10}\n")
+        self.env[f"ORCHESTRATE_CUDA{major}_HOME"] = str(root)
+        return root
