@@ -14,7 +14,9 @@ namespace stand_in {
 
 template <typename Result> Result report(int function, const void* const* arguments) {
   Result result = Result();
-  if (orchestrate_stand_in_hook) { orchestrate_stand_in_hook(function, arguments, (void*)&result); }
+  if (orchestrate_stand_in_hook) {
+    orchestrate_stand_in_hook(function, arguments, (void*)&result);
+  }
   return result;
 }
 

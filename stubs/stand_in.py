@@ -1,9 +1,9 @@
 """Controls a library made by `orchestrate stub`: what it was called with, and what it answers.
 
-    cublas = StandIn("stand-ins/libcublas.so.13").activate("cublas")
-    cublas.returns("cublasCreate", handle=7)
-    assert acme.bindings.cublas.create() == 7
-    assert cublas.calls[-1].name == "cublasCreate"
+cublas = StandIn("stand-ins/libcublas.so.13").activate("cublas")
+cublas.returns("cublasCreate", handle=7)
+assert acme.bindings.cublas.create() == 7
+assert cublas.calls[-1].name == "cublasCreate"
 """
 
 from __future__ import annotations

@@ -11,7 +11,19 @@ from pathlib import Path
 import pytest
 from provisions import DOWNLOADS, ORCHESTRATE, ROOT, toolkit
 
-AMBIENT = ("ORCHESTRATE_", "CUDA_", "CONDA_", "MAKEFLAGS", "CC", "CXX", "CFLAGS", "CPPFLAGS", "LDFLAGS", "PYTHON", "VIRTUAL_ENV")
+AMBIENT = (
+    "ORCHESTRATE_",
+    "CUDA_",
+    "CONDA_",
+    "MAKEFLAGS",
+    "CC",
+    "CXX",
+    "CFLAGS",
+    "CPPFLAGS",
+    "LDFLAGS",
+    "PYTHON",
+    "VIRTUAL_ENV",
+)
 
 TINY_MANIFEST = """
 [tool.orchestrate]
@@ -39,7 +51,9 @@ def need(path, what):
 
 
 def conda_program(environment, name):
-    return need(DOWNLOADS / environment / "bin" / name, f"{environment}, which tests/run fetches where micromamba is installed")
+    return need(
+        DOWNLOADS / environment / "bin" / name, f"{environment}, which tests/run fetches where micromamba is installed"
+    )
 
 
 def tree(folder):
@@ -100,7 +114,9 @@ class Project:
 
     def make_gadget(self, *flags):
         self.copy_from("tests/runtime/gadget")
-        subprocess.run(["cc", "-shared", "-fPIC", *flags, "gadget.c", "-o", "libgadget.so.3"], cwd=self.root, check=True)
+        subprocess.run(
+            ["cc", "-shared", "-fPIC", *flags, "gadget.c", "-o", "libgadget.so.3"], cwd=self.root, check=True
+        )
         return self
 
     def clone(self, root, store=None):

@@ -44,13 +44,19 @@ def fetch():
         if not toolkit(name).exists():
             command = [ORCHESTRATE, "-C", "/", "toolkit", "install", version, "--python", sys.executable]
             command += ["--via", via if conda() else "pip", *(f"--library={each}" for each in libraries_of(name))]
-            variables = {"ORCHESTRATE_TOOLKITS_DIR": str(toolkit(name).parent), "PIP_QUIET": "1", "PIP_NO_CACHE_DIR": "1"}
+            variables = {
+                "ORCHESTRATE_TOOLKITS_DIR": str(toolkit(name).parent),
+                "PIP_QUIET": "1",
+                "PIP_NO_CACHE_DIR": "1",
+            }
             subprocess.run(command, env=os.environ | variables, check=True)
     for name, packages in CONDA_ENVIRONMENTS.items():
         if conda() and not (DOWNLOADS / name / "complete").exists():
             shutil.rmtree(DOWNLOADS / name, ignore_errors=True)
             channel = ["--override-channels", "--channel", "conda-forge"]
-            subprocess.run([conda(), "create", "--yes", "--quiet", "--prefix", DOWNLOADS / name, *channel, *packages], check=True)
+            subprocess.run(
+                [conda(), "create", "--yes", "--quiet", "--prefix", DOWNLOADS / name, *channel, *packages], check=True
+            )
             (DOWNLOADS / name / "complete").touch()
 
 

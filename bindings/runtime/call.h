@@ -14,7 +14,8 @@ class Call {
 public:
   // NOLINTNEXTLINE(*-member-init): only the entries in use are written, each before it is read
   explicit Call(const Callable& callable)
-      : module_(*callable.module), function_(*callable.function), parameters_(callable.parameters), index_(callable.index) {}
+      : module_(*callable.module), function_(*callable.function), parameters_(callable.parameters),
+        index_(callable.index) {}
 
   PyObject* run(PyObject* const* arguments, Py_ssize_t count, PyObject* keywords);
 

@@ -14,7 +14,8 @@ const Api* find_api(PyObject* module, const char* utils_name, int cuda_major) {
   const Ref capsule(utils ? PyObject_GetAttrString(utils, "_api") : nullptr);
   const auto* api = static_cast<const Api*>(capsule ? PyCapsule_GetPointer(capsule, api_capsule_name) : nullptr);
   if (api && api->cuda_major != cuda_major) {
-    PyErr_Format(PyExc_ImportError, "%s was built for CUDA %d, but the package around it for CUDA %d; rebuild or reinstall the package",
+    PyErr_Format(PyExc_ImportError,
+                 "%s was built for CUDA %d, but the package around it for CUDA %d; rebuild or reinstall the package",
                  PyModule_GetName(module), cuda_major, api->cuda_major);
     return nullptr;
   }
@@ -34,10 +35,13 @@ int execute(PyObject* module) {
   }
   const Api* api = find_api(module, "_internal.utils", cy_table ? cy_table->cuda_major : lowpp_table->cuda_major);
   const Ref loader(api ? import_loader(module, cy_table ? cy_table->library : lowpp_table->library) : nullptr);
-  return loader && (cy_table ? api->start_cy(module, cy_table, loader) : api->start_lowpp(module, lowpp_table, loader)) ? 0 : -1;
+  return loader && (cy_table ? api->start_cy(module, cy_table, loader) : api->start_lowpp(module, lowpp_table, loader))
+             ? 0
+             : -1;
 }
 
-PyModuleDef definition = {PyModuleDef_HEAD_INIT, "orchestrate", nullptr, 0, nullptr, module_slots<execute>, nullptr, nullptr, nullptr};
+PyModuleDef definition = {PyModuleDef_HEAD_INIT, "orchestrate", nullptr, 0,      nullptr,
+                          module_slots<execute>, nullptr,       nullptr, nullptr};
 
 } // namespace
 } // namespace orchestrate::runtime

@@ -4,7 +4,9 @@ namespace orchestrate::runtime {
 
 uint64_t Call::count_in(int i) const {
   const Parameter& parameter = parameters_[i];
-  if (parameter.role == Role::value) { return slots_[i].integer; }
+  if (parameter.role == Role::value) {
+    return slots_[i].integer;
+  }
   return slots_[i].pointer && parameter.scalar != Scalar::none ? load_integer(slots_[i].pointer, parameter.scalar) : 0;
 }
 
@@ -18,39 +20,44 @@ bool Call::set_count(int i, uint64_t count) {
 }
 
 bool Call::require_count(int i) {
-  return PyErr_Format(PyExc_TypeError, "an address has no length, so '%s' must be given", module_.text(parameters_[i].name));
+  return PyErr_Format(PyExc_TypeError, "an address has no length, so '%s' must be given",
+                      module_.text(parameters_[i].name));
 }
 
 bool Call::check_length(int i, uint64_t length) {
   const Parameter& parameter = parameters_[i];
   const Py_ssize_t size = arguments_[i].size;
-  if (size == unknown_size || length <= static_cast<uint64_t>(size) / parameter.unit) { return true; }
-  return PyErr_Format(PyExc_ValueError, "it holds %zd %s, but %s is %lld", size / parameter.unit, parameter.unit == 1 ? "bytes" : "items",
-                      parameter.count >= 0 ? module_.text(parameters_[parameter.count].name) : "the length needed", static_cast<long long>(length));
+  if (size == unknown_size || length <= static_cast<uint64_t>(size) / parameter.unit) {
+    return true;
+  }
+  return PyErr_Format(PyExc_ValueError, "it holds %zd %s, but %s is %lld", size / parameter.unit,
+                      parameter.unit == 1 ? "bytes" : "items",
+                      parameter.count >= 0 ? module_.text(parameters_[parameter.count].name) : "the length needed",
+                      static_cast<long long>(length));
 }
 
 bool Call::link(int i) {
   const Parameter& parameter = parameters_[i];
   switch (parameter.role) {
   case Role::pointer:
-  case Role::array:
-    return check_length(i, parameter.count >= 0 ? count_in(parameter.count) : parameter.extent);
-  case Role::fill:
-    return prepare_fill(i);
-  case Role::attribute:
-    return prepare_attribute(i);
+  case Role::array: return check_length(i, parameter.count >= 0 ? count_in(parameter.count) : parameter.extent);
+  case Role::fill: return prepare_fill(i);
+  case Role::attribute: return prepare_attribute(i);
   case Role::view:
-    return count_in(parameter.count) <= parameter.extent || PyErr_Format(PyExc_ValueError, "the table has only %u rows", parameter.extent);
-  default:
-    return true;
+    return count_in(parameter.count) <= parameter.extent ||
+           PyErr_Format(PyExc_ValueError, "the table has only %u rows", parameter.extent);
+  default: return true;
   }
 }
 
 /// Calls the function with null buffers, to have it write their lengths. Libraries differ on
 /// whether that counts as success, and the real call will report any true failure.
 void Call::query() {
-  const size_t size = function_.result == Scalar::record ? module_.made[function_.result_type].layout.size : sizeof(Slot);
-  if (void* const result = scratch_.allocate(1, size, 128)) { invoke(index_, slots_, result); }
+  const size_t size =
+      function_.result == Scalar::record ? module_.made[function_.result_type].layout.size : sizeof(Slot);
+  if (void* const result = scratch_.allocate(1, size, 128)) {
+    invoke(index_, slots_, result);
+  }
 }
 
 /// The number of elements that a fill must hold.
@@ -68,9 +75,13 @@ bool Call::measure(int i, uint64_t& length) {
     memcpy(slots, slots_, sizer.parameter_count * sizeof(Slot));
     length = 0;
     slots[sizer.parameter_count - 1].pointer = &length;
-    if (!invoke(parameter.extent, slots, &result) || !check_status(sizer, &result)) { return false; }
+    if (!invoke(parameter.extent, slots, &result) || !check_status(sizer, &result)) {
+      return false;
+    }
   } else if (count >= 0 && !omitted(i)) {
-    if (arguments_[i].size == unknown_size && slots_[i].pointer) { return require_count(count); }
+    if (arguments_[i].size == unknown_size && slots_[i].pointer) {
+      return require_count(count);
+    }
     length = slots_[i].pointer ? arguments_[i].size / parameter.unit : 0;
   } else if (parameter.extent > 0) {
     length = parameter.extent;
@@ -85,11 +96,19 @@ bool Call::prepare_fill(int i) {
   const Parameter& parameter = parameters_[i];
   Argument& argument = arguments_[i];
   uint64_t length = 0;
-  if (!omitted(i) && (parameter.flags & flag::size_call) && argument.size == unknown_size && parameter.count < 0) { return true; }
-  if (!measure(i, length)) { return false; }
-  if (!omitted(i)) { return check_length(i, length); }
+  if (!omitted(i) && (parameter.flags & flag::size_call) && argument.size == unknown_size && parameter.count < 0) {
+    return true;
+  }
+  if (!measure(i, length)) {
+    return false;
+  }
+  if (!omitted(i)) {
+    return check_length(i, length);
+  }
 
-  if (static_cast<int64_t>(length) < 0) { return PyErr_Format(PyExc_ValueError, "its length cannot be %lld", static_cast<long long>(length)); }
+  if (static_cast<int64_t>(length) < 0) {
+    return PyErr_Format(PyExc_ValueError, "its length cannot be %lld", static_cast<long long>(length));
+  }
   returned_ &= ~(bit(parameter.count) | bit(parameter.written));
   argument.value.integer = static_cast<int64_t>(length);
   char* memory = nullptr;
@@ -110,24 +129,40 @@ bool Call::prepare_attribute(int i) {
   const int count = parameter.count;
   const bool count_given = count >= 0 && !omitted(count);
   // With a size, or with memory for the value, this is the C form of the call.
-  const bool as_memory = !omitted(i) && (count_given || (parameter.flags & flag::writable) || as_block(argument.given) || PyBytes_Check(argument.given));
+  const bool as_memory = !omitted(i) && (count_given || (parameter.flags & flag::writable) ||
+                                         as_block(argument.given) || PyBytes_Check(argument.given));
 
   PyObject* const keys = module_.definition(parameters_[parameter.key].type);
-  const Ref type(keys ? call_helper("_definitions", "attribute_type", "(OLO)", keys, static_cast<long long>(slots_[parameter.key].integer), as_memory ? Py_False : Py_True) : nullptr);
+  const Ref type(keys ? call_helper("_definitions", "attribute_type", "(OLO)", keys,
+                                    static_cast<long long>(slots_[parameter.key].integer),
+                                    as_memory ? Py_False : Py_True)
+                      : nullptr);
   int is_list = 0;
-  if (!type || !PyArg_ParseTuple(type, "bp", &argument.attribute_scalar, &is_list)) { return false; }
+  if (!type || !PyArg_ParseTuple(type, "bp", &argument.attribute_scalar, &is_list)) {
+    return false;
+  }
   argument.attribute_is_list = is_list != 0;
   const uint64_t unit = traits(argument.attribute_scalar).size;
   const uint64_t count_unit = parameter.flags & flag::as_bytes ? 1 : unit;
-  const auto bytes_in = [&](int counter) { return count_in(counter) > UINT32_MAX ? count_in(counter) : count_in(counter) * count_unit; };
+  const auto bytes_in = [&](int counter) {
+    return count_in(counter) > UINT32_MAX ? count_in(counter) : count_in(counter) * count_unit;
+  };
   if (as_memory) {
-    if (!convert_pointer(i)) { return false; }
-    if (count < 0 || count_given) { return check_length(i, count_given ? bytes_in(count) : unit); }
+    if (!convert_pointer(i)) {
+      return false;
+    }
+    if (count < 0 || count_given) {
+      return check_length(i, count_given ? bytes_in(count) : unit);
+    }
     return argument.size == unknown_size ? require_count(count) : set_count(count, argument.size / count_unit);
   }
 
-  const Ref items(omitted(i) ? PyTuple_New(0) : is_list && PySequence_Check(argument.given) ? PySequence_Tuple(argument.given) : PyTuple_Pack(1, argument.given));
-  if (!items) { return false; }
+  const Ref items(omitted(i)                                    ? PyTuple_New(0)
+                  : is_list && PySequence_Check(argument.given) ? PySequence_Tuple(argument.given)
+                                                                : PyTuple_Pack(1, argument.given));
+  if (!items) {
+    return false;
+  }
   uint64_t size = count_given ? bytes_in(count) : omitted(i) ? unit : unit * PyTuple_Size(items);
   if (omitted(i) && !count_given && is_list && parameter.written >= 0) {
     query();
@@ -140,7 +175,9 @@ bool Call::prepare_attribute(int i) {
     Slot slot;
     Region region;
     const bool is_address = argument.attribute_scalar == Scalar::address;
-    if (!(is_address ? to_region(item, scratch_, region) : to_scalar(item, argument.attribute_scalar, slot))) { return false; }
+    if (!(is_address ? to_region(item, scratch_, region) : to_scalar(item, argument.attribute_scalar, slot))) {
+      return false;
+    }
     memcpy(memory + k * unit, is_address ? static_cast<void*>(&region.address) : &slot, unit);
   }
   slots_[i].pointer = memory;
@@ -154,25 +191,39 @@ PyObject* Call::linked_result(int i) {
   const Argument& argument = arguments_[i];
   const char* const memory = static_cast<const char*>(slots_[i].pointer);
   if (parameter.role == Role::view) {
-    if (omitted(parameter.count)) { return PyLong_FromVoidPtr(argument.value.pointer); }
+    if (omitted(parameter.count)) {
+      return PyLong_FromVoidPtr(argument.value.pointer);
+    }
     const auto size = static_cast<Py_ssize_t>(count_in(parameter.count) * parameter.unit);
-    return call_helper("_interop", "copy_table", "(y#iI)", argument.value.pointer, size, static_cast<int>(parameter.scalar), parameter.unit);
+    return call_helper("_interop", "copy_table", "(y#iI)", argument.value.pointer, size,
+                       static_cast<int>(parameter.scalar), parameter.unit);
   }
   const bool is_attribute = parameter.role == Role::attribute;
   const Scalar scalar = is_attribute ? argument.attribute_scalar : parameter.scalar;
-  if (is_attribute && !argument.attribute_is_list) { return from_scalar(memory, scalar); }
+  if (is_attribute && !argument.attribute_is_list) {
+    return from_scalar(memory, scalar);
+  }
 
   auto length = static_cast<Py_ssize_t>(argument.value.integer);
-  if (const int filled = parameter.written >= 0 ? parameter.written : parameter.count; !is_attribute && filled >= 0 && slots_[filled].pointer) {
+  if (const int filled = parameter.written >= 0 ? parameter.written : parameter.count;
+      !is_attribute && filled >= 0 && slots_[filled].pointer) {
     length = count_in(filled) < static_cast<uint64_t>(length) ? static_cast<Py_ssize_t>(count_in(filled)) : length;
   }
-  if (parameter.flags & flag::as_text) { return from_text(memory, memory ? strnlen(memory, length) : 0); }
-  if (!is_attribute && (parameter.flags & flag::as_bytes)) { return PyBytes_FromStringAndSize(memory, length); }
-  if (scalar == Scalar::record) { return PySequence_GetSlice(argument.made, 0, length); }
+  if (parameter.flags & flag::as_text) {
+    return from_text(memory, memory ? strnlen(memory, length) : 0);
+  }
+  if (!is_attribute && (parameter.flags & flag::as_bytes)) {
+    return PyBytes_FromStringAndSize(memory, length);
+  }
+  if (scalar == Scalar::record) {
+    return PySequence_GetSlice(argument.made, 0, length);
+  }
   Ref list(PyList_New(length));
   for (Py_ssize_t k = 0; list && k < length; ++k) {
     PyObject* const item = module_.to_python(memory + k * traits(scalar).size, scalar, parameter.type);
-    if (!item || PyList_SetItem(list, k, item) < 0) { return nullptr; }
+    if (!item || PyList_SetItem(list, k, item) < 0) {
+      return nullptr;
+    }
   }
   return list.release();
 }

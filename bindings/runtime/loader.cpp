@@ -16,7 +16,9 @@ PyObject* load(Library& library) {
   void* handle = nullptr;
   PyObject* path = nullptr;
   int use_variant = 0;
-  if (!loaded || !PyArg_ParseTuple(loaded, "KOp", &handle, &path, &use_variant)) { return nullptr; }
+  if (!loaded || !PyArg_ParseTuple(loaded, "KOp", &handle, &path, &use_variant)) {
+    return nullptr;
+  }
   __atomic_store_n(&library.use_variant, use_variant != 0, __ATOMIC_RELAXED);
   __atomic_store_n(&library.handle, handle, __ATOMIC_RELEASE);
   return loaded.release();
@@ -49,12 +51,16 @@ void* find_exported(const Library& library, void* handle, const tables::Symbol& 
 void* find(const Library& library, uint32_t index) {
   void* address = __atomic_load_n(&library.table->addresses[index], __ATOMIC_ACQUIRE);
   void* const handle = __atomic_load_n(&library.handle, __ATOMIC_ACQUIRE);
-  if (address || !handle) { return address; }
+  if (address || !handle) {
+    return address;
+  }
   const tables::Symbol& symbol = library.table->symbols[index];
   if (symbol.wrapper) {
     const tables::Wrapper& wrapper = library.table->wrappers[symbol.wrapper - 1];
     address = wrapper.address;
-    for (const int32_t* need = wrapper.needs; *need >= 0; ++need) { address = find(library, *need) ? address : nullptr; }
+    for (const int32_t* need = wrapper.needs; *need >= 0; ++need) {
+      address = find(library, *need) ? address : nullptr;
+    }
   } else {
     address = find_exported(library, handle, symbol);
   }
@@ -75,7 +81,9 @@ void* resolve_from_any_thread(void* state, uint32_t index) {
 
 PyObject* is_available(PyObject* self, PyObject* /*unused*/) {
   const Ref loaded(load(bound_state<Library>(self)));
-  if (!loaded && !PyErr_ExceptionMatches(library_not_found_error)) { return nullptr; }
+  if (!loaded && !PyErr_ExceptionMatches(library_not_found_error)) {
+    return nullptr;
+  }
   PyErr_Clear();
   return PyBool_FromLong(loaded != nullptr);
 }
@@ -93,7 +101,9 @@ PyObject* inspect_all(PyObject* self, PyObject* /*unused*/) {
     const tables::Symbol& symbol = library.table->symbols[i / 2];
     const Ref key(PyUnicode_FromFormat("__%s", library.table->strings + (i % 2 ? symbol.name : symbol.declared_name)));
     const Ref address(key ? PyLong_FromVoidPtr(find(library, i / 2)) : nullptr);
-    if (!address || PyDict_SetItem(addresses, key, address) < 0) { return nullptr; }
+    if (!address || PyDict_SetItem(addresses, key, address) < 0) {
+      return nullptr;
+    }
   }
   return addresses.release();
 }
@@ -102,11 +112,14 @@ PyObject* inspect_one(PyObject* self, PyObject* name) {
   auto& library = bound_state<Library>(self);
   const char* wanted = PyUnicode_AsUTF8AndSize(name, nullptr);
   const Ref loaded(wanted ? load(library) : nullptr);
-  if (!loaded) { return nullptr; }
+  if (!loaded) {
+    return nullptr;
+  }
   wanted += strncmp(wanted, "__", 2) == 0 ? 2 : 0;
   for (uint32_t i = 0; i < library.table->symbol_count; ++i) {
     const tables::Symbol& symbol = library.table->symbols[i];
-    if (strcmp(wanted, library.table->strings + symbol.name) == 0 || strcmp(wanted, library.table->strings + symbol.declared_name) == 0) {
+    if (strcmp(wanted, library.table->strings + symbol.name) == 0 ||
+        strcmp(wanted, library.table->strings + symbol.declared_name) == 0) {
       return PyLong_FromVoidPtr(find(library, i));
     }
   }
@@ -116,10 +129,12 @@ PyObject* inspect_one(PyObject* self, PyObject* name) {
 
 PyMethodDef loader_functions[] = {
     {"is_available", is_available, METH_NOARGS, "is_available($module, /)\n--\n\nWhether the library can be loaded."},
-    {"library_path", library_path, METH_NOARGS, "library_path($module, /)\n--\n\nLoad the library and return its file."},
+    {"library_path", library_path, METH_NOARGS,
+     "library_path($module, /)\n--\n\nLoad the library and return its file."},
     {"_inspect_function_pointers", inspect_all, METH_NOARGS,
      "_inspect_function_pointers($module, /)\n--\n\nMap '__' and each function's name to its address, or to 0."},
-    {"_inspect_function_pointer", inspect_one, METH_O, "_inspect_function_pointer($module, name, /)\n--\n\nOne function's address, or 0."},
+    {"_inspect_function_pointer", inspect_one, METH_O,
+     "_inspect_function_pointer($module, name, /)\n--\n\nOne function's address, or 0."},
     {nullptr, nullptr, 0, nullptr},
 };
 
@@ -127,7 +142,9 @@ PyMethodDef loader_functions[] = {
 PyObject* open_library(PyObject* /*module*/, PyObject* arguments) {
   PyObject* encoded = nullptr;
   int only_if_loaded = 0;
-  if (!PyArg_ParseTuple(arguments, "O&p", PyUnicode_FSConverter, &encoded, &only_if_loaded)) { return nullptr; }
+  if (!PyArg_ParseTuple(arguments, "O&p", PyUnicode_FSConverter, &encoded, &only_if_loaded)) {
+    return nullptr;
+  }
   const Ref owner(encoded);
   const char* const file = PyBytes_AsString(encoded);
   PyThreadState* const thread = PyEval_SaveThread();
@@ -156,13 +173,17 @@ PyMethodDef dynamic_library_functions[] = {
 };
 
 void* resolve_slowly(Library& library, uint32_t index) {
-  if (void* const address = find(library, index)) { return address; }
+  if (void* const address = find(library, index)) {
+    return address;
+  }
   const Ref loaded(load(library));
   void* const address = loaded ? find(library, index) : nullptr;
   if (loaded && !address) {
     const tables::Symbol& symbol = library.table->symbols[index];
-    PyErr_Format(function_not_found_error, "function %s is not in %U (looked for: %s); it may need a newer version of the library",
-                 library.table->strings + symbol.name, PyTuple_GetItem(loaded, 1), library.table->strings + lookup_of(library, symbol).symbols);
+    PyErr_Format(function_not_found_error,
+                 "function %s is not in %U (looked for: %s); it may need a newer version of the library",
+                 library.table->strings + symbol.name, PyTuple_GetItem(loaded, 1),
+                 library.table->strings + lookup_of(library, symbol).symbols);
   }
   return address;
 }
@@ -171,7 +192,8 @@ Library* library_of(PyObject* loader, uint32_t function_count) {
   const Ref capsule(PyObject_GetAttrString(loader, "_library"));
   auto* const library = static_cast<Library*>(capsule ? PyCapsule_GetPointer(capsule, nullptr) : nullptr);
   if (library && library->table->symbol_count != function_count) {
-    PyErr_Format(PyExc_ImportError, "the modules of %s come from different builds; rebuild or reinstall the package", library->table->library);
+    PyErr_Format(PyExc_ImportError, "the modules of %s come from different builds; rebuild or reinstall the package",
+                 library->table->library);
     return nullptr;
   }
   return library;
@@ -179,10 +201,13 @@ Library* library_of(PyObject* loader, uint32_t function_count) {
 
 bool start_loader(PyObject* module, const tables::Loader* table) {
   auto* const library = static_cast<Library*>(PyMem_Calloc(1, sizeof(Library)));
-  if (!library) { return PyErr_NoMemory() != nullptr; }
+  if (!library) {
+    return PyErr_NoMemory() != nullptr;
+  }
   library->table = table;
   const Ref capsule(PyCapsule_New(library, nullptr, nullptr));
-  return capsule && PyModule_AddObjectRef(module, "_library", capsule) == 0 && add_bound_functions(module, loader_functions, library);
+  return capsule && PyModule_AddObjectRef(module, "_library", capsule) == 0 &&
+         add_bound_functions(module, loader_functions, library);
 }
 
 bool start_cy(PyObject* module, tables::Cy* table, PyObject* loader) {
@@ -192,7 +217,9 @@ bool start_cy(PyObject* module, tables::Cy* table, PyObject* loader) {
   for (uint32_t i = 0; exported && i < table->function_count; ++i) {
     const tables::CyFunction& function = table->functions[i];
     const Ref capsule(PyCapsule_New(function.address, table->strings + function.signature, nullptr));
-    if (!capsule || PyDict_SetItemString(exported, table->strings + function.name, capsule) < 0) { return false; }
+    if (!capsule || PyDict_SetItemString(exported, table->strings + function.name, capsule) < 0) {
+      return false;
+    }
   }
   return exported && PyModule_AddObjectRef(module, "__pyx_capi__", exported) == 0;
 }

@@ -3,7 +3,8 @@
 namespace orchestrate::runtime {
 namespace {
 
-PyModuleDef callable_definition = {PyModuleDef_HEAD_INIT, "function", nullptr, sizeof(Callable), nullptr, nullptr, nullptr, nullptr, nullptr};
+PyModuleDef callable_definition = {
+    PyModuleDef_HEAD_INIT, "function", nullptr, sizeof(Callable), nullptr, nullptr, nullptr, nullptr, nullptr};
 
 /// Stores a new attribute and returns it, or the one that another thread stored first.
 PyObject* publish(const Module& module, const char* name, PyObject* made) {
@@ -15,10 +16,16 @@ PyObject* make_function(Module& module, uint32_t index) {
   const tables::Function& function = module.table.functions[index];
   const Ref self(PyModule_Create(&callable_definition));
   const Ref module_name(self ? PyModule_GetNameObject(module.object) : nullptr);
-  if (!module_name) { return nullptr; }
+  if (!module_name) {
+    return nullptr;
+  }
   auto& callable = *static_cast<Callable*>(PyModule_GetState(self));
-  callable = {&module, &function, module.table.parameters + function.first_parameter, index,
-              {module.text(function.name), as_method(call_function), METH_FASTCALL | METH_KEYWORDS, module.text(function.doc)}};
+  callable = {
+      &module,
+      &function,
+      module.table.parameters + function.first_parameter,
+      index,
+      {module.text(function.name), as_method(call_function), METH_FASTCALL | METH_KEYWORDS, module.text(function.doc)}};
   return publish(module, callable.method.ml_name, PyCFunction_NewEx(&callable.method, self, module_name));
 }
 
@@ -26,7 +33,9 @@ PyObject* exported_names(const Module& module) {
   Ref names(PyList_New(module.table.export_count));
   for (uint32_t i = 0; names && i < module.table.export_count; ++i) {
     PyObject* const name = PyUnicode_FromString(module.text(module.table.exports[i].name));
-    if (!name || PyList_SetItem(names, i, name) < 0) { return nullptr; }
+    if (!name || PyList_SetItem(names, i, name) < 0) {
+      return nullptr;
+    }
   }
   return names.release();
 }
@@ -34,16 +43,22 @@ PyObject* exported_names(const Module& module) {
 PyObject* get_attribute(PyObject* self, PyObject* name) {
   auto& module = bound_state<Module>(self);
   const char* const wanted = PyUnicode_AsUTF8AndSize(name, nullptr);
-  if (!wanted) { return nullptr; }
-  if (strcmp(wanted, "__all__") == 0) { return exported_names(module); }
+  if (!wanted) {
+    return nullptr;
+  }
+  if (strcmp(wanted, "__all__") == 0) {
+    return exported_names(module);
+  }
   for (uint32_t low = 0, high = module.table.export_count; low < high;) {
     const uint32_t middle = low + (high - low) / 2;
     const tables::Export& entry = module.table.exports[middle];
     const int order = strcmp(wanted, module.text(entry.name));
     if (order == 0) {
       const uint32_t functions = module.table.function_count;
-      return publish(module, wanted, entry.index < functions ? make_function(module, entry.index)
-                                                             : Py_XNewRef(module.definition(static_cast<int32_t>(entry.index - functions))));
+      return publish(module, wanted,
+                     entry.index < functions
+                         ? make_function(module, entry.index)
+                         : Py_XNewRef(module.definition(static_cast<int32_t>(entry.index - functions))));
     }
     low = order > 0 ? middle + 1 : low;
     high = order < 0 ? middle : high;
@@ -79,14 +94,19 @@ PyObject* remember(PyObject*& cache, PyObject* made) {
 } // namespace
 
 PyObject* Module::definition(int32_t index) {
-  if (PyObject* const known = __atomic_load_n(&made[index].object, __ATOMIC_ACQUIRE)) { return known; }
+  if (PyObject* const known = __atomic_load_n(&made[index].object, __ATOMIC_ACQUIRE)) {
+    return known;
+  }
   const tables::Definition& entry = table.definitions[index];
-  return remember(made[index].object, call_helper("_definitions", "define", "(OssN)", object, text(entry.name), text(entry.source),
-                                                  PyCapsule_New(&made[index].layout, nullptr, nullptr)));
+  return remember(made[index].object,
+                  call_helper("_definitions", "define", "(OssN)", object, text(entry.name), text(entry.source),
+                              PyCapsule_New(&made[index].layout, nullptr, nullptr)));
 }
 
 PyObject* Module::members(int32_t index) {
-  if (PyObject* const known = __atomic_load_n(&made[index].members, __ATOMIC_ACQUIRE)) { return known; }
+  if (PyObject* const known = __atomic_load_n(&made[index].members, __ATOMIC_ACQUIRE)) {
+    return known;
+  }
   PyObject* const type = definition(index);
   return type ? remember(made[index].members, PyObject_GetAttrString(type, "_from_c")) : nullptr;
 }
@@ -97,25 +117,34 @@ PyObject* Module::new_structs(int32_t type, Py_ssize_t length) {
 }
 
 PyObject* Module::to_python(const void* memory, Scalar scalar, int32_t type) {
-  if (type < 0) { return from_scalar(memory, scalar); }
+  if (type < 0) {
+    return from_scalar(memory, scalar);
+  }
   if (scalar != Scalar::record) {
     PyObject* const forms = members(type);
     return forms ? from_scalar(memory, scalar, forms) : nullptr;
   }
   PyObject* const copy = new_structs(type, 1);
-  if (copy) { memcpy(as_block(copy)->data, memory, made[type].layout.size); }
+  if (copy) {
+    memcpy(as_block(copy)->data, memory, made[type].layout.size);
+  }
   return copy;
 }
 
 bool start_lowpp(PyObject* module, const tables::Lowpp* table, PyObject* loader) {
   Library* const library = library_of(loader, table->function_count);
-  if (!library) { return false; }
+  if (!library) {
+    return false;
+  }
   void* const memory = PyMem_Calloc(1, sizeof(Module) + table->definition_count * sizeof(Module::Made));
-  if (!memory) { return PyErr_NoMemory() != nullptr; }
+  if (!memory) {
+    return PyErr_NoMemory() != nullptr;
+  }
   auto* const made = reinterpret_cast<Module::Made*>(static_cast<Module*>(memory) + 1);
   for (uint32_t i = 0; i < table->definition_count; ++i) {
     const tables::Definition& entry = table->definitions[i];
-    made[i].layout = {entry.size, entry.alignment, entry.initializer ? table->initializers[entry.initializer - 1] : nullptr};
+    made[i].layout = {entry.size, entry.alignment,
+                      entry.initializer ? table->initializers[entry.initializer - 1] : nullptr};
   }
   const Module state = {*table, Py_NewRef(module), *library, made};
   memcpy(memory, &state, sizeof state);

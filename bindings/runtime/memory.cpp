@@ -24,7 +24,9 @@ bool from_dlpack(PyObject* object, Scratch& scratch, Region& region) {
   // The capsule is left unconsumed, so dropping it releases the tensor.
   PyObject* const capsule = scratch.keep(PyObject_CallMethod(object, "__dlpack__", nullptr));
   const auto* tensor = static_cast<DlpackTensor*>(capsule ? PyCapsule_GetPointer(capsule, "dltensor") : nullptr);
-  if (!tensor) { return false; }
+  if (!tensor) {
+    return false;
+  }
   int64_t elements = 1;
   int64_t span = 1;
   for (int32_t i = 0; i < tensor->dimensions; ++i) {
@@ -40,10 +42,13 @@ bool from_dlpack(PyObject* object, Scratch& scratch, Region& region) {
 bool from_array(PyObject* object, Scratch& scratch, Region& region) {
   const Ref interface(PyObject_GetAttrString(object, "__cuda_array_interface__"));
   if (!interface) {
-    if (!PyErr_ExceptionMatches(PyExc_AttributeError)) { return false; }
+    if (!PyErr_ExceptionMatches(PyExc_AttributeError)) {
+      return false;
+    }
     PyErr_Clear();
-    return PyObject_HasAttrString(object, "__dlpack__") ? from_dlpack(object, scratch, region)
-                                                        : raise_expected("an address, None, a buffer, a struct or a device array", object);
+    return PyObject_HasAttrString(object, "__dlpack__")
+               ? from_dlpack(object, scratch, region)
+               : raise_expected("an address, None, a buffer, a struct or a device array", object);
   }
   const Ref described(call_helper("_interop", "describe_device_array", "(O)", static_cast<PyObject*>(interface)));
   int readonly = 0;
@@ -56,16 +61,21 @@ bool from_array(PyObject* object, Scratch& scratch, Region& region) {
 /// The bytes of one kernel argument. `slot` is storage for those that are not in memory already.
 bool kernel_argument(PyObject* item, Scratch& scratch, Slot& slot, Region& bytes) {
   bytes = {&slot, sizeof slot};
-  if (PyLong_Check(item)) { return quick_integer(item, Scalar::int64, slot) || to_scalar(item, Scalar::uint64, slot); }
+  if (PyLong_Check(item)) {
+    return quick_integer(item, Scalar::int64, slot) || to_scalar(item, Scalar::uint64, slot);
+  }
   if (PyFloat_CheckExact(item)) {
     PyErr_SetString(PyExc_TypeError, "a Python float does not say whether the kernel takes a float or a double; "
                                      "pass numpy.float32(x), numpy.float64(x) or a ctypes number");
     return false;
   }
-  if (as_block(item)) { return to_region(item, scratch, bytes); }
+  if (as_block(item)) {
+    return to_region(item, scratch, bytes);
+  }
   if (const Py_buffer* view = PyObject_CheckBuffer(item) ? scratch.export_buffer(item) : nullptr) {
     bytes = {view->buf, view->len};
-    return view->ndim == 0 || PyBytes_Check(item) || raise_expected("a scalar, struct, bytes or device array (a kernel cannot read a host array)", item);
+    return view->ndim == 0 || PyBytes_Check(item) ||
+           raise_expected("a scalar, struct, bytes or device array (a kernel cannot read a host array)", item);
   }
   PyErr_Clear();
   Region array;
@@ -77,7 +87,9 @@ bool kernel_argument(PyObject* item, Scratch& scratch, Slot& slot, Region& bytes
 PyObject* region_function(PyObject* /*module*/, PyObject* object) {
   Scratch scratch;
   Region region;
-  return to_region(object, scratch, region) ? Py_BuildValue("NnN", PyLong_FromVoidPtr(region.address), region.size, PyBool_FromLong(region.readonly)) : nullptr;
+  return to_region(object, scratch, region)
+             ? Py_BuildValue("NnN", PyLong_FromVoidPtr(region.address), region.size, PyBool_FromLong(region.readonly))
+             : nullptr;
 }
 
 PyObject* pack_function(PyObject* /*module*/, PyObject* sequence) {
@@ -104,7 +116,8 @@ char* Scratch::allocate(size_t count, size_t unit, size_t alignment) {
   char* start = local_ + used_;
   if (size + alignment <= sizeof local_ - used_) {
     used_ += size + alignment;
-  } else if (PyObject* holder = keep(PyByteArray_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(size + alignment)))) {
+  } else if (PyObject* holder =
+                 keep(PyByteArray_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(size + alignment)))) {
     start = PyByteArray_AsString(holder);
   } else {
     return nullptr;
@@ -114,20 +127,26 @@ char* Scratch::allocate(size_t count, size_t unit, size_t alignment) {
 
 PyObject* Scratch::keep(PyObject* object) {
   const Ref owned(object);
-  if (object && !kept_) { kept_ = PyList_New(0); }
+  if (object && !kept_) {
+    kept_ = PyList_New(0);
+  }
   return object && kept_ && PyList_Append(kept_, object) == 0 ? object : nullptr;
 }
 
 Py_buffer* Scratch::export_buffer(PyObject* object) {
   auto* const held = reinterpret_cast<Export*>(allocate(1, sizeof(Export)));
-  if (!held || PyObject_GetBuffer(object, &held->view, PyBUF_ANY_CONTIGUOUS) < 0) { return nullptr; }
+  if (!held || PyObject_GetBuffer(object, &held->view, PyBUF_ANY_CONTIGUOUS) < 0) {
+    return nullptr;
+  }
   held->next = exports_;
   exports_ = held;
   return &held->view;
 }
 
 void Scratch::release() {
-  for (Export* held = exports_; held; held = held->next) { PyBuffer_Release(&held->view); }
+  for (Export* held = exports_; held; held = held->next) {
+    PyBuffer_Release(&held->view);
+  }
   Py_XDECREF(kept_);
 }
 
@@ -138,7 +157,9 @@ bool to_region(PyObject* object, Scratch& scratch, Region& region) {
     region = {block->data, block->size, block->readonly};
   } else if (is_integer_like(object)) {
     Slot slot;
-    if (!to_scalar(object, Scalar::address, slot)) { return false; }
+    if (!to_scalar(object, Scalar::address, slot)) {
+      return false;
+    }
     region = {slot.pointer};
   } else if (!PyObject_CheckBuffer(object)) {
     return from_array(object, scratch, region);
@@ -150,7 +171,9 @@ bool to_region(PyObject* object, Scratch& scratch, Region& region) {
     PyErr_Fetch(&type, &value, &traceback);
     const bool on_device = PyObject_HasAttrString(object, "__cuda_array_interface__");
     PyErr_Restore(type, value, traceback);
-    if (!on_device) { return false; }
+    if (!on_device) {
+      return false;
+    }
     PyErr_Clear();
     return from_array(object, scratch, region);
   }
@@ -159,13 +182,17 @@ bool to_region(PyObject* object, Scratch& scratch, Region& region) {
 
 bool to_text(PyObject* object, Scratch& scratch, Slot& slot) {
   PyObject* text = PyUnicode_Check(object) || PyBytes_Check(object) ? object : scratch.keep(PyOS_FSPath(object));
-  if (!text) { return raise_expected("a str, bytes or path", object); }
+  if (!text) {
+    return raise_expected("a str, bytes or path", object);
+  }
   Py_ssize_t length = 0;
   const char* bytes = PyUnicode_Check(text) ? PyUnicode_AsUTF8AndSize(text, &length) : nullptr;
   if (!bytes) {
     PyErr_Clear();
     text = PyBytes_Check(text) ? text : scratch.keep(PyUnicode_AsEncodedString(text, "utf-8", "surrogateescape"));
-    if (!text) { return false; }
+    if (!text) {
+      return false;
+    }
     bytes = PyBytes_AsString(text);
     length = PyBytes_Size(text);
   }
@@ -184,10 +211,14 @@ void* pack_kernel_arguments(PyObject* sequence, Scratch& scratch) {
   for (Py_ssize_t i = 0; pointers && i < count; ++i) {
     Slot slot;
     Region bytes;
-    if (!kernel_argument(PyTuple_GetItem(items, i), scratch, slot, bytes)) { return nullptr; }
+    if (!kernel_argument(PyTuple_GetItem(items, i), scratch, slot, bytes)) {
+      return nullptr;
+    }
     // A scalar narrower than the kernel's parameter then reads as zero-extended.
     pointers[i] = scratch.allocate(1, bytes.size < 16 ? 16 : bytes.size, bytes.size < 64 ? 16 : 128);
-    if (!pointers[i]) { return nullptr; }
+    if (!pointers[i]) {
+      return nullptr;
+    }
     memcpy(pointers[i], bytes.address, bytes.size);
   }
   return pointers;

@@ -11,7 +11,9 @@ public:
   Scratch() {} // NOLINT: zeroing `local_` would tax every call
   Scratch(const Scratch&) = delete;
   ~Scratch() {
-    if (exports_ || kept_) { release(); }
+    if (exports_ || kept_) {
+      release();
+    }
   }
 
   /// Zeroed. The alignment is a power of two.

@@ -17,16 +17,29 @@ struct ScalarTraits {
 };
 
 inline const ScalarTraits& traits(Scalar scalar) {
-  static constexpr ScalarTraits all[] = {
-      {0, 1, 0}, {1, 0, 1}, {1, INT8_MIN, INT8_MAX}, {1, 0, UINT8_MAX}, {2, INT16_MIN, INT16_MAX}, {2, 0, UINT16_MAX},
-      {4, INT32_MIN, INT32_MAX}, {4, 0, UINT32_MAX}, {8, INT64_MIN, INT64_MAX}, {8, 0, INT64_MAX},
-      {4, 1, 0}, {8, 1, 0}, {8, 0, INT64_MAX}, {8, 1, 0}, {0, 1, 0}};
+  static constexpr ScalarTraits all[] = {{0, 1, 0},
+                                         {1, 0, 1},
+                                         {1, INT8_MIN, INT8_MAX},
+                                         {1, 0, UINT8_MAX},
+                                         {2, INT16_MIN, INT16_MAX},
+                                         {2, 0, UINT16_MAX},
+                                         {4, INT32_MIN, INT32_MAX},
+                                         {4, 0, UINT32_MAX},
+                                         {8, INT64_MIN, INT64_MAX},
+                                         {8, 0, INT64_MAX},
+                                         {4, 1, 0},
+                                         {8, 1, 0},
+                                         {8, 0, INT64_MAX},
+                                         {8, 1, 0},
+                                         {0, 1, 0}};
   return all[static_cast<int>(scalar)];
 }
 
 /// Takes an int that is in range, which is nearly every argument, and raises nothing.
 inline bool quick_integer(PyObject* object, Scalar scalar, Slot& slot) {
-  if (!PyLong_CheckExact(object) && !PyLong_Check(object)) { return false; }
+  if (!PyLong_CheckExact(object) && !PyLong_Check(object)) {
+    return false;
+  }
   int overflow = 0;
   slot.integer = PyLong_AsLongLongAndOverflow(object, &overflow);
   return overflow == 0 && slot.integer >= traits(scalar).least && slot.integer <= traits(scalar).most;

@@ -26,7 +26,8 @@ bool matches_package(PyObject* module) {
   const Ref build(import_relative(module, "_build"));
   const Ref major(build ? PyObject_GetAttrString(build, "CUDA_MAJOR") : nullptr);
   if (major && PyLong_AsLong(major) != api.cuda_major) {
-    PyErr_Format(PyExc_ImportError, "%s was built for CUDA %d, but the package around it for CUDA %S; rebuild or reinstall the package",
+    PyErr_Format(PyExc_ImportError,
+                 "%s was built for CUDA %d, but the package around it for CUDA %S; rebuild or reinstall the package",
                  PyModule_GetName(module), api.cuda_major, static_cast<PyObject*>(major));
   }
   return !PyErr_Occurred();
@@ -35,17 +36,26 @@ bool matches_package(PyObject* module) {
 int execute(PyObject* module) {
   utils_module = Py_NewRef(module);
   const Ref capsule(PyCapsule_New(&api, api_capsule_name, nullptr));
-  const bool done = capsule && matches_package(module) && PyModule_AddObjectRef(module, "_api", capsule) == 0 &&
+  const bool done =
+      capsule && matches_package(module) && PyModule_AddObjectRef(module, "_api", capsule) == 0 &&
       PyModule_AddIntConstant(module, "__cuda_major__", api.cuda_major) == 0 &&
-      add_error(module, "FunctionNotFoundError", "The library that was loaded lacks this function.", function_not_found_error) &&
+      add_error(module, "FunctionNotFoundError", "The library that was loaded lacks this function.",
+                function_not_found_error) &&
       add_error(module, "LibraryNotFoundError", "The library could not be found or loaded.", library_not_found_error) &&
       add_block_types(module) && PyModule_AddFunctions(module, memory_functions) == 0 &&
       PyModule_AddFunctions(module, dynamic_library_functions) == 0;
   return done ? 0 : -1;
 }
 
-PyModuleDef definition = {PyModuleDef_HEAD_INIT, "utils", "The runtime that the generated modules share.", 0, nullptr,
-                          module_slots<execute>, nullptr, nullptr, nullptr};
+PyModuleDef definition = {PyModuleDef_HEAD_INIT,
+                          "utils",
+                          "The runtime that the generated modules share.",
+                          0,
+                          nullptr,
+                          module_slots<execute>,
+                          nullptr,
+                          nullptr,
+                          nullptr};
 
 } // namespace
 
@@ -72,7 +82,9 @@ bool add_bound_functions(PyObject* module, PyMethodDef* methods, void* state) {
   const Ref name(self ? PyModule_GetNameObject(module) : nullptr);
   for (; name && methods->ml_name; ++methods) {
     const Ref function(PyCFunction_NewEx(methods, self, name));
-    if (!function || PyModule_AddObjectRef(module, methods->ml_name, function) < 0) { return false; }
+    if (!function || PyModule_AddObjectRef(module, methods->ml_name, function) < 0) {
+      return false;
+    }
   }
   return name != nullptr;
 }

@@ -15,16 +15,21 @@ namespace {
 std::vector<Built> build_and_summarise(const Arguments& arguments) {
   Trace trace;
   std::vector<Built> builds = build_project(arguments.project(), trace);
-  if (!arguments.trace.empty()) { os::write_file(arguments.trace, trace.json()); }
+  if (!arguments.trace.empty()) {
+    os::write_file(arguments.trace, trace.json());
+  }
   for (const auto& built : builds) {
     log::info(fmt::format("CUDA {}: {} ran, {} cached, {}", built.toolkit_version, built.executed, built.cached,
-                          built.seconds < 1 ? fmt::format("{:.0f} ms", built.seconds * 1000) : fmt::format("{:.1f} s", built.seconds)));
+                          built.seconds < 1 ? fmt::format("{:.0f} ms", built.seconds * 1000)
+                                            : fmt::format("{:.1f} s", built.seconds)));
   }
   return builds;
 }
 
 void report_removal(const BuildDirectory::Removal& removal) {
-  for (const auto& folder : removal.in_use) { log::info(fmt::format("kept {}: a running process uses it", folder)); }
+  for (const auto& folder : removal.in_use) {
+    log::info(fmt::format("kept {}: a running process uses it", folder));
+  }
   fmt::print("removed {} build{}\n", removal.removed.size(), removal.removed.size() == 1 ? "" : "s");
 }
 
@@ -33,11 +38,22 @@ void report_removal(const BuildDirectory::Removal& removal) {
 int build(const Arguments& arguments) {
   json builds = json::array();
   for (const auto& built : build_and_summarise(arguments)) {
-    builds.push_back({{"cuda", built.major}, {"toolkit", built.toolkit}, {"toolkit_version", built.toolkit_version}, {"python", built.python},
-                      {"key", built.key}, {"site", built.site().string()}, {"executed", built.executed}, {"cached", built.cached}, {"seconds", built.seconds}});
-    if (!arguments.json) { fmt::print("{}\n", built.site().string()); }
+    builds.push_back({{"cuda", built.major},
+                      {"toolkit", built.toolkit},
+                      {"toolkit_version", built.toolkit_version},
+                      {"python", built.python},
+                      {"key", built.key},
+                      {"site", built.site().string()},
+                      {"executed", built.executed},
+                      {"cached", built.cached},
+                      {"seconds", built.seconds}});
+    if (!arguments.json) {
+      fmt::print("{}\n", built.site().string());
+    }
   }
-  if (arguments.json) { print_json({{"builds", builds}}); }
+  if (arguments.json) {
+    print_json({{"builds", builds}});
+  }
   return 0;
 }
 
@@ -45,7 +61,9 @@ int run(const Arguments& arguments) {
   const fs::path root = arguments.project().root;
   Observer observer;
   const Manifest manifest = load_manifest(observer, root);
-  if (chosen_majors(arguments.build.cuda, manifest, observer).size() != 1) { throw UsageError("run takes one CUDA major, as in --cuda 12"); }
+  if (chosen_majors(arguments.build.cuda, manifest, observer).size() != 1) {
+    throw UsageError("run takes one CUDA major, as in --cuda 12");
+  }
   const Built built = build_and_summarise(arguments).front();
   const os::Descriptor lease = os::take_lease(built.folder / BuildDirectory::marker);
   os::keep_across_exec(lease);
@@ -60,7 +78,9 @@ int run(const Arguments& arguments) {
   append(path, split(os::variable("PYTHONPATH"), ":"));
   environment["PYTHONPATH"] = join(path, ":");
   Strings command = arguments.words;
-  if (command[0] == "python" || command[0] == "python3") { command[0] = built.python; }
+  if (command[0] == "python" || command[0] == "python3") {
+    command[0] = built.python;
+  }
   os::exec(command, environment);
 }
 
@@ -70,24 +90,34 @@ int explain(const Arguments& arguments) {
     json actions = json::array();
     for (const auto& [action, will_run, reasons] : explanations) {
       actions.push_back({{"action", action}, {"will_run", will_run}, {"reasons", reasons}});
-      if (!arguments.json) { fmt::print("cu{} {} {}:\n  {}\n", major, will_run ? "will" : "may", action, join(reasons, "\n  ")); }
+      if (!arguments.json) {
+        fmt::print("cu{} {} {}:\n  {}\n", major, will_run ? "will" : "may", action, join(reasons, "\n  "));
+      }
     }
-    if (!arguments.json && explanations.empty()) { fmt::print("cu{}: nothing to run\n", major); }
+    if (!arguments.json && explanations.empty()) {
+      fmt::print("cu{}: nothing to run\n", major);
+    }
     builds.push_back({{"cuda", major}, {"actions", actions}});
   }
-  if (arguments.json) { print_json({{"builds", builds}}); }
+  if (arguments.json) {
+    print_json({{"builds", builds}});
+  }
   return 0;
 }
 
 int clean(const Arguments& arguments) {
   std::vector<int> majors;
   for (const auto& word : contains(arguments.build.cuda, "all") ? Strings() : arguments.build.cuda) {
-    if (!is_number(word) || word.size() > 2) { throw UsageError("--cuda: '{}' is neither a CUDA major, such as 12, nor 'all'", word); }
+    if (!is_number(word) || word.size() > 2) {
+      throw UsageError("--cuda: '{}' is neither a CUDA major, such as 12, nor 'all'", word);
+    }
     majors.push_back(std::stoi(word));
   }
   BuildDirectory directory(arguments.project().root);
   const auto removal = directory.prune(0, majors);
-  if (majors.empty()) { directory.remove_state(); }
+  if (majors.empty()) {
+    directory.remove_state();
+  }
   if (arguments.json) {
     print_json({{"removed", removal.removed}, {"in_use", removal.in_use}});
   } else {
@@ -97,15 +127,21 @@ int clean(const Arguments& arguments) {
 }
 
 int gc(const Arguments& arguments) {
-  const uint64_t limit = arguments.max_size.empty() ? Store::size_limit() : parse_size(arguments.max_size, "--max-size");
+  const uint64_t limit =
+      arguments.max_size.empty() ? Store::size_limit() : parse_size(arguments.max_size, "--max-size");
   const auto root = find_project(fs::current_path());
   const auto removal = root ? BuildDirectory(*root).prune(1) : BuildDirectory::Removal();
   const Store::Usage usage = Store().evict(limit);
   if (arguments.json) {
-    print_json({{"removed", removal.removed}, {"in_use", removal.in_use}, {"store", Store::location().string()}, {"store_bytes", usage.bytes}, {"freed_bytes", usage.freed}});
+    print_json({{"removed", removal.removed},
+                {"in_use", removal.in_use},
+                {"store", Store::location().string()},
+                {"store_bytes", usage.bytes},
+                {"freed_bytes", usage.freed}});
   } else {
     report_removal(removal);
-    fmt::print("freed {:.1f} MiB of the store; it holds {:.1f} MiB\n", static_cast<double>(usage.freed) / (1 << 20), static_cast<double>(usage.bytes) / (1 << 20));
+    fmt::print("freed {:.1f} MiB of the store; it holds {:.1f} MiB\n", static_cast<double>(usage.freed) / (1 << 20),
+               static_cast<double>(usage.bytes) / (1 << 20));
   }
   return 0;
 }

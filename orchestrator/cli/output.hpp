@@ -18,10 +18,14 @@ inline void print_table(const std::vector<Strings>& rows) {
   std::vector<size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (size_t i = 0; i < row.size(); ++i) { widths[i] = std::max(widths[i], row[i].size()); }
+    for (size_t i = 0; i < row.size(); ++i) {
+      widths[i] = std::max(widths[i], row[i].size());
+    }
   }
   for (const auto& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) { fmt::print("{:<{}}", row[i], i + 1 < row.size() ? widths[i] + 2 : 0); }
+    for (size_t i = 0; i < row.size(); ++i) {
+      fmt::print("{:<{}}", row[i], i + 1 < row.size() ? widths[i] + 2 : 0);
+    }
     fmt::print("\n");
   }
 }

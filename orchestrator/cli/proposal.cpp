@@ -15,7 +15,9 @@ std::string guess_prefix(const json& functions) {
   std::map<std::string, size_t> counts;
   for (const auto& function : functions.items()) {
     const Strings words = split(model::snake_case(function.key()), "_");
-    if (words.size() > 1 && !function.key().starts_with('_')) { ++counts[function.key().substr(0, words[0].size())]; }
+    if (words.size() > 1 && !function.key().starts_with('_')) {
+      ++counts[function.key().substr(0, words[0].size())];
+    }
   }
   const auto best = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
   return best != counts.end() && best->second * 2 > functions.size() ? best->first : "";
@@ -24,12 +26,17 @@ std::string guess_prefix(const json& functions) {
 /// The enum that most functions return, if one of its members means success.
 std::string guess_status(const json& description) {
   std::map<std::string, size_t> counts;
-  for (const auto& function : description["functions"]) { ++counts[function["result"]]; }
+  for (const auto& function : description["functions"]) {
+    ++counts[function["result"]];
+  }
   std::string best;
   for (const auto& candidate : description["enums"].items()) {
     for (const auto& member : candidate.value()["members"].items()) {
-      const bool means_success = member.value()["value"] == 0 && matches("*success*|*ok|*no_error|*none", lower(member.key()));
-      if (means_success && counts[candidate.key()] > counts[best]) { best = candidate.key(); }
+      const bool means_success =
+          member.value()["value"] == 0 && matches("*success*|*ok|*no_error|*none", lower(member.key()));
+      if (means_success && counts[candidate.key()] > counts[best]) {
+        best = candidate.key();
+      }
     }
   }
   return best;
@@ -39,8 +46,8 @@ std::string guess_message(const json& functions, const std::string& status) {
   std::string found;
   for (const auto& function : functions.items()) {
     const json& parameters = function.value()["parameters"];
-    if (function.value()["result"] == "const char *" && parameters.size() == 1 && parameters[0]["resolved_type"] == status &&
-        (found.empty() || lower(found).ends_with("name"))) {
+    if (function.value()["result"] == "const char *" && parameters.size() == 1 &&
+        parameters[0]["resolved_type"] == status && (found.empty() || lower(found).ends_with("name"))) {
       found = function.key();
     }
   }
@@ -56,9 +63,12 @@ Strings guess_annotations(const std::string& c_name, const json& parameters) {
   for (size_t i = 0; i < parameters.size(); ++i) {
     const std::string name = parameters[i]["c_name"];
     const std::string type = parameters[i]["resolved_type"];
-    const std::string next = i + 1 < parameters.size() && matches("*int*", parameters[i + 1]["scalar"]) ? parameters[i + 1]["c_name"] : "";
+    const std::string next =
+        i + 1 < parameters.size() && matches("*int*", parameters[i + 1]["scalar"]) ? parameters[i + 1]["c_name"] : "";
     const bool counted = matches("n|*size*|*count*|*len*|num*|*bytes*", lower(next));
-    if (!parameters[i]["raw"]) { continue; }
+    if (!parameters[i]["raw"]) {
+      continue;
+    }
     if (counted && type == "const char **") {
       keys["arrays"].push_back(fmt::format("{} = {}", name, quote(next)));
     } else if (counted) {
@@ -71,7 +81,8 @@ Strings guess_annotations(const std::string& c_name, const json& parameters) {
   }
   Strings lines;
   for (const auto& [key, items] : keys) {
-    lines.push_back(fmt::format(fmt::runtime(key == "arrays" || key == "buffers" ? "{} = {{ {} }}" : "{} = [{}]"), key, join(items, ", ")));
+    lines.push_back(fmt::format(fmt::runtime(key == "arrays" || key == "buffers" ? "{} = {{ {} }}" : "{} = [{}]"), key,
+                                join(items, ", ")));
   }
   return lines;
 }
@@ -86,7 +97,8 @@ std::string propose_recipe(const std::string& library, const json& description, 
   }
   if (const std::string status = guess_status(description); !status.empty()) {
     const std::string message = guess_message(functions, status);
-    text += fmt::format("status = {{ type = {}{} }}  # guess\n", quote(status), message.empty() ? "" : ", message = " + quote(message));
+    text += fmt::format("status = {{ type = {}{} }}  # guess\n", quote(status),
+                        message.empty() ? "" : ", message = " + quote(message));
   }
   std::string rules;
   for (const auto& function : functions.items()) {
@@ -95,8 +107,10 @@ std::string propose_recipe(const std::string& library, const json& description, 
     }
   }
   if (!rules.empty()) {
-    text += fmt::format("\n# Check each guess: `returns` is right only where the function writes one value to host memory.\n"
-                        "[tool.orchestrate.library.{}.function]\n{}", library, rules);
+    text += fmt::format(
+        "\n# Check each guess: `returns` is right only where the function writes one value to host memory.\n"
+        "[tool.orchestrate.library.{}.function]\n{}",
+        library, rules);
   }
   return text;
 }

@@ -11,15 +11,22 @@ namespace orchestrate::cli {
 namespace {
 
 json describe(const Toolkit& toolkit) {
-  return {{"cuda", toolkit.major}, {"version", toolkit.version()}, {"root", toolkit.root.string()}, {"layout", toolkit.layout},
-          {"origin", toolkit.origin}, {"nvcc", toolkit.nvcc.empty() ? json() : json(toolkit.nvcc)},
-          {"include_dirs", toolkit.include_dirs}, {"library_dirs", toolkit.library_dirs}};
+  return {{"cuda", toolkit.major},
+          {"version", toolkit.version()},
+          {"root", toolkit.root.string()},
+          {"layout", toolkit.layout},
+          {"origin", toolkit.origin},
+          {"nvcc", toolkit.nvcc.empty() ? json() : json(toolkit.nvcc)},
+          {"include_dirs", toolkit.include_dirs},
+          {"library_dirs", toolkit.library_dirs}};
 }
 
 /// Nothing outside a project, and in one that orchestrate does not build.
 std::optional<Manifest> surrounding_manifest(Observer& observer) {
   const auto root = find_project(fs::current_path());
-  if (!root || observer.read(*root / manifest_file_name).value_or("").find("tool.orchestrate") == std::string::npos) { return std::nullopt; }
+  if (!root || observer.read(*root / manifest_file_name).value_or("").find("tool.orchestrate") == std::string::npos) {
+    return std::nullopt;
+  }
   return load_manifest(observer, *root);
 }
 
@@ -57,8 +64,10 @@ std::string check_scanner() {
   Store store;
   const fs::path folder = store.make_folder();
   os::write_file(folder / "probe.cpp", "int probe();\n");
-  if (const os::Outcome outcome = os::run({{scanner, "probe.cpp", "out", "reads", "--"}, folder}); !outcome.succeeded()) {
-    throw Error("{} {}; reinstall orchestrate, or the libclang that it was built with\n{}", scanner.string(), outcome.describe(), trim(outcome.err));
+  if (const os::Outcome outcome = os::run({{scanner, "probe.cpp", "out", "reads", "--"}, folder});
+      !outcome.succeeded()) {
+    throw Error("{} {}; reinstall orchestrate, or the libclang that it was built with\n{}", scanner.string(),
+                outcome.describe(), trim(outcome.err));
   }
   return scanner;
 }
@@ -71,7 +80,8 @@ int toolkit_list(const Arguments& arguments) {
   std::vector<Strings> rows = {{"CUDA", "LAYOUT", "NVCC", "ROOT", "FOUND BY"}};
   for (const auto& toolkit : list_toolkits(observer, probe_python(observer, arguments.build.python).path)) {
     listed.push_back(describe(toolkit));
-    rows.push_back({toolkit.version(), toolkit.layout, toolkit.nvcc.empty() ? "no" : "yes", toolkit.root, toolkit.origin});
+    rows.push_back(
+        {toolkit.version(), toolkit.layout, toolkit.nvcc.empty() ? "no" : "yes", toolkit.root, toolkit.origin});
   }
   if (arguments.json) {
     print_json({{"toolkits", listed}});
@@ -85,19 +95,26 @@ int toolkit_list(const Arguments& arguments) {
 
 int toolkit_install(const Arguments& arguments) {
   const std::string& version = arguments.words.at(0);
-  if (!matches("1[2-9]|1[2-9].[0-9]|1[2-9].[0-9][0-9]", version)) { throw UsageError("'{}' is not a CUDA major from 12 on, or a release such as 12.4", version); }
+  if (!matches("1[2-9]|1[2-9].[0-9]|1[2-9].[0-9][0-9]", version)) {
+    throw UsageError("'{}' is not a CUDA major from 12 on, or a release such as 12.4", version);
+  }
   const int major = std::stoi(version);
   Observer observer;
-  InstallRequest request = {version, {}, arguments.with_nvcc, arguments.via, probe_python(observer, arguments.build.python).executable};
+  InstallRequest request = {
+      version, {}, arguments.with_nvcc, arguments.via, probe_python(observer, arguments.build.python).executable};
   if (const auto manifest = surrounding_manifest(observer); manifest && manifest->libraries.contains(major)) {
     request.libraries = manifest->libraries.at(major);
   }
-  for (const auto& name : arguments.libraries) { request.libraries.push_back(catalogue_recipe(name, major)); }
+  for (const auto& name : arguments.libraries) {
+    request.libraries.push_back(catalogue_recipe(name, major));
+  }
   const fs::path root = install_toolkit(observer, request);
 
   Strings headers;
   for (const auto& library : request.libraries) {
-    if (!library.conda_packages.empty() || !library.pip_packages.empty()) { append(headers, library.toolkit_headers); }
+    if (!library.conda_packages.empty() || !library.pip_packages.empty()) {
+      append(headers, library.toolkit_headers);
+    }
   }
   Observer afresh;
   Toolkit toolkit = find_toolkit(afresh, {major, headers, {root}, {}});
@@ -128,25 +145,38 @@ int doctor(const Arguments& arguments) {
     return manifest ? (manifest->root / manifest_file_name).string() : "none here";
   });
   const Manifest project = manifest.value_or(Manifest{.majors = {13, 12}});
-  for (const int major : chosen_majors(arguments.build.cuda.empty() ? Strings{"all"} : arguments.build.cuda, project, observer)) {
-    list.check(fmt::format("CUDA {}", major), [&] {
-      const Strings headers = manifest ? needed_toolkit_headers(observer, *manifest, major) : Strings();
-      const Toolkit toolkit = find_toolkit(observer, {major, headers, arguments.build.toolkits, python.path});
-      return fmt::format("{} in {}, {}", toolkit.version(), toolkit.root.string(), toolkit.nvcc.empty() ? "without nvcc" : "with nvcc");
-    }, manifest || !arguments.build.cuda.empty());
+  for (const int major :
+       chosen_majors(arguments.build.cuda.empty() ? Strings{"all"} : arguments.build.cuda, project, observer)) {
+    list.check(
+        fmt::format("CUDA {}", major),
+        [&] {
+          const Strings headers = manifest ? needed_toolkit_headers(observer, *manifest, major) : Strings();
+          const Toolkit toolkit = find_toolkit(observer, {major, headers, arguments.build.toolkits, python.path});
+          return fmt::format("{} in {}, {}", toolkit.version(), toolkit.root.string(),
+                             toolkit.nvcc.empty() ? "without nvcc" : "with nvcc");
+        },
+        manifest || !arguments.build.cuda.empty());
   }
-  list.check("driver", [] {
-    const auto version = os::read_file("/proc/driver/nvidia/version");
-    if (!version) { throw Error("no NVIDIA driver is loaded; building needs none"); }
-    return version->substr(0, version->find('\n'));
-  }, false);
+  list.check(
+      "driver",
+      [] {
+        const auto version = os::read_file("/proc/driver/nvidia/version");
+        if (!version) {
+          throw Error("no NVIDIA driver is loaded; building needs none");
+        }
+        return version->substr(0, version->find('\n'));
+      },
+      false);
 
   if (arguments.json) {
     print_json({{"ok", list.passed}, {"checks", list.checks}});
   }
   for (const auto& check : arguments.json ? json::array() : list.checks) {
-    fmt::print("{:<5}{:<10}{}\n", check["ok"] ? "ok" : check["required"] ? "FAIL" : "note", check["name"].get<std::string>(),
-               replace_all(check["detail"], "\n", "\n" + std::string(15, ' ')));
+    fmt::print("{:<5}{:<10}{}\n",
+               check["ok"]         ? "ok"
+               : check["required"] ? "FAIL"
+                                   : "note",
+               check["name"].get<std::string>(), replace_all(check["detail"], "\n", "\n" + std::string(15, ' ')));
   }
   return list.passed ? 0 : 1;
 }

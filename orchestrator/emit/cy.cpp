@@ -9,38 +9,49 @@ namespace {
 
 using Kind = c::Type::Kind;
 
-std::string cython_call(const Speller& speller, const c::Type& result, const std::vector<c::TypeRef>& parameters, bool variadic, const std::string& declarator);
+std::string cython_call(const Speller& speller, const c::Type& result, const std::vector<c::TypeRef>& parameters,
+                        bool variadic, const std::string& declarator);
 
 /// Cython puts const after what it qualifies, and has its own name for long long.
 std::string cython_spelling(const Speller& speller, const c::Type& type, std::string declarator) {
   const bool derived = !type.aliased && type.inner;
-  if (type.is_const && !(type.aliased && type.aliased->is_const) && !(derived && type.kind == Kind::array)) { declarator.insert(0, "const "); }
+  if (type.is_const && !(type.aliased && type.aliased->is_const) && !(derived && type.kind == Kind::array)) {
+    declarator.insert(0, "const ");
+  }
   if (!derived) {
     return trim(fmt::format("{} {}", replace_all(speller.leaf(type), "long long", "PY_LONG_LONG"), declarator));
   }
   if (type.kind == Kind::pointer) {
-    const bool binds_tighter = !type.inner->aliased && (type.inner->kind == Kind::array || type.inner->kind == Kind::function);
+    const bool binds_tighter =
+        !type.inner->aliased && (type.inner->kind == Kind::array || type.inner->kind == Kind::function);
     return cython_spelling(speller, *type.inner, binds_tighter ? "(*" + declarator + ")" : "*" + declarator);
   }
   if (type.kind == Kind::array) {
-    return cython_spelling(speller, *type.inner, fmt::format("{}[{}]", declarator, type.length ? std::to_string(type.length) : ""));
+    return cython_spelling(speller, *type.inner,
+                           fmt::format("{}[{}]", declarator, type.length ? std::to_string(type.length) : ""));
   }
   return cython_call(speller, *type.inner, type.parameters, type.is_variadic, declarator);
 }
 
-std::string cython_call(const Speller& speller, const c::Type& result, const std::vector<c::TypeRef>& parameters, bool variadic, const std::string& declarator) {
+std::string cython_call(const Speller& speller, const c::Type& result, const std::vector<c::TypeRef>& parameters,
+                        bool variadic, const std::string& declarator) {
   Strings spelled;
-  for (const auto& parameter : parameters) { spelled.push_back(cython_spelling(speller, unqualified(*parameter), "")); }
-  if (variadic) { spelled.emplace_back("..."); }
-  return cython_spelling(speller, unqualified(result), fmt::format("{}({})", declarator, spelled.empty() ? "void" : join(spelled, ", ")));
+  for (const auto& parameter : parameters) {
+    spelled.push_back(cython_spelling(speller, unqualified(*parameter), ""));
+  }
+  if (variadic) {
+    spelled.emplace_back("...");
+  }
+  return cython_spelling(speller, unqualified(result),
+                         fmt::format("{}({})", declarator, spelled.empty() ? "void" : join(spelled, ", ")));
 }
 
 std::string failure_statement(const c::Type& result, const std::string& machine_type) {
   switch (result.kind) {
-  case Kind::void_:
-    return "return;";
+  case Kind::void_: return "return;";
   case Kind::record:
-    return fmt::format("{{ {} failed; __builtin_memset((void*)&failed, 0xff, sizeof failed); return failed; }}", machine_type);
+    return fmt::format("{{ {} failed; __builtin_memset((void*)&failed, 0xff, sizeof failed); return failed; }}",
+                       machine_type);
   default:
     return fmt::format("return {};", result.kind == Kind::pointer || result.kind == Kind::boolean ? 0 : loading_error);
   }
@@ -48,7 +59,8 @@ std::string failure_statement(const c::Type& result, const std::string& machine_
 
 // {0} is the module's name, {1} its full name, {2} the CUDA major, {3} the includes, {4} the
 // number of functions, {5} their names and signatures, {6} their macros.
-constexpr std::string_view header_template = R"(/* The functions of {1}, under their C names, for C and C++ extension modules.
+constexpr std::string_view header_template =
+    R"(/* The functions of {1}, under their C names, for C and C++ extension modules.
 
    Call {0}_import() once per module, holding the GIL. After that any thread may call the
    functions, with or without the GIL. If the library or a function is missing, the call sets a
@@ -103,29 +115,38 @@ c::Type unqualified(const c::Type& type) {
 
 std::string cython_signature(const Speller& speller, const c::Function& function) {
   std::vector<c::TypeRef> parameters;
-  for (const auto& parameter : function.parameters) { parameters.push_back(parameter.type); }
+  for (const auto& parameter : function.parameters) {
+    parameters.push_back(parameter.type);
+  }
   return cython_call(speller, *function.result, parameters, false, "");
 }
 
 std::string cy_source(const model::Library& library) {
   Module module(library);
   const Speller speller(library);
-  std::string code = "extern Cy table;\n\n__attribute__((noinline)) void* resolve(uint32_t index) { return table.resolve(table.loaded_library, index); }\n\n";
+  std::string code = "extern Cy table;\n\n__attribute__((noinline)) void* resolve(uint32_t index) { return "
+                     "table.resolve(table.loaded_library, index); }\n\n";
   Strings rows;
   for (const auto& function : library.functions) {
     const c::Function& declaration = function.declaration;
     const Strings names = numbered_names(declaration.parameters.size());
     Strings parameters;
-    for (size_t i = 0; i < names.size(); ++i) { parameters.push_back(module.machine_type(*declaration.parameters[i].type) + " " + names[i]); }
+    for (size_t i = 0; i < names.size(); ++i) {
+      parameters.push_back(module.machine_type(*declaration.parameters[i].type) + " " + names[i]);
+    }
     const std::string result = module.machine_type(*declaration.result);
-    code += fmt::format("{0} f{1}({2}) {{\n  void* target = resolve({1});\n  if (!target) {3}\n  return ((decltype(&f{1}))target)({4});\n}}\n",
-                        result, rows.size(), join(parameters, ", "), failure_statement(*declaration.result, result), join(names, ", "));
+    code += fmt::format("{0} f{1}({2}) {{\n  void* target = resolve({1});\n  if (!target) {3}\n  return "
+                        "((decltype(&f{1}))target)({4});\n}}\n",
+                        result, rows.size(), join(parameters, ", "), failure_statement(*declaration.result, result),
+                        join(names, ", "));
     const tables::Text name = module.strings.add(function.c_name);
-    rows.push_back(fmt::format("{{{}, {}, (void*)f{}}}", name, module.strings.add(cython_signature(speller, declaration)), rows.size()));
+    rows.push_back(fmt::format("{{{}, {}, (void*)f{}}}", name,
+                               module.strings.add(cython_signature(speller, declaration)), rows.size()));
   }
   return module.finish("cy" + library.recipe.name,
                        code + "\n" + array_definition("CyFunction", "functions", rows) +
-                           fmt::format("Cy table = {{{}, \"{}\", strings, functions, {}, nullptr, nullptr}};\n", library.cuda_major, library.recipe.name, rows.size()));
+                           fmt::format("Cy table = {{{}, \"{}\", strings, functions, {}, nullptr, nullptr}};\n",
+                                       library.cuda_major, library.recipe.name, rows.size()));
 }
 
 std::string cy_header(const model::Library& library, const std::string& package) {
@@ -135,11 +156,14 @@ std::string cy_header(const model::Library& library, const std::string& package)
   std::string macros;
   size_t index = 0;
   for (const auto& function : library.functions) {
-    wanted += fmt::format("\n    {{\"{}\", {}}},", function.c_name, quote_bytes(cython_signature(speller, function.declaration)));
-    macros += fmt::format("#undef {0}\n#define {0} (({1}){2}_functions[{3}])\n", function.c_name, speller.prototype(function.declaration, "(*)"), name, index++);
+    wanted += fmt::format("\n    {{\"{}\", {}}},", function.c_name,
+                          quote_bytes(cython_signature(speller, function.declaration)));
+    macros += fmt::format("#undef {0}\n#define {0} (({1}){2}_functions[{3}])\n", function.c_name,
+                          speller.prototype(function.declaration, "(*)"), name, index++);
   }
-  return fmt::format("/* {} */\n", generated_notice) +
-         fmt::format(header_template, name, package + "." + name, library.cuda_major, includes(library.recipe), index, wanted, macros);
+  return fmt::format("/* {} */\n", generated_notice) + fmt::format(header_template, name, package + "." + name,
+                                                                   library.cuda_major, includes(library.recipe), index,
+                                                                   wanted, macros);
 }
 
 } // namespace orchestrate::emit

@@ -23,13 +23,17 @@ std::string enum_source(const model::Enum& made) {
   Strings value_types;
   for (const auto& member : made.members) {
     members.push_back(fmt::format("\"{}\":{}", member.name, member.value));
-    if (!member.value_type.empty()) { value_types.push_back(fmt::format("{}:\"{}\"", member.value, member.value_type)); }
+    if (!member.value_type.empty()) {
+      value_types.push_back(fmt::format("{}:\"{}\"", member.value, member.value_type));
+    }
   }
-  return fmt::format("make.enum({},{{{}}},{},{{{}}})", class_doc(made.doc, made.declaration), join(members, ","), python_bool(made.is_flags), join(value_types, ","));
+  return fmt::format("make.enum({},{{{}}},{},{{{}}})", class_doc(made.doc, made.declaration), join(members, ","),
+                     python_bool(made.is_flags), join(value_types, ","));
 }
 
 std::string field_source(const model::Field& field) {
-  static constexpr std::array kinds = {"scalar", "record", "array", "text", "bytes", "pointer", "pointer_array", "callback", "kernel_arguments"};
+  static constexpr std::array kinds = {"scalar",        "record",   "array",           "text", "bytes", "pointer",
+                                       "pointer_array", "callback", "kernel_arguments"};
   const bool is_string = field.kind == FieldKind::pointer && field.value.scalar == model::Scalar::string;
   std::string detail = std::to_string(field.declaration.width_bits);
   if (field.kind == FieldKind::pointer_array) {
@@ -38,48 +42,66 @@ std::string field_source(const model::Field& field) {
     detail = quote(callback_description(*field.declaration.type->inner, "forever"));
   }
   std::string shape;
-  for (const int64_t length : field.shape) { shape += fmt::format("{},", length); }
-  return fmt::format(R"(("{}","{}",{},"{}","{}",({}),{}))", is_string ? "string" : kinds.at(static_cast<size_t>(field.kind)), field.name,
+  for (const int64_t length : field.shape) {
+    shape += fmt::format("{},", length);
+  }
+  return fmt::format(R"(("{}","{}",{},"{}","{}",({}),{}))",
+                     is_string ? "string" : kinds.at(static_cast<size_t>(field.kind)), field.name,
                      field.declaration.offset_bits, scalar_name(field.value.scalar), field.value.type, shape, detail);
 }
 
 std::string record_source(const model::Record& record) {
   Strings fields;
   std::ranges::transform(record.fields, std::back_inserter(fields), field_source);
-  return fmt::format(R"(make.struct({},"{}",{},{},[{}]))", class_doc(record.doc, record.declaration), record.declaration.name,
-                     record.declaration.size, record.declaration.alignment, join(fields, ","));
+  return fmt::format(R"(make.struct({},"{}",{},{},[{}]))", class_doc(record.doc, record.declaration),
+                     record.declaration.name, record.declaration.size, record.declaration.alignment, join(fields, ","));
 }
 
 } // namespace
 
 std::string callback_description(const c::Type& function_type, const std::string& lifetime) {
   Strings words = {lifetime, scalar_name(model::scalar_of(*function_type.inner))};
-  for (const auto& parameter : function_type.parameters) { words.emplace_back(scalar_name(model::scalar_of(*parameter))); }
+  for (const auto& parameter : function_type.parameters) {
+    words.emplace_back(scalar_name(model::scalar_of(*parameter)));
+  }
   return join(words, " ");
 }
 
 std::vector<Definition> definitions(const model::Library& library) {
   std::vector<Definition> all;
   const auto add_aliases = [&](const auto& item) {
-    for (const auto& alias : item.aliases) { all.push_back({alias, "make.module." + item.name}); }
+    for (const auto& alias : item.aliases) {
+      all.push_back({alias, "make.module." + item.name});
+    }
   };
   for (const auto& made : library.enums) {
     all.push_back({made.name, enum_source(made)});
     add_aliases(made);
-    if (!made.dtype_function.empty()) { all.push_back({made.dtype_function, fmt::format("make.dtype_function(\"{}\")", made.name)}); }
+    if (!made.dtype_function.empty()) {
+      all.push_back({made.dtype_function, fmt::format("make.dtype_function(\"{}\")", made.name)});
+    }
   }
   for (const auto& record : library.records) {
     all.push_back({record.name, record_source(record), &record});
     add_aliases(record);
-    if (!record.dtype_name.empty()) { all.push_back({record.dtype_name, fmt::format("make.dtype(\"{}\")", record.name)}); }
+    if (!record.dtype_name.empty()) {
+      all.push_back({record.dtype_name, fmt::format("make.dtype(\"{}\")", record.name)});
+    }
   }
-  for (const auto& constant : library.constants) { all.push_back({constant.name, python_constant(constant)}); }
+  for (const auto& constant : library.constants) {
+    all.push_back({constant.name, python_constant(constant)});
+  }
   if (const auto& status = library.status) {
-    all.push_back({status->exception, fmt::format(R"(make.exception("A {} function failed. `status` holds its code.","{}","{}"))",
-                                                  library.recipe.name, status->value.type, status->message)});
+    all.push_back(
+        {status->exception, fmt::format(R"(make.exception("A {} function failed. `status` holds its code.","{}","{}"))",
+                                        library.recipe.name, status->value.type, status->message)});
     std::string success;
-    for (const int64_t code : status->success) { success += fmt::format("{},", code); }
-    if (status->has_checker) { all.push_back({"check_status", fmt::format("make.status_checker(\"{}\",[{}])", status->exception, success)}); }
+    for (const int64_t code : status->success) {
+      success += fmt::format("{},", code);
+    }
+    if (status->has_checker) {
+      all.push_back({"check_status", fmt::format("make.status_checker(\"{}\",[{}])", status->exception, success)});
+    }
   }
   return all;
 }

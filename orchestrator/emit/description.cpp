@@ -12,12 +12,14 @@ using nlohmann::json;
 
 /// A type with every typedef resolved, so that only a real change shows as one.
 std::string resolved(const c::Type& type) {
-  return c::spell(unqualified(type), "", [](const c::Type& leaf) { return leaf.aliased ? resolved(*leaf.aliased) : leaf.name; });
+  return c::spell(unqualified(type), "",
+                  [](const c::Type& leaf) { return leaf.aliased ? resolved(*leaf.aliased) : leaf.name; });
 }
 
 json describe_parameter(const model::Parameter& parameter, const Speller& speller) {
-  static constexpr std::array roles = {"value", "pointer", "string", "struct", "reads", "updates", "output", "array",
-                                       "fill", "view", "callback", "kernel-arguments", "attribute"};
+  static constexpr std::array roles = {"value",    "pointer",          "string",   "struct", "reads",
+                                       "updates",  "output",           "array",    "fill",   "view",
+                                       "callback", "kernel-arguments", "attribute"};
   return {{"name", parameter.name},
           {"c_name", parameter.c_name},
           {"type", parameter.type ? speller(*parameter.type) : ""},
@@ -25,7 +27,9 @@ json describe_parameter(const model::Parameter& parameter, const Speller& spelle
           {"role", roles.at(static_cast<size_t>(parameter.role))},
           {"scalar", scalar_name(parameter.value.scalar)},
           {"class", parameter.value.type},
-          {"passed", parameter.hidden() ? "never" : parameter.optional() ? "optionally" : "always"},
+          {"passed", parameter.hidden()     ? "never"
+                     : parameter.optional() ? "optionally"
+                                            : "always"},
           {"writable", parameter.has(tables::parameter_flag::writable)},
           {"length", parameter.count},
           {"raw", parameter.role == model::Role::pointer && !parameter.explained},
@@ -34,10 +38,16 @@ json describe_parameter(const model::Parameter& parameter, const Speller& spelle
 
 json describe_function(const model::Function& function, const Speller& speller) {
   json parameters = json::array();
-  for (const auto& parameter : function.parameters) { parameters.push_back(describe_parameter(parameter, speller)); }
+  for (const auto& parameter : function.parameters) {
+    parameters.push_back(describe_parameter(parameter, speller));
+  }
   Strings returned;
-  if (returns_result(function)) { returned.emplace_back("(result)"); }
-  for (const auto* parameter : returned_parameters(function, true)) { returned.push_back(parameter->name); }
+  if (returns_result(function)) {
+    returned.emplace_back("(result)");
+  }
+  for (const auto* parameter : returned_parameters(function, true)) {
+    returned.push_back(parameter->name);
+  }
   return {{"name", function.name},
           {"aliases", function.aliases},
           {"symbol", function.is_wrapper ? "" : function.usual.symbols[0]},
@@ -56,29 +66,49 @@ json describe_function(const model::Function& function, const Speller& speller) 
 
 std::string description(const model::Library& library) {
   const Speller speller(library);
-  json described = {{"functions", json::object()}, {"enums", json::object()}, {"structs", json::object()}, {"constants", json::object()},
-                    {"skipped", json::array()}, {"unused_rules", library.unused}, {"exception", library.status ? library.status->exception : ""}};
-  for (const auto& function : library.functions) { described["functions"][function.c_name] = describe_function(function, speller); }
+  json described = {{"functions", json::object()},
+                    {"enums", json::object()},
+                    {"structs", json::object()},
+                    {"constants", json::object()},
+                    {"skipped", json::array()},
+                    {"unused_rules", library.unused},
+                    {"exception", library.status ? library.status->exception : ""}};
+  for (const auto& function : library.functions) {
+    described["functions"][function.c_name] = describe_function(function, speller);
+  }
   for (const auto& made : library.enums) {
     json members = json::object();
     for (size_t i = 0; i < made.members.size(); ++i) {
-      members[made.declaration.members[i].name] = {{"name", made.members[i].name}, {"value", json::parse(made.members[i].value)}, {"value_type", made.members[i].value_type}};
+      members[made.declaration.members[i].name] = {{"name", made.members[i].name},
+                                                   {"value", json::parse(made.members[i].value)},
+                                                   {"value_type", made.members[i].value_type}};
     }
     described["enums"][made.declaration.name] = {{"name", made.name}, {"aliases", made.aliases}, {"members", members}};
   }
   for (const auto& record : library.records) {
     json fields = json::object();
     for (const auto& field : record.fields) {
-      fields[field.declaration.name] = {{"name", field.name}, {"type", resolved(*field.declaration.type)},
-                                        {"offset_bits", field.declaration.offset_bits}, {"width_bits", field.declaration.width_bits}};
+      fields[field.declaration.name] = {{"name", field.name},
+                                        {"type", resolved(*field.declaration.type)},
+                                        {"offset_bits", field.declaration.offset_bits},
+                                        {"width_bits", field.declaration.width_bits}};
     }
-    described["structs"][record.declaration.name] = {{"name", record.name}, {"aliases", record.aliases}, {"c_aliases", record.declaration.aliases},
-                                                     {"size", record.declaration.size}, {"alignment", record.declaration.alignment}, {"fields", fields}};
+    described["structs"][record.declaration.name] = {{"name", record.name},
+                                                     {"aliases", record.aliases},
+                                                     {"c_aliases", record.declaration.aliases},
+                                                     {"size", record.declaration.size},
+                                                     {"alignment", record.declaration.alignment},
+                                                     {"fields", fields}};
   }
-  for (const auto& constant : library.constants) { described["constants"][constant.c_name] = {{"name", constant.name}, {"value", constant.value}}; }
+  for (const auto& constant : library.constants) {
+    described["constants"][constant.c_name] = {{"name", constant.name}, {"value", constant.value}};
+  }
   for (const auto& [kind, declaration, reason] : library.skipped) {
-    described["skipped"].push_back({{"kind", kind}, {"name", declaration.name}, {"reason", reason},
-                                    {"place", fmt::format("{}:{}", declaration.file.substr(declaration.file.rfind('/') + 1), declaration.line)}});
+    described["skipped"].push_back(
+        {{"kind", kind},
+         {"name", declaration.name},
+         {"reason", reason},
+         {"place", fmt::format("{}:{}", declaration.file.substr(declaration.file.rfind('/') + 1), declaration.line)}});
   }
   return described.dump(-1, ' ', false, json::error_handler_t::replace);
 }

@@ -12,38 +12,47 @@ namespace {
 
 std::string remedy(const model::Library& library) {
   const Recipe& recipe = library.recipe;
-  if (recipe.from_driver) { return "It comes with the NVIDIA display driver; install that."; }
+  if (recipe.from_driver) {
+    return "It comes with the NVIDIA display driver; install that.";
+  }
   Strings ways;
   if (!recipe.pip_packages.empty()) {
     Strings command = {"pip", "install"};
     for (const auto& package : recipe.pip_packages) {
-      command.push_back(package.starts_with("cuda-toolkit") ? fmt::format("{}=={}.*", package, library.cuda_major) : package);
+      command.push_back(package.starts_with("cuda-toolkit") ? fmt::format("{}=={}.*", package, library.cuda_major)
+                                                            : package);
     }
     ways.push_back("`" + display_command(command) + "`");
   }
   if (!recipe.conda_packages.empty()) {
-    ways.push_back(fmt::format("`conda install -c conda-forge cuda-version={} {}`", library.cuda_major, join(recipe.conda_packages, " ")));
+    ways.push_back(fmt::format("`conda install -c conda-forge cuda-version={} {}`", library.cuda_major,
+                               join(recipe.conda_packages, " ")));
   }
-  return ways.empty() ? "Install it, or add its folder to LD_LIBRARY_PATH." : "Install it with " + join(ways, " or ") + ".";
+  return ways.empty() ? "Install it, or add its folder to LD_LIBRARY_PATH."
+                      : "Install it with " + join(ways, " or ") + ".";
 }
 
 /// The arguments of `_Search` in `_locate.py`.
 std::string search_description(const model::Library& library) {
   const Recipe& recipe = library.recipe;
-  return fmt::format("{}, {}, {}, {}, {}, {}, {}", quote(recipe.name), python_list(recipe.sonames), python_list(recipe.preload),
-                     python_bool(recipe.from_driver), python_bool(recipe.soname_hides_major), quote(recipe.variant_variable), quote(remedy(library)));
+  return fmt::format("{}, {}, {}, {}, {}, {}, {}", quote(recipe.name), python_list(recipe.sonames),
+                     python_list(recipe.preload), python_bool(recipe.from_driver),
+                     python_bool(recipe.soname_hides_major), quote(recipe.variant_variable), quote(remedy(library)));
 }
 
 /// Defines the functions that inline wrappers call, to pass the call on to the library.
 void define_callees(const model::Library& library, Module& module) {
   std::set<size_t> callees;
-  for (const auto& function : library.functions) { callees.insert(function.needs.begin(), function.needs.end()); }
+  for (const auto& function : library.functions) {
+    callees.insert(function.needs.begin(), function.needs.end());
+  }
   const Speller spell(library);
   for (const size_t index : callees) {
     const c::Function& callee = library.functions[index].declaration;
     const Strings names = numbered_names(callee.parameters.size());
-    module.add_with_header(fmt::format("{} {{\n  return (({})__atomic_load_n(&orchestrate_addresses[{}], __ATOMIC_ACQUIRE))({});\n}}\n",
-                                       spell.prototype(callee, callee.name, names), spell.prototype(callee, "(*)"), index, join(names, ", ")));
+    module.add_with_header(fmt::format(
+        "{} {{\n  return (({})__atomic_load_n(&orchestrate_addresses[{}], __ATOMIC_ACQUIRE))({});\n}}\n",
+        spell.prototype(callee, callee.name, names), spell.prototype(callee, "(*)"), index, join(names, ", ")));
   }
 }
 
@@ -51,10 +60,14 @@ void define_callees(const model::Library& library, Module& module) {
 
 std::string loader_source(const model::Library& library) {
   Module module(library);
-  const auto lookup = [&](const model::Lookup& way) { return fmt::format("{{{}, {}}}", module.strings.add(join(way.symbols, " ")), way.version); };
+  const auto lookup = [&](const model::Lookup& way) {
+    return fmt::format("{{{}, {}}}", module.strings.add(join(way.symbols, " ")), way.version);
+  };
   const bool has_wrappers = std::ranges::any_of(library.functions, &model::Function::is_wrapper);
   const std::string addresses = fmt::format("static void* orchestrate_addresses[{}];\n", library.functions.size() + 1);
-  if (has_wrappers) { module.add_with_header(addresses); }
+  if (has_wrappers) {
+    module.add_with_header(addresses);
+  }
   define_callees(library, module);
 
   Strings symbols;
@@ -62,23 +75,32 @@ std::string loader_source(const model::Library& library) {
   Strings needs;
   for (const auto& function : library.functions) {
     if (function.is_wrapper) {
-      module.add_with_header(fmt::format("static void* const orchestrate_wrapper_{} = (void*)&{};\n", wrappers.size(), function.declaration.name));
+      module.add_with_header(fmt::format("static void* const orchestrate_wrapper_{} = (void*)&{};\n", wrappers.size(),
+                                         function.declaration.name));
       wrappers.push_back(fmt::format("{{orchestrate_wrapper_{}, needs + {}}}", wrappers.size(), needs.size()));
-      for (const size_t need : function.needs) { needs.push_back(std::to_string(need)); }
+      for (const size_t need : function.needs) {
+        needs.push_back(std::to_string(need));
+      }
       needs.emplace_back("-1");
     }
-    const Strings fields = {std::to_string(module.strings.add(function.c_name)), std::to_string(module.strings.add(function.declaration.name)),
-                            std::to_string(module.strings.add(function.usual.version || function.variant.version ? function.base_name : "")),
-                            lookup(function.usual), lookup(function.variant), std::to_string(function.is_wrapper ? wrappers.size() : 0)};
+    const Strings fields = {std::to_string(module.strings.add(function.c_name)),
+                            std::to_string(module.strings.add(function.declaration.name)),
+                            std::to_string(module.strings.add(
+                                function.usual.version || function.variant.version ? function.base_name : "")),
+                            lookup(function.usual),
+                            lookup(function.variant),
+                            std::to_string(function.is_wrapper ? wrappers.size() : 0)};
     symbols.push_back("{" + join(fields, ", ") + "}");
   }
   const tables::Text search = module.strings.add(search_description(library));
   const tables::Text proc_address = module.strings.add(library.recipe.proc_address_function);
-  return module.finish(library.recipe.name,
-                       array_definition("Symbol", "symbols", symbols) + array_definition("int32_t", "needs", needs) +
-                           array_definition("Wrapper", "wrappers", wrappers) + (has_wrappers ? "" : addresses) +
-                           fmt::format("const Loader table = {{{}, \"{}\", strings, {}, {}, symbols, {}, wrappers, orchestrate_addresses}};\n",
-                                       library.cuda_major, library.recipe.name, search, proc_address, symbols.size()));
+  return module.finish(
+      library.recipe.name,
+      array_definition("Symbol", "symbols", symbols) + array_definition("int32_t", "needs", needs) +
+          array_definition("Wrapper", "wrappers", wrappers) + (has_wrappers ? "" : addresses) +
+          fmt::format(
+              "const Loader table = {{{}, \"{}\", strings, {}, {}, symbols, {}, wrappers, orchestrate_addresses}};\n",
+              library.cuda_major, library.recipe.name, search, proc_address, symbols.size()));
 }
 
 } // namespace orchestrate::emit

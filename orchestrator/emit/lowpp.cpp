@@ -17,47 +17,75 @@ public:
 
   std::string write() {
     const std::vector<Definition> defined = definitions(library_);
-    for (const auto& definition : defined) { add_definition(definition); }
+    for (const auto& definition : defined) {
+      add_definition(definition);
+    }
     const model::Status status = library_.status.value_or(model::Status());
-    for (const int64_t code : status.success) { statuses_.push_back(std::to_string(code)); }
-    for (const auto& function : library_.functions) { add_function(function); }
+    for (const int64_t code : status.success) {
+      statuses_.push_back(std::to_string(code));
+    }
+    for (const auto& function : library_.functions) {
+      add_function(function);
+    }
 
     Strings exports;
-    for (const auto& [name, index] : exports_) { exports.push_back(fmt::format("{{{}, {}}}", module_.strings.add(name), index)); }
+    for (const auto& [name, index] : exports_) {
+      exports.push_back(fmt::format("{{{}, {}}}", module_.strings.add(name), index));
+    }
     Strings thunks;
-    for (size_t i = 0; i < thunk_indexes_.size(); ++i) { thunks.push_back(fmt::format("thunk{}", i)); }
+    for (size_t i = 0; i < thunk_indexes_.size(); ++i) {
+      thunks.push_back(fmt::format("thunk{}", i));
+    }
     const std::string table = fmt::format(
         "const Lowpp table = {{{}, \"{}\", strings, functions, {}, parameters, thunks, definitions, {}, initializers,\n"
         "                     exports, {}, statuses, {}, {}, {}, {}, {}}};\n",
-        library_.cuda_major, library_.recipe.name, functions_.size(), definitions_.size(), exports.size(), status.success.size(),
-        scalar(status.value), status.offset, index_of(status.value.type), index_of(status.exception));
-    return module_.finish(library_.recipe.name,
-                          thunk_code_ + "\nusing Initializer = void (*)(void*);\n\n" + array_definition("Thunk", "thunks", thunks) +
-                              array_definition("Parameter", "parameters", parameters_) + array_definition("Function", "functions", functions_) +
-                              array_definition("Initializer", "initializers", initializers_) + array_definition("Definition", "definitions", definitions_) +
-                              array_definition("Export", "exports", exports) + array_definition("int64_t", "statuses", statuses_) + table);
+        library_.cuda_major, library_.recipe.name, functions_.size(), definitions_.size(), exports.size(),
+        status.success.size(), scalar(status.value), status.offset, index_of(status.value.type),
+        index_of(status.exception));
+    return module_.finish(library_.recipe.name, thunk_code_ + "\nusing Initializer = void (*)(void*);\n\n" +
+                                                    array_definition("Thunk", "thunks", thunks) +
+                                                    array_definition("Parameter", "parameters", parameters_) +
+                                                    array_definition("Function", "functions", functions_) +
+                                                    array_definition("Initializer", "initializers", initializers_) +
+                                                    array_definition("Definition", "definitions", definitions_) +
+                                                    array_definition("Export", "exports", exports) +
+                                                    array_definition("int64_t", "statuses", statuses_) + table);
   }
 
 private:
-  static std::string scalar(const model::Value& value) { return fmt::format("Scalar({})", static_cast<int>(value.scalar)); }
+  static std::string scalar(const model::Value& value) {
+    return fmt::format("Scalar({})", static_cast<int>(value.scalar));
+  }
 
-  int index_of(const std::string& definition) const { return definition.empty() ? -1 : definition_indexes_.at(definition); }
+  int index_of(const std::string& definition) const {
+    return definition.empty() ? -1 : definition_indexes_.at(definition);
+  }
 
   /// The scanner's idea of a layout is checked against the compiler that builds the module.
   /// Returns the Definition's `initializer`.
   size_t add_record(const model::Record& record) {
     const c::Record& declaration = record.declaration;
-    if (declaration.spelling.empty()) { return 0; }
-    const std::string type = module_.alias_for(declaration.spelling);
-    std::string checks = fmt::format("sizeof({0}) == {1} && alignof({0}) == {2}", type, declaration.size, declaration.alignment);
-    for (const auto& field : declaration.fields) {
-      if (field.width_bits == 0) { checks += fmt::format("\n  && __builtin_offsetof({}, {}) == {}", type, field.name, field.offset_bits / 8); }
+    if (declaration.spelling.empty()) {
+      return 0;
     }
-    module_.add_with_header(fmt::format("static_assert({},\n  \"the compiler lays out {} differently from the scanner; check flags such as -fpack-struct\");\n", checks, declaration.name));
-    if (record.initializer.empty() && record.defaults.empty() && !declaration.has_constructor) { return 0; }
+    const std::string type = module_.alias_for(declaration.spelling);
+    std::string checks =
+        fmt::format("sizeof({0}) == {1} && alignof({0}) == {2}", type, declaration.size, declaration.alignment);
+    for (const auto& field : declaration.fields) {
+      if (field.width_bits == 0) {
+        checks += fmt::format("\n  && __builtin_offsetof({}, {}) == {}", type, field.name, field.offset_bits / 8);
+      }
+    }
+    module_.add_with_header(fmt::format("static_assert({},\n  \"the compiler lays out {} differently from the scanner; "
+                                        "check flags such as -fpack-struct\");\n",
+                                        checks, declaration.name));
+    if (record.initializer.empty() && record.defaults.empty() && !declaration.has_constructor) {
+      return 0;
+    }
 
     // A static has zeroed padding, so equal structs have equal bytes.
-    std::string body = fmt::format("  static const {} first = {};\n  __builtin_memcpy(memory, &first, sizeof first);\n", type, record.initializer.empty() ? "{}" : record.initializer);
+    std::string body = fmt::format("  static const {} first = {};\n  __builtin_memcpy(memory, &first, sizeof first);\n",
+                                   type, record.initializer.empty() ? "{}" : record.initializer);
     for (const auto& [field, value] : record.defaults) {
       body += fmt::format("  (({0}*)memory)->{1} = (decltype(first.{1}))({2});\n", type, field, value);
     }
@@ -71,7 +99,8 @@ private:
     exports_[definition.name] = library_.functions.size() + definitions_.size();
     const model::Record* record = definition.record;
     const tables::Text name = module_.strings.add(definition.name);
-    definitions_.push_back(fmt::format("{{{}, {}, {}, {}, {}}}", name, module_.strings.add(definition.source), record ? record->declaration.size : 0,
+    definitions_.push_back(fmt::format("{{{}, {}, {}, {}, {}}}", name, module_.strings.add(definition.source),
+                                       record ? record->declaration.size : 0,
                                        record ? record->declaration.alignment : 0, record ? add_record(*record) : 0));
   }
 
@@ -81,15 +110,19 @@ private:
     for (const auto& parameter : function.parameters) {
       const std::string& type = types.emplace_back(module_.machine_type(*parameter.type));
       const std::string slot = fmt::format("a[{}]", arguments.size());
-      arguments.push_back(type == "int64_t" ? slot + ".integer" : type == "float" ? slot + ".float32"
-                          : type == "double" ? slot + ".float64" : fmt::format("*({}*){}.pointer", type, slot));
+      arguments.push_back(type == "int64_t"  ? slot + ".integer"
+                          : type == "float"  ? slot + ".float32"
+                          : type == "double" ? slot + ".float64"
+                                             : fmt::format("*({}*){}.pointer", type, slot));
     }
     const std::string result = module_.machine_type(*function.result);
     const std::string call = fmt::format("(({} (*)({}))f)({})", result, join(types, ", "), join(arguments, ", "));
     const auto [entry, added] = thunk_indexes_.try_emplace(call, thunk_indexes_.size());
     if (added) {
-      thunk_code_ += fmt::format("void thunk{}(void* f, const Slot* a, void* r) {{\n  {};\n}}\n", entry->second,
-                                 result == "void" ? call : fmt::format("{} value = {};\n  __builtin_memcpy(r, &value, sizeof value)", result, call));
+      thunk_code_ += fmt::format(
+          "void thunk{}(void* f, const Slot* a, void* r) {{\n  {};\n}}\n", entry->second,
+          result == "void" ? call
+                           : fmt::format("{} value = {};\n  __builtin_memcpy(r, &value, sizeof value)", result, call));
     }
     return entry->second;
   }
@@ -99,13 +132,20 @@ private:
     Strings rows;
     for (const auto& parameter : function.parameters) {
       const tables::Text name = module_.strings.add(parameter.name);
-      const int64_t extent = parameter.role == Role::callback ? module_.strings.add(callback_description(*parameter.type->inner, parameter.detail)) : parameter.extent;
-      const bool sized = parameter.role != Role::value && (parameter.role != Role::pointer || parameter.explained || parameter.extent);
-      rows.push_back(fmt::format("{{{}, Role({}), {}, {}, {}, {}, {}, {}, {}, {}}}", name, static_cast<int>(parameter.role), scalar(parameter.value), parameter.flags,
-                                 parameter.count, parameter.written, parameter.key, index_of(parameter.value.type), sized ? parameter.unit : 1, extent));
+      const int64_t extent = parameter.role == Role::callback
+                                 ? module_.strings.add(callback_description(*parameter.type->inner, parameter.detail))
+                                 : parameter.extent;
+      const bool sized =
+          parameter.role != Role::value && (parameter.role != Role::pointer || parameter.explained || parameter.extent);
+      rows.push_back(fmt::format("{{{}, Role({}), {}, {}, {}, {}, {}, {}, {}, {}}}", name,
+                                 static_cast<int>(parameter.role), scalar(parameter.value), parameter.flags,
+                                 parameter.count, parameter.written, parameter.key, index_of(parameter.value.type),
+                                 sized ? parameter.unit : 1, extent));
     }
     const auto [entry, added] = parameter_runs_.try_emplace(join(rows, ""), parameters_.size());
-    if (added) { append(parameters_, rows); }
+    if (added) {
+      append(parameters_, rows);
+    }
     return entry->second;
   }
 
@@ -119,21 +159,27 @@ private:
 
   void add_function(const model::Function& function) {
     exports_[function.name] = functions_.size();
-    for (const auto& alias : function.aliases) { exports_[alias] = functions_.size(); }
+    for (const auto& alias : function.aliases) {
+      exports_[alias] = functions_.size();
+    }
     const auto count = [&](auto predicate) { return std::ranges::count_if(function.parameters, predicate); };
     const bool linked = count([](auto& p) { return p.count >= 0 || p.key >= 0 || p.extent > 0; }) > 0;
     namespace flag = tables::function_flag;
-    const int flags = (function.release_gil ? flag::release_gil : 0) | (function.checks_status ? flag::checks_status : 0) | (linked ? flag::linked : 0);
+    const int flags = (function.release_gil ? flag::release_gil : 0) |
+                      (function.checks_status ? flag::checks_status : 0) | (linked ? flag::linked : 0);
     const size_t first_allowed = statuses_.size();
-    for (const int64_t code : function.allowed_statuses) { statuses_.push_back(std::to_string(code)); }
+    for (const int64_t code : function.allowed_statuses) {
+      statuses_.push_back(std::to_string(code));
+    }
     // Sequenced, since each step may add to the string table.
     const tables::Text name = module_.strings.add(function.name);
     const tables::Text doc = module_.strings.add(docstring(function));
     const size_t first_parameter = parameters_for(function);
-    functions_.push_back(fmt::format("{{{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}} /* {} */", name, doc, first_parameter, thunk_for(function.declaration),
-                                     index_of(function.result.type), first_allowed, function.allowed_statuses.size(), function.parameters.size(),
-                                     count([](auto& p) { return !p.hidden(); }), count([](auto& p) { return !p.hidden() && !p.optional(); }), flags,
-                                     scalar(function.result), function.c_name));
+    functions_.push_back(fmt::format(
+        "{{{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}} /* {} */", name, doc, first_parameter,
+        thunk_for(function.declaration), index_of(function.result.type), first_allowed,
+        function.allowed_statuses.size(), function.parameters.size(), count([](auto& p) { return !p.hidden(); }),
+        count([](auto& p) { return !p.hidden() && !p.optional(); }), flags, scalar(function.result), function.c_name));
   }
 
   const model::Library& library_;

@@ -12,7 +12,8 @@ namespace {
 /// The JSON that stubs/stand_in.py needs to read and write a value.
 std::string describe(const c::Type& type, const std::string& name) {
   const c::Type* const pointee = type.kind == c::Type::Kind::pointer ? type.inner.get() : nullptr;
-  return fmt::format(R"({{"name":"{}","type":"{}","size":{},"pointee":"{}"}})", name, scalar_name(model::scalar_of(type)), type.size,
+  return fmt::format(R"({{"name":"{}","type":"{}","size":{},"pointee":"{}"}})", name,
+                     scalar_name(model::scalar_of(type)), type.size,
                      scalar_name(pointee ? model::scalar_of(*pointee) : model::Scalar::none));
 }
 
@@ -28,7 +29,9 @@ std::string stand_in_source(const model::Library& library) {
   for (const auto& function : library.functions) {
     const c::Function& declaration = function.declaration;
     for (const auto& symbol : {function.usual.symbols[0], function.variant.symbols[0]}) {
-      if (function.is_wrapper || !defined.insert(symbol).second) { continue; }
+      if (function.is_wrapper || !defined.insert(symbol).second) {
+        continue;
+      }
       const Strings names = numbered_names(declaration.parameters.size());
       Strings parameters;
       std::string addresses;
@@ -36,15 +39,19 @@ std::string stand_in_source(const model::Library& library) {
         parameters.push_back(describe(*declaration.parameters[i].type, function.parameters[i].c_name));
         addresses += fmt::format("&{}, ", names[i]);
       }
-      const std::string prototype = speller.prototype(declaration, fmt::format("stand_in_{}", descriptions.size()), names);
-      code += fmt::format("{0} __asm__({1});\n{0} {{\n  const void* arguments[] = {{{2}nullptr}};\n  return stand_in::report<{3}>({4}, arguments);\n}}\n",
+      const std::string prototype =
+          speller.prototype(declaration, fmt::format("stand_in_{}", descriptions.size()), names);
+      code += fmt::format("{0} __asm__({1});\n{0} {{\n  const void* arguments[] = {{{2}nullptr}};\n  return "
+                          "stand_in::report<{3}>({4}, arguments);\n}}\n",
                           prototype, quote_bytes(symbol), addresses, speller(*declaration.result), descriptions.size());
-      descriptions.push_back(fmt::format(R"({{"name":"{}","symbol":{},"result":{},"parameters":[{}]}})", function.c_name, quote(symbol),
-                                         describe(*declaration.result, "result"), join(parameters, ",")));
+      descriptions.push_back(fmt::format(R"({{"name":"{}","symbol":{},"result":{},"parameters":[{}]}})",
+                                         function.c_name, quote(symbol), describe(*declaration.result, "result"),
+                                         join(parameters, ",")));
     }
   }
-  return fmt::format("// {}\n{}#include <stand_in.h>\n\n{}\nconst char* orchestrate_stand_in_functions() {{\n  return {};\n}}\n", generated_notice,
-                     includes(library.recipe), code, quote_bytes("[" + join(descriptions, ",") + "]"));
+  return fmt::format(
+      "// {}\n{}#include <stand_in.h>\n\n{}\nconst char* orchestrate_stand_in_functions() {{\n  return {};\n}}\n",
+      generated_notice, includes(library.recipe), code, quote_bytes("[" + join(descriptions, ",") + "]"));
 }
 
 } // namespace orchestrate::emit

@@ -13,7 +13,8 @@ std::atomic<bool> launcher_is_broken;
 
 // The direct modes trust a list of headers, and so miss a new one that shadows another. distcc
 // would warn for each file that it could not distribute.
-const os::Variables launcher_settings = {{"CCACHE_NODIRECT", "1"}, {"CCACHE_NODEPEND", "1"}, {"SCCACHE_DIRECT", "false"}, {"DISTCC_FALLBACK", "0"}};
+const os::Variables launcher_settings = {
+    {"CCACHE_NODIRECT", "1"}, {"CCACHE_NODEPEND", "1"}, {"SCCACHE_DIRECT", "false"}, {"DISTCC_FALLBACK", "0"}};
 
 } // namespace
 
@@ -21,16 +22,21 @@ os::Outcome CommandRunner::start(const Action& action, const fs::path& folder) {
   os::Command command = {action.argv, folder, action.environment};
   command.environment.insert(launcher_settings.begin(), launcher_settings.end());
   log::detail(display_command(action.argv));
-  if (action.source.empty() || graph_.launcher.empty() || launcher_is_broken) { return os::run(command); }
+  if (action.source.empty() || graph_.launcher.empty() || launcher_is_broken) {
+    return os::run(command);
+  }
 
   os::Command launched = command;
   launched.argv.insert(launched.argv.begin(), graph_.launcher.begin(), graph_.launcher.end());
   os::Outcome first = os::run(launched);
-  if (first.succeeded()) { return first; }
+  if (first.succeeded()) {
+    return first;
+  }
   os::Outcome second = os::run(command);
   if (second.succeeded() && !launcher_is_broken.exchange(true)) {
     const Strings lines = split(first.err, "\n");
-    log::warning(fmt::format("{} {}, so the build goes on without it: {}", graph_.launcher[0], first.describe(), lines.empty() ? "it printed nothing" : lines[0]));
+    log::warning(fmt::format("{} {}, so the build goes on without it: {}", graph_.launcher[0], first.describe(),
+                             lines.empty() ? "it printed nothing" : lines[0]));
   }
   return second;
 }
@@ -39,7 +45,9 @@ Reads CommandRunner::collect_reads(const Action& action, const fs::path& folder,
   Reads reads;
   if (action.reports == Action::Reports::depfile) {
     const auto depfile = os::read_file(folder / Action::depfile);
-    if (!depfile) { throw Error("{} wrote no list of the files it read; remove any -M option from the flag variables", action.label); }
+    if (!depfile) {
+      throw Error("{} wrote no list of the files it read; remove any -M option from the flag variables", action.label);
+    }
     reads.files = parse_depfile(*depfile);
   } else if (action.reports == Action::Reports::linker_trace) {
     reads.files = parse_linker_trace(outcome.out);
@@ -47,11 +55,17 @@ Reads CommandRunner::collect_reads(const Action& action, const fs::path& folder,
     std::erase_if(reads.files, [&](const auto& file) { return !os::is_file(os::status(folder / file).kind); });
   }
   for (auto& file : reads.files) {
-    if (file.starts_with("./")) { file.erase(0, 2); }
-    if (action.reports == Action::Reports::depfile) { append(reads.tested_names, find_include_tests(os::read_file(folder / file).value_or(""))); }
+    if (file.starts_with("./")) {
+      file.erase(0, 2);
+    }
+    if (action.reports == Action::Reports::depfile) {
+      append(reads.tested_names, find_include_tests(os::read_file(folder / file).value_or("")));
+    }
   }
   // What is neither absolute nor under a mount is a declared input.
-  std::erase_if(reads.files, [&](const auto& file) { return !graph_.real_path(file).starts_with('/') || contains(action.inputs, file); });
+  std::erase_if(reads.files, [&](const auto& file) {
+    return !graph_.real_path(file).starts_with('/') || contains(action.inputs, file);
+  });
   for (Strings* list : {&reads.files, &reads.tested_names}) {
     std::ranges::sort(*list);
     list->erase(std::unique(list->begin(), list->end()), list->end());
@@ -65,30 +79,43 @@ CommandRunner::Result CommandRunner::run(const Action& action, const fs::path& f
   const std::string messages = (action.reports == Action::Reports::linker_trace ? "" : outcome.out) + outcome.err;
   if (!outcome.succeeded()) {
     Strings shown;
-    for (const auto& word : action.argv) { shown.push_back(graph_.with_real_paths(word)); }
+    for (const auto& word : action.argv) {
+      shown.push_back(graph_.with_real_paths(word));
+    }
     const bool compiler_was_killed = messages.find("Killed signal") != std::string::npos;
-    throw Error("{} {}{}\n$ {}\n{}", action.label, outcome.describe(), compiler_was_killed ? ": the compiler was killed; if memory ran out, try a lower -j" : "",
-                display_command(shown), trim(graph_.with_real_paths(messages)));
+    throw Error("{} {}{}\n{}{}", action.label, outcome.describe(),
+                compiler_was_killed ? ": the compiler was killed; if memory ran out, try a lower -j" : "",
+                action.shows_command ? "$ " + display_command(shown) + "\n" : "",
+                trim(graph_.with_real_paths(messages)));
   }
   Result result = {collect_reads(action, folder, outcome), messages};
   for (const Strings* files : {&action.inputs, static_cast<const Strings*>(&result.reads.files)}) {
     for (const auto& file : *files) {
       const std::string real = graph_.real_path(file);
-      if (!real.starts_with('/')) { continue; }
+      if (!real.starts_with('/')) {
+        continue;
+      }
       observer_.confirm_unchanged_since(real, start_ns);
       std::error_code ignored;
       for (const auto& [banned, reason] : graph_.forbidden) {
-        if (fs::canonical(real, ignored).string().starts_with(banned + "/")) { throw Error("{} read {}, but {}", action.label, real, reason); }
+        if (fs::canonical(real, ignored).string().starts_with(banned + "/")) {
+          throw Error("{} read {}, but {}", action.label, real, reason);
+        }
       }
     }
   }
   // A file that appeared during the run may have come too late to shadow what was read.
   for (const auto& ingredient : observe_reads(observer_, graph_, action, result.reads)) {
-    const std::string rival = ingredient.label.starts_with(rival_label) ? graph_.real_path(ingredient.label.substr(rival_label.size())) : "";
-    if (!rival.empty() && os::link_status(rival).changed_ns >= start_ns) { observer_.confirm_unchanged_since(rival, start_ns); }
+    const std::string rival =
+        ingredient.label.starts_with(rival_label) ? graph_.real_path(ingredient.label.substr(rival_label.size())) : "";
+    if (!rival.empty() && os::link_status(rival).changed_ns >= start_ns) {
+      observer_.confirm_unchanged_since(rival, start_ns);
+    }
   }
   for (const auto& ingredient : action.ingredients) {
-    if (!ingredient.file.empty()) { observer_.confirm_unchanged_since(ingredient.file, start_ns); }
+    if (!ingredient.file.empty()) {
+      observer_.confirm_unchanged_since(ingredient.file, start_ns);
+    }
   }
   return result;
 }

@@ -15,7 +15,9 @@ using State = ActionReport::State;
 
 Digest digest_of_ingredients(const Ingredients& ingredients) {
   Strings fields;
-  for (const auto& [label, value, file] : ingredients) { append(fields, {label, value}); }
+  for (const auto& [label, value, file] : ingredients) {
+    append(fields, {label, value});
+  }
   return digest_of_fields(fields);
 }
 
@@ -26,7 +28,10 @@ struct Record {
   std::string messages;
   Strings outputs;
 
-  Strings encode() const { return {encode_record(reads.files), encode_record(reads.tested_names), state_of_reads, messages, encode_record(outputs)}; }
+  Strings encode() const {
+    return {encode_record(reads.files), encode_record(reads.tested_names), state_of_reads, messages,
+            encode_record(outputs)};
+  }
 
   static Record decode(Strings fields) {
     fields.resize(5);
@@ -54,7 +59,9 @@ public:
       }
     }
     log::progress("");
-    if (failure_) { std::rethrow_exception(failure_); }
+    if (failure_) {
+      std::rethrow_exception(failure_);
+    }
     return std::move(result_);
   }
 
@@ -77,12 +84,18 @@ private:
           ++nodes_[i].unfinished_inputs;
         }
       }
-      for (const auto& output : graph_.actions[i].outputs) { producers[output] = i; }
+      for (const auto& output : graph_.actions[i].outputs) {
+        producers[output] = i;
+      }
     }
     for (size_t i = nodes_.size(); i-- > 0;) {
-      for (const size_t dependent : nodes_[i].dependents) { nodes_[i].priority = std::max(nodes_[i].priority, nodes_[dependent].priority); }
+      for (const size_t dependent : nodes_[i].dependents) {
+        nodes_[i].priority = std::max(nodes_[i].priority, nodes_[dependent].priority);
+      }
       nodes_[i].priority += graph_.actions[i].cost;
-      if (nodes_[i].unfinished_inputs == 0) { ready_.emplace(nodes_[i].priority, i); }
+      if (nodes_[i].unfinished_inputs == 0) {
+        ready_.emplace(nodes_[i].priority, i);
+      }
     }
   }
 
@@ -90,7 +103,9 @@ private:
     std::unique_lock lock(mutex_);
     while (true) {
       changed_.wait(lock, [&] { return failure_ || !ready_.empty() || running_ == 0; });
-      if (failure_ || ready_.empty()) { return; }
+      if (failure_ || ready_.empty()) {
+        return;
+      }
       const size_t index = ready_.top().second;
       ready_.pop();
       ++running_;
@@ -102,13 +117,17 @@ private:
         report.start = std::chrono::steady_clock::now();
         perform(graph_.actions[index], report);
         report.end = std::chrono::steady_clock::now();
-      } catch (...) { failure = std::current_exception(); }
+      } catch (...) {
+        failure = std::current_exception();
+      }
       lock.lock();
       --running_;
       ++finished_;
       failure_ = failure_ ? failure_ : failure;
       for (const size_t dependent : report.state >= State::cached ? nodes_[index].dependents : std::vector<size_t>()) {
-        if (--nodes_[dependent].unfinished_inputs == 0) { ready_.emplace(nodes_[dependent].priority, dependent); }
+        if (--nodes_[dependent].unfinished_inputs == 0) {
+          ready_.emplace(nodes_[dependent].priority, dependent);
+        }
       }
       changed_.notify_all();
     }
@@ -118,10 +137,14 @@ private:
   Artifact find_input(const std::string& path) {
     {
       const std::scoped_lock lock(mutex_);
-      if (const auto made = result_.artifacts.find(path); made != result_.artifacts.end()) { return made->second; }
+      if (const auto made = result_.artifacts.find(path); made != result_.artifacts.end()) {
+        return made->second;
+      }
     }
     const Digest digest = observer_.digest(graph_.real_path(path));
-    if (digest.empty()) { throw Error("cannot read {}; check that it exists and is readable", graph_.real_path(path)); }
+    if (digest.empty()) {
+      throw Error("cannot read {}; check that it exists and is readable", graph_.real_path(path));
+    }
     return {digest, {}};
   }
 
@@ -129,8 +152,12 @@ private:
   Ingredients ingredients_of(const Action& action) {
     Ingredients all = graph_.ingredients;
     all.insert(all.end(), action.ingredients.begin(), action.ingredients.end());
-    if (!action.argv.empty()) { all.push_back({"arguments", display_command({action.argv.begin() + 1, action.argv.end()})}); }
-    for (const auto& input : action.inputs) { all.push_back({std::string(file_label) + input, find_input(input).digest}); }
+    if (!action.argv.empty()) {
+      all.push_back({"arguments", display_command({action.argv.begin() + 1, action.argv.end()})});
+    }
+    for (const auto& input : action.inputs) {
+      all.push_back({std::string(file_label) + input, find_input(input).digest});
+    }
     all.push_back({"outputs", display_command(action.outputs)});
     return all;
   }
@@ -139,15 +166,23 @@ private:
     os::throw_if_interrupted();
     report.ingredients = ingredients_of(action);
     const Digest key = digest_of_ingredients(report.ingredients);
-    if (restore(action, key, report)) { return; }
+    if (restore(action, key, report)) {
+      return;
+    }
     report.state = State::stale;
-    if (options_.dry_run) { return; }
+    if (options_.dry_run) {
+      return;
+    }
 
     // The slot comes first: holding a key while waiting for one could starve a build that has one.
     std::optional<os::Jobserver::Slot> slot;
-    if (options_.jobserver) { slot.emplace(*options_.jobserver); }
+    if (options_.jobserver) {
+      slot.emplace(*options_.jobserver);
+    }
     const os::Descriptor lock = store_.lock(key);
-    if (restore(action, key, report)) { return; }
+    if (restore(action, key, report)) {
+      return;
+    }
     log::progress(fmt::format("{} [{}/{}] {}", options_.title, finished_.load(), nodes_.size(), action.label));
     report.start = std::chrono::steady_clock::now();
     Record record = action.function ? call_function(action) : run_command(action);
@@ -160,7 +195,8 @@ private:
     for (auto& fields : store_.records(key)) {
       const Record record = Record::decode(std::move(fields));
       report.observed = observe_reads(observer_, graph_, action, record.reads);
-      if (digest_of_ingredients(report.observed) == record.state_of_reads && record.outputs.size() == action.outputs.size() &&
+      if (digest_of_ingredients(report.observed) == record.state_of_reads &&
+          record.outputs.size() == action.outputs.size() &&
           std::ranges::all_of(record.outputs, [&](const Digest& output) { return store_.pin(output); })) {
         accept(action, key, record, report, State::cached);
         return true;
@@ -171,41 +207,56 @@ private:
 
   void accept(const Action& action, const Digest& key, const Record& record, ActionReport& report, State state) {
     store_.save_record(key, record.encode());
-    if (state == State::executed && !record.messages.empty()) { log::info(trim(graph_.with_real_paths(record.messages))); }
+    if (state == State::executed && !record.messages.empty()) {
+      log::info(trim(graph_.with_real_paths(record.messages)));
+    }
     report.reads = record.reads;
     report.state = state;
     const std::scoped_lock lock(mutex_);
-    for (size_t i = 0; i < action.outputs.size(); ++i) { result_.artifacts[action.outputs[i]] = {record.outputs[i], store_.pinned(record.outputs[i])}; }
+    for (size_t i = 0; i < action.outputs.size(); ++i) {
+      result_.artifacts[action.outputs[i]] = {record.outputs[i], store_.pinned(record.outputs[i])};
+    }
   }
 
   Record call_function(const Action& action) {
     Files inputs;
     for (const auto& input : action.inputs) {
       const Artifact artifact = find_input(input);
-      inputs[input] = (artifact.file.empty() ? observer_.read(graph_.real_path(input)) : os::read_file(artifact.file)).value();
+      inputs[input] =
+          (artifact.file.empty() ? observer_.read(graph_.real_path(input)) : os::read_file(artifact.file)).value();
     }
     const Files outputs = action.function(inputs);
     Record record;
-    for (const auto& output : action.outputs) { record.outputs.push_back(store_.add_bytes(outputs.at(output))); }
+    for (const auto& output : action.outputs) {
+      record.outputs.push_back(store_.add_bytes(outputs.at(output)));
+    }
     return record;
   }
 
   Record run_command(const Action& action) {
     const fs::path folder = store_.make_folder();
-    for (const auto& [name, target] : graph_.mounts) { fs::create_directory_symlink(target, folder / name); }
-    for (const auto& output : action.outputs) { fs::create_directories((folder / output).parent_path()); }
+    for (const auto& [name, target] : graph_.mounts) {
+      fs::create_directory_symlink(target, folder / name);
+    }
+    for (const auto& output : action.outputs) {
+      fs::create_directories((folder / output).parent_path());
+    }
     for (const auto& input : action.inputs) {
       if (const Artifact artifact = find_input(input); !artifact.file.empty()) {
         fs::create_directories((folder / input).parent_path());
         std::error_code error;
         link_or_copy(artifact.file, folder / input, error);
-        if (error) { throw fs::filesystem_error("cannot prepare " + action.label, folder / input, error); }
+        if (error) {
+          throw fs::filesystem_error("cannot prepare " + action.label, folder / input, error);
+        }
       }
     }
     auto [reads, messages] = runner_.run(action, folder);
     Record record = {std::move(reads), {}, std::move(messages), {}};
     for (const auto& output : action.outputs) {
-      if (!fs::is_regular_file(folder / output)) { throw Error("{} succeeded but did not write {}\n$ {}", action.label, output, display_command(action.argv)); }
+      if (!fs::is_regular_file(folder / output)) {
+        throw Error("{} succeeded but did not write {}\n$ {}", action.label, output, display_command(action.argv));
+      }
       record.outputs.push_back(store_.add_file(folder / output));
     }
     fs::remove_all(folder);
@@ -230,7 +281,9 @@ private:
 
 } // namespace
 
-size_t Execution::count(ActionReport::State state) const { return std::ranges::count(reports, state, &ActionReport::state); }
+size_t Execution::count(ActionReport::State state) const {
+  return std::ranges::count(reports, state, &ActionReport::state);
+}
 
 Execution execute(const Graph& graph, Store& store, Observer& observer, const ExecuteOptions& options) {
   return Executor(graph, store, observer, options).run();

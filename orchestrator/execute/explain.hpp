@@ -15,6 +15,7 @@ struct Explanation {
 };
 
 /// Compares a dry run with the saved reports of the last build.
-std::vector<Explanation> explain(const Graph& graph, Observer& observer, const Execution& dry_run, const Strings& saved);
+std::vector<Explanation> explain(const Graph& graph, Observer& observer, const Execution& dry_run,
+                                 const Strings& saved);
 
 } // namespace orchestrate

@@ -10,10 +10,16 @@ void add_names(const std::string& file, const Strings& search_dirs, std::set<std
   const std::string base = file.substr(file.rfind('/') + 1);
   names.insert(base);
   // The linker prefers a shared library to an archive.
-  if (base.ends_with(".a")) { names.insert(base.substr(0, base.size() - 1) + "so"); }
-  if (base.ends_with(".so")) { names.insert(base.substr(0, base.size() - 2) + "a"); }
+  if (base.ends_with(".a")) {
+    names.insert(base.substr(0, base.size() - 1) + "so");
+  }
+  if (base.ends_with(".so")) {
+    names.insert(base.substr(0, base.size() - 2) + "a");
+  }
   for (const auto& folder : search_dirs) {
-    if (file.size() > folder.size() && file.starts_with(folder) && file[folder.size()] == '/') { names.insert(file.substr(folder.size() + 1)); }
+    if (file.size() > folder.size() && file.starts_with(folder) && file[folder.size()] == '/') {
+      names.insert(file.substr(folder.size() + 1));
+    }
   }
 }
 
@@ -32,9 +38,13 @@ Strings parse_depfile(std::string_view text) {
       past_target = true;
       word.clear();
     } else if (c == ' ' || c == '\t' || c == '\n' || (c == '\\' && next == '\n')) {
-      if (past_target && !word.empty()) { files.push_back(word); }
+      if (past_target && !word.empty()) {
+        files.push_back(word);
+      }
       word.clear();
-      if (c == '\n') { break; }
+      if (c == '\n') {
+        break;
+      }
       i += c == '\\' ? 1 : 0;
     } else {
       word += c;
@@ -81,15 +91,21 @@ Ingredients observe_reads(Observer& observer, const Graph& graph, const Action& 
     // A quoted include is first looked for beside the file that has it.
     folders.insert(fs::path(file).parent_path());
   }
-  for (const auto& input : action.inputs) { folders.insert(fs::path(input).parent_path()); }
+  for (const auto& input : action.inputs) {
+    folders.insert(fs::path(input).parent_path());
+  }
 
   for (const auto& folder : folders) {
     const std::string real = graph.real_path(folder);
-    if (!real.starts_with('/')) { continue; }
+    if (!real.starts_with('/')) {
+      continue;
+    }
     const Strings& entries = observer.list(real);
     for (const auto& name : names) {
       const std::string_view first = std::string_view(name).substr(0, name.find('/'));
-      if (first != ".." && !std::ranges::binary_search(entries, first, std::less<>())) { continue; }
+      if (first != ".." && !std::ranges::binary_search(entries, first, std::less<>())) {
+        continue;
+      }
       // Listings are cheaper to check again than each absent file.
       const fs::path candidate = fs::path(real) / name;
       const std::string path = fs::path(folder) / name;

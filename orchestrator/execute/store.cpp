@@ -21,7 +21,9 @@ struct StoredFile {
 void list_stored(const fs::path& folder, std::vector<StoredFile>& files) {
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(folder, ignored)) {
-    if (is_digest(entry.path().filename().string())) { files.push_back({entry.path(), os::link_status(entry.path())}); }
+    if (is_digest(entry.path().filename().string())) {
+      files.push_back({entry.path(), os::link_status(entry.path())});
+    }
   }
 }
 
@@ -34,7 +36,8 @@ void sort_newest_first(std::vector<StoredFile>& files) {
 uint64_t parse_size(const std::string& text, std::string_view source) {
   const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
   const std::string unit = upper(text.substr(digits));
-  if (digits == 0 || digits > 12 || !(unit.empty() || matches("[KMG]|[KMG]B|[KMG]IB", unit)) || (!unit.empty() && digits > 8)) {
+  if (digits == 0 || digits > 12 || !(unit.empty() || matches("[KMG]|[KMG]B|[KMG]IB", unit)) ||
+      (!unit.empty() && digits > 8)) {
     throw UsageError("{}: '{}' is not a size such as 500M or 2G", source, text);
   }
   return std::stoull(text) << (unit.empty() ? 0 : 10 * (std::string_view("KMG").find(unit[0]) + 1));
@@ -42,11 +45,15 @@ uint64_t parse_size(const std::string& text, std::string_view source) {
 
 void link_or_copy(const fs::path& from, const fs::path& to, std::error_code& error) {
   fs::create_hard_link(from, to, error);
-  if (error && error != std::errc::file_exists) { fs::copy_file(from, to, error); }
+  if (error && error != std::errc::file_exists) {
+    fs::copy_file(from, to, error);
+  }
 }
 
 fs::path Store::location() {
-  if (const std::string chosen = os::variable("ORCHESTRATE_CACHE_DIR"); !chosen.empty()) { return fs::absolute(chosen); }
+  if (const std::string chosen = os::variable("ORCHESTRATE_CACHE_DIR"); !chosen.empty()) {
+    return fs::absolute(chosen);
+  }
   const std::string caches = os::variable("XDG_CACHE_HOME");
   return fs::absolute(caches.empty() ? os::variable("HOME") + "/.cache" : caches) / "orchestrate";
 }
@@ -64,13 +71,18 @@ Store::Store() : root_(location() / versioned_folder) {
     const auto guard = os::lock_byte(root_ / "locks");
     std::error_code ignored;
     for (const auto& entry : fs::directory_iterator(root_ / "scratch")) {
-      if (os::claim_if_unused(entry.path())) { fs::remove_all(entry.path(), ignored); }
+      if (os::claim_if_unused(entry.path())) {
+        fs::remove_all(entry.path(), ignored);
+      }
     }
     scratch_ = os::make_unique_directory(root_ / "scratch");
     lease_ = os::take_lease(scratch_);
-    if (!fs::exists(root_ / "CACHEDIR.TAG")) { os::write_file(root_ / "CACHEDIR.TAG", cache_tag); }
+    if (!fs::exists(root_ / "CACHEDIR.TAG")) {
+      os::write_file(root_ / "CACHEDIR.TAG", cache_tag);
+    }
   } catch (const std::runtime_error& error) {
-    throw Error("cannot use the store in {}: {}\nSet ORCHESTRATE_CACHE_DIR to a writable folder with free space.", location().string(), error.what());
+    throw Error("cannot use the store in {}: {}\nSet ORCHESTRATE_CACHE_DIR to a writable folder with free space.",
+                location().string(), error.what());
   }
 }
 
@@ -85,11 +97,15 @@ Store::~Store() {
 
 // A running total saves each build from walking the store.
 void Store::stay_within_limit() {
-  if (bytes_added_ == 0) { return; }
+  if (bytes_added_ == 0) {
+    return;
+  }
   const auto guard = os::lock_byte(root_ / "locks");
   const auto tally = decode_record(os::read_file(root_ / "size").value_or(""));
   uint64_t total = tally && tally->size() == 1 ? std::stoull(tally->front()) + bytes_added_ : UINT64_MAX;
-  if (total > limit_) { total = evict(limit_ / 10 * 8).bytes; }
+  if (total > limit_) {
+    total = evict(limit_ / 10 * 8).bytes;
+  }
   const fs::path file = temporary();
   os::write_file(file, encode_record({std::to_string(total)}));
   install(file, root_ / "size");
@@ -112,7 +128,9 @@ void Store::install(const fs::path& file, const fs::path& target) {
   for (int attempt = 0; attempt < 3; ++attempt) {
     os::force_directory(target.parent_path());
     fs::rename(file, target, error);
-    if (!error) { return; }
+    if (!error) {
+      return;
+    }
     std::error_code ignored;
     fs::remove_all(target, ignored);
   }
@@ -123,7 +141,9 @@ Digest Store::add_file(const fs::path& file) {
   Digest digest = digest_of_file(file);
   std::error_code error;
   link_or_copy(file, pinned(digest), error);
-  if (error && error != std::errc::file_exists) { throw fs::filesystem_error("cannot keep", file, error); }
+  if (error && error != std::errc::file_exists) {
+    throw fs::filesystem_error("cannot keep", file, error);
+  }
   install(file, object(digest));
   return digest;
 }
@@ -135,11 +155,15 @@ Digest Store::add_bytes(std::string_view bytes) {
 }
 
 bool Store::pin(const Digest& digest) {
-  if (!is_digest(digest)) { return false; }
+  if (!is_digest(digest)) {
+    return false;
+  }
   const fs::path candidate = temporary();
   std::error_code error;
   link_or_copy(object(digest), candidate, error);
-  if (error || digest_of_file(candidate) != digest) { return false; }
+  if (error || digest_of_file(candidate) != digest) {
+    return false;
+  }
   os::touch(object(digest));
   fs::rename(candidate, pinned(digest));
   return true;
@@ -152,7 +176,8 @@ std::vector<Strings> Store::records(const Digest& key) {
   std::vector<Strings> intact;
   for (const auto& file : files) {
     // The key is in the record, so one that lands under another key is damage too.
-    if (auto record = decode_record(os::read_file(file.path).value_or("")); record && !record->empty() && record->back() == key) {
+    if (auto record = decode_record(os::read_file(file.path).value_or(""));
+        record && !record->empty() && record->back() == key) {
       record->pop_back();
       intact.push_back(std::move(*record));
     }
@@ -182,7 +207,9 @@ Store::Usage Store::evict(uint64_t limit) {
   std::vector<StoredFile> files;
   std::error_code ignored;
   for (const char* part : {"objects", "actions"}) {
-    for (const auto& folder : fs::directory_iterator(root_ / part, ignored)) { list_stored(folder.path(), files); }
+    for (const auto& folder : fs::directory_iterator(root_ / part, ignored)) {
+      list_stored(folder.path(), files);
+    }
   }
   sort_newest_first(files);
   Usage usage;

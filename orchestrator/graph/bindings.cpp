@@ -11,12 +11,15 @@ constexpr const char* tables_header = "generated/include/orchestrate/tables.h";
 constexpr const char* entry_object = "objects/runtime/entry.o";
 
 bool is_all_from_toolkit(const Recipe& recipe) {
-  return std::ranges::all_of(recipe.headers, [&](const auto& header) { return contains(recipe.toolkit_headers, header); });
+  return std::ranges::all_of(recipe.headers,
+                             [&](const auto& header) { return contains(recipe.toolkit_headers, header); });
 }
 
 Strings header_flags(const Planner& planner, const Recipe& recipe) {
   Strings flags = library_include_flags(recipe);
-  for (const auto& folder : planner.toolkit_includes()) { flags.push_back("-I" + folder); }
+  for (const auto& folder : planner.toolkit_includes()) {
+    flags.push_back("-I" + folder);
+  }
   return flags;
 }
 
@@ -25,12 +28,18 @@ Strings header_flags(const Planner& planner, const Recipe& recipe) {
 Strings own_files(const Recipe& recipe) {
   Strings patterns;
   const auto literally = [](const std::string& path) { return replace_all(replace_all(path, "[", "[[]"), "|", "?"); };
-  for (const auto& pattern : recipe.declared_in) { patterns.push_back("*/" + pattern); }
-  for (const auto& header : recipe.headers) { patterns.push_back((header.starts_with('/') ? "" : "*/") + literally(header)); }
+  for (const auto& pattern : recipe.declared_in) {
+    patterns.push_back("*/" + pattern);
+  }
+  for (const auto& header : recipe.headers) {
+    patterns.push_back((header.starts_with('/') ? "" : "*/") + literally(header));
+  }
   if (recipe.declared_in.empty() && !is_all_from_toolkit(recipe)) {
     patterns.push_back(fmt::format("{}/*", project_mount));
     for (const auto& folder : recipe.include_dirs) {
-      if (folder.starts_with('/') && !folder.starts_with("/usr/")) { patterns.push_back(literally(Planner::in_project(folder)) + "/*"); }
+      if (folder.starts_with('/') && !folder.starts_with("/usr/")) {
+        patterns.push_back(literally(Planner::in_project(folder)) + "/*");
+      }
     }
   }
   return patterns;
@@ -53,7 +62,9 @@ Strings system_flags(Planner& planner) {
   const Strings users = folders_searched(flags);
   for (const auto& folder : compiler.include_dirs) {
     const bool is_builtin = planner.observer.is_file(planner.graph.real_path(folder) + "/stdarg.h");
-    if (!contains(users, folder)) { append(flags, {"-isystem", is_builtin ? "clang" : folder}); }
+    if (!contains(users, folder)) {
+      append(flags, {"-isystem", is_builtin ? "clang" : folder});
+    }
   }
   return flags;
 }
@@ -62,15 +73,21 @@ std::string add_scan(Planner& planner, const Recipe& recipe, const std::string& 
   const std::string source = fmt::format("scanned/{}.cpp", name);
   std::string output = fmt::format("scanned/{}.msgpack", name);
   planner.graph.literals[source] = emit::includes(recipe);
-  Action action = {"scan " + name, planner.host.scanner_identity, {source}, {output}, {planner.host.scanner, source, output, Action::depfile}};
+  Action action = {"scan " + name,
+                   planner.host.scanner_identity,
+                   {source},
+                   {output},
+                   {planner.host.scanner, source, output, Action::depfile}};
   append(action.argv, own_files(recipe));
-  append(action.argv, {"--", "-std=c++17", "-w", "-fretain-comments-from-system-headers", fmt::format("-DORCHESTRATE_CUDA_MAJOR={}", planner.toolkit.major)});
+  append(action.argv, {"--", "-std=c++17", "-w", "-fretain-comments-from-system-headers",
+                       fmt::format("-DORCHESTRATE_CUDA_MAJOR={}", planner.toolkit.major)});
   append(action.argv, header_flags(planner, recipe));
   append(action.argv, system_flags(planner));
   // The compiler's folders already hold what these say.
   action.environment = {{"CPATH", ""}, {"CPLUS_INCLUDE_PATH", ""}};
   action.reports = Action::Reports::depfile;
   action.search_dirs = folders_searched(action.argv);
+  action.shows_command = false;
   action.cost = 5;
   planner.graph.actions.push_back(std::move(action));
   return output;
@@ -79,8 +96,10 @@ std::string add_scan(Planner& planner, const Recipe& recipe, const std::string& 
 using Emitter = std::function<std::string(const model::Library&)>;
 
 /// Scans a library, and adds the action that writes each of `files` from its model.
-void add_generator(Planner& planner, const Recipe& recipe, const std::string& verb, const std::map<std::string, Emitter>& files, const std::string& package = "") {
-  Action action = {verb + " " + recipe.name, planner.host.generator_identity, {add_scan(planner, recipe, recipe.name)}, {}};
+void add_generator(Planner& planner, const Recipe& recipe, const std::string& verb,
+                   const std::map<std::string, Emitter>& files, const std::string& package = "") {
+  Action action = {
+      verb + " " + recipe.name, planner.host.generator_identity, {add_scan(planner, recipe, recipe.name)}, {}};
   if (!recipe.variant_define.empty()) {
     Recipe variant = recipe;
     variant.defines.push_back(recipe.variant_define);
@@ -88,12 +107,17 @@ void add_generator(Planner& planner, const Recipe& recipe, const std::string& ve
   }
   action.ingredients.push_back({"recipe of " + recipe.name, recipe.fingerprint});
   action.ingredients.push_back({"package", package});
-  for (const auto& file : files) { action.outputs.push_back(file.first); }
+  for (const auto& file : files) {
+    action.outputs.push_back(file.first);
+  }
   action.function = [recipe, files, scans = action.inputs, major = planner.toolkit.major](const Files& inputs) {
     const auto variant = scans.size() > 1 ? std::optional(c::deserialize(inputs.at(scans[1]))) : std::nullopt;
-    const model::Library library = model::build(recipe, major, c::deserialize(inputs.at(scans[0])), variant ? &*variant : nullptr);
+    const model::Library library =
+        model::build(recipe, major, c::deserialize(inputs.at(scans[0])), variant ? &*variant : nullptr);
     Files outputs;
-    for (const auto& [path, emitter] : files) { outputs[path] = emitter(library); }
+    for (const auto& [path, emitter] : files) {
+      outputs[path] = emitter(library);
+    }
     return outputs;
   };
   planner.graph.actions.push_back(std::move(action));
@@ -109,17 +133,24 @@ void plan_runtime(Planner& planner) {
 
   Strings objects;
   for (const fs::path source : files) {
-    if (source.extension() != ".cpp") { continue; }
+    if (source.extension() != ".cpp") {
+      continue;
+    }
     const std::string name = source.stem();
     Strings flags = table_flags;
     // Leaving the C++ library out spares Python.h the wrappers around math.h and stdlib.h.
-    append(flags, {"-Ipython", "-nostdinc++", "-fno-rtti", "-fno-plt", name == "call" || name == "scalars" ? "-O2" : "-O1"});
-    if (!planner.host.python.free_threaded) { flags.emplace_back("-DPy_LIMITED_API=0x030b0000"); }
-    objects.push_back(planner.add_compile(planner.host.cxx, {"runtime/" + name, source, fmt::format("objects/runtime/{}.o", name), headers, flags, 3}));
+    append(flags,
+           {"-Ipython", "-nostdinc++", "-fno-rtti", "-fno-plt", name == "call" || name == "scalars" ? "-O2" : "-O1"});
+    if (!planner.host.python.free_threaded) {
+      flags.emplace_back("-DPy_LIMITED_API=0x030b0000");
+    }
+    objects.push_back(planner.add_compile(
+        planner.host.cxx, {"runtime/" + name, source, fmt::format("objects/runtime/{}.o", name), headers, flags, 3}));
   }
   std::erase(objects, entry_object);
   planner.add_link("runtime", "modules/_internal/utils.so", objects, {"-ldl"});
-  planner.graph.published[planner.in_package(planner.stable_module_file("_internal/utils"))] = "modules/_internal/utils.so";
+  planner.graph.published[planner.in_package(planner.stable_module_file("_internal/utils"))] =
+      "modules/_internal/utils.so";
 }
 
 void plan_library(Planner& planner, const Recipe& recipe) {
@@ -130,11 +161,14 @@ void plan_library(Planner& planner, const Recipe& recipe) {
       {fmt::format("generated/cy{}.cpp", name), emit::cy_source},
       {fmt::format("generated/{}.cpp", name), emit::lowpp_source},
       {planner.in_package(fmt::format("cy{}.pxd", name)), emit::cy_declarations},
-      {planner.in_package(fmt::format("cy{}.h", name)), [package](const auto& library) { return emit::cy_header(library, package); }},
+      {planner.in_package(fmt::format("cy{}.h", name)),
+       [package](const auto& library) { return emit::cy_header(library, package); }},
       {planner.in_package(fmt::format("{}.pyi", name)), emit::lowpp_stub},
   };
   add_generator(planner, recipe, "generate", files, package);
-  for (const auto& file : files) { planner.graph.published[file.first] = file.first; }
+  for (const auto& file : files) {
+    planner.graph.published[file.first] = file.first;
+  }
   planner.publish_text(planner.in_package(fmt::format("_internal/{}.pyi", name)), emit::loader_stub());
   planner.publish_text(planner.in_package(fmt::format("cy{}.pyi", name)), emit::cy_stub());
 
@@ -143,8 +177,12 @@ void plan_library(Planner& planner, const Recipe& recipe) {
     // The code only forwards arguments, which deeper optimisation would not make faster.
     append(flags, {"-Og", "-w"});
     append(flags, header_flags(planner, recipe));
-    const std::string object = planner.add_compile(planner.host.cxx, {module, fmt::format("generated/{}.cpp", module), fmt::format("objects/{}.o", module),
-                                                                     {tables_header}, flags, module.starts_with("cy") ? 10 : 5});
+    const std::string object = planner.add_compile(planner.host.cxx, {module,
+                                                                      fmt::format("generated/{}.cpp", module),
+                                                                      fmt::format("objects/{}.o", module),
+                                                                      {tables_header},
+                                                                      flags,
+                                                                      module.starts_with("cy") ? 10 : 5});
     const std::string output = fmt::format("modules/{}.so", module);
     planner.add_link(module, output, {object, entry_object});
     planner.graph.published[planner.in_package(planner.stable_module_file(module))] = output;
@@ -157,7 +195,8 @@ Strings needed_toolkit_headers(Observer& observer, const Manifest& manifest, int
   Strings headers;
   for (const auto& recipe : manifest.libraries.at(major)) {
     for (const auto& header : recipe.toolkit_headers) {
-      if (std::ranges::none_of(recipe.include_dirs, [&](const auto& folder) { return observer.is_file(manifest.root / folder / header); })) {
+      if (std::ranges::none_of(recipe.include_dirs,
+                               [&](const auto& folder) { return observer.is_file(manifest.root / folder / header); })) {
         append_unique(headers, header);
       }
     }
@@ -167,15 +206,21 @@ Strings needed_toolkit_headers(Observer& observer, const Manifest& manifest, int
 
 Strings library_include_flags(const Recipe& recipe) {
   Strings flags;
-  for (const auto& folder : recipe.include_dirs) { flags.push_back("-I" + Planner::in_project(folder)); }
+  for (const auto& folder : recipe.include_dirs) {
+    flags.push_back("-I" + Planner::in_project(folder));
+  }
   // Only for quoted includes, so that a file called `version` or `memory` shadows nothing.
-  if (!is_all_from_toolkit(recipe)) { append(flags, {"-iquote", project_mount}); }
+  if (!is_all_from_toolkit(recipe)) {
+    append(flags, {"-iquote", project_mount});
+  }
   return flags;
 }
 
 void plan_bindings(Planner& planner) {
   plan_runtime(planner);
-  for (const auto& recipe : planner.libraries()) { plan_library(planner, recipe); }
+  for (const auto& recipe : planner.libraries()) {
+    plan_library(planner, recipe);
+  }
 }
 
 void plan_stand_ins(Planner& planner) {
@@ -186,7 +231,9 @@ void plan_stand_ins(Planner& planner) {
     Strings flags = {"-std=c++17", "-w", "-fno-exceptions", "-Istand-ins"};
     append(flags, header_flags(planner, recipe));
     const std::string label = "stand-in " + recipe.name;
-    const std::string object = planner.add_compile(planner.host.cxx, {label, source, fmt::format("objects/stand-ins/{}.o", recipe.name), {"stand-ins/stand_in.h"}, flags});
+    const std::string object = planner.add_compile(
+        planner.host.cxx,
+        {label, source, fmt::format("objects/stand-ins/{}.o", recipe.name), {"stand-ins/stand_in.h"}, flags});
     // No soname is set, so that the stand-in never answers for the real library.
     const std::string output = "stand-ins/" + recipe.sonames[0];
     planner.add_link(label, output, {object}, {"-Wl,-Bsymbolic"}, true);

@@ -35,6 +35,8 @@ struct Action {
   Strings search_dirs = {};
   /// The file that a compile command compiles. Only such commands go through a launcher.
   std::string source = {};
+  /// Whether a failure shows the command. It is noise where the user cannot run it.
+  bool shows_command = true;
   /// A rough running time. The longest chains start first.
   int cost = 1;
 };

@@ -12,8 +12,14 @@ constexpr const char* exports_script = "exports.map";
 
 Host probe_host(Observer& observer, const std::string& python) {
   const fs::path driver = os::own_executable();
-  Host host = {probe_python(observer, python), probe_compiler(observer, Language::cxx), driver.parent_path() / "orchestrate-scan", {}, {}};
-  if (!observer.is_file(host.scanner)) { throw Error("{} is missing; reinstall orchestrate", host.scanner); }
+  Host host = {probe_python(observer, python),
+               probe_compiler(observer, Language::cxx),
+               driver.parent_path() / "orchestrate-scan",
+               {},
+               {}};
+  if (!observer.is_file(host.scanner)) {
+    throw Error("{} is missing; reinstall orchestrate", host.scanner);
+  }
   add_program_identity(observer, host.scanner, host.scanner_identity);
   host.generator_identity = {{"program orchestrate", observer.digest(driver)}};
   return host;
@@ -29,7 +35,9 @@ Planner::Planner(Observer& world, const Manifest& project, const Host& tools, co
   }
   graph.literals[exports_script] = "{ global: PyInit_*; local: *; };\n";
   graph.launcher = split_words(observer.variable("ORCHESTRATE_LAUNCHER"));
-  if (graph.launcher.empty()) { graph.launcher = host.cxx.launcher.empty() ? manifest.launcher : host.cxx.launcher; }
+  if (graph.launcher.empty()) {
+    graph.launcher = host.cxx.launcher.empty() ? manifest.launcher : host.cxx.launcher;
+  }
   forbid_other_toolkits();
 }
 
@@ -40,8 +48,10 @@ void Planner::forbid_other_toolkits() {
     const int major = cuda_version_in(observer, folder) / 1000;
     const fs::path real = fs::path(observer.real_path(folder / "cuda_runtime_api.h")).parent_path();
     if (major != 0 && major != toolkit.major && !real.empty() && !observer.is_file(real / "stdio.h")) {
-      graph.forbidden[real] = fmt::format("it belongs to CUDA {0}, and this build is for CUDA {1}. Add that header to the toolkit in {2}: "
-                                          "`orchestrate toolkit install {1} --library NAME` fetches a library.", major, toolkit.major, toolkit.root.string());
+      graph.forbidden[real] =
+          fmt::format("it belongs to CUDA {0}, and this build is for CUDA {1}. Add that header to the toolkit in {2}: "
+                      "`orchestrate toolkit install {1} --library NAME` fetches a library.",
+                      major, toolkit.major, toolkit.root.string());
     }
   }
 }
@@ -86,7 +96,9 @@ std::string Planner::add_compile(const Compiler& compiler, const Compile& compil
   append(action.argv, {"-fdebug-prefix-map=/proc/self/cwd=.", fmt::format("-ffile-prefix-map={}/=", project_mount)});
   // Launchers hash this too, so they also notice a compiler that was replaced behind its driver.
   Strings seed = {compile.object};
-  for (const auto& ingredient : compiler.identity) { seed.push_back(ingredient.value); }
+  for (const auto& ingredient : compiler.identity) {
+    seed.push_back(ingredient.value);
+  }
   action.argv.push_back("-frandom-seed=" + digest_of_fields(seed).substr(0, 16));
   append(action.argv, {"-MD", "-MF", Action::depfile, "-c", compile.source, "-o", compile.object});
 
@@ -99,14 +111,17 @@ std::string Planner::add_compile(const Compiler& compiler, const Compile& compil
   return compile.object;
 }
 
-void Planner::add_link(const std::string& label, const std::string& output, const Strings& objects, const Strings& flags, bool exports_all) {
+void Planner::add_link(const std::string& label, const std::string& output, const Strings& objects,
+                       const Strings& flags, bool exports_all) {
   Action action = {"link " + label, host.cxx.identity, objects, {output}, host.cxx.command};
-  append(action.argv, {"-shared", "-o", output, "-Wl,--trace", "-Wl,--as-needed", "-Wl,--gc-sections", "-Wl,-z,noexecstack"});
+  append(action.argv,
+         {"-shared", "-o", output, "-Wl,--trace", "-Wl,--as-needed", "-Wl,--gc-sections", "-Wl,-z,noexecstack"});
   if (!exports_all) {
     action.inputs.emplace_back(exports_script);
     action.argv.push_back(fmt::format("-Wl,--version-script={}", exports_script));
   }
-  if (!debug && std::ranges::none_of(host.cxx.flags, [](auto& flag) { return matches("-g|-g[1-3]|-ggdb*|-fsanitize=*", flag); })) {
+  if (!debug && std::ranges::none_of(host.cxx.flags,
+                                     [](auto& flag) { return matches("-g|-g[1-3]|-ggdb*|-fsanitize=*", flag); })) {
     action.argv.emplace_back("-s");
   }
   append(action.argv, objects);

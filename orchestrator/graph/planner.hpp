@@ -58,7 +58,8 @@ public:
   std::string add_compile(const Compiler& compiler, const Compile& compile);
 
   /// Links a shared object. Unless `exports_all`, only a module's init function is visible.
-  void add_link(const std::string& label, const std::string& output, const Strings& objects, const Strings& flags = {}, bool exports_all = false);
+  void add_link(const std::string& label, const std::string& output, const Strings& objects, const Strings& flags = {},
+                bool exports_all = false);
 
   /// The file name of a module written against the limited API.
   std::string stable_module_file(const std::string& name) const;

@@ -31,10 +31,13 @@ std::string top_package(const Manifest& manifest) { return manifest.package.subs
 
 void walk(Observer& observer, const fs::path& root, const fs::path& relative, int depth, Strings& files) {
   if (depth > deepest_folder) {
-    throw Error("{} is more than {} folders deep; is a link there pointing to its own parent?", (root / relative).string(), deepest_folder);
+    throw Error("{} is more than {} folders deep; is a link there pointing to its own parent?",
+                (root / relative).string(), deepest_folder);
   }
   for (const auto& name : observer.list(relative.empty() ? root : root / relative)) {
-    if (matches(".*|*~|*.pyc|#*#", name)) { continue; }
+    if (matches(".*|*~|*.pyc|#*#", name)) {
+      continue;
+    }
     if (observer.is_directory(root / relative / name)) {
       walk(observer, root, relative / name, depth + 1, files);
     } else if (observer.is_file(root / relative / name)) {
@@ -46,11 +49,14 @@ void walk(Observer& observer, const fs::path& root, const fs::path& relative, in
 void plan_bundles(Planner& planner) {
   for (const auto& recipe : planner.libraries()) {
     const std::string file = Planner::in_project(recipe.bundle);
-    if (recipe.bundle.empty()) { continue; }
+    if (recipe.bundle.empty()) {
+      continue;
+    }
     if (planner.observer.is_file(planner.graph.real_path(file))) {
       planner.graph.published[planner.in_package("_libs/" + recipe.sonames[0])] = file;
     } else {
-      log::warning(fmt::format("{} is missing, so it is not bundled; the package will need {} installed where it runs", recipe.bundle, recipe.sonames[0]));
+      log::warning(fmt::format("{} is missing, so it is not bundled; the package will need {} installed where it runs",
+                               recipe.bundle, recipe.sonames[0]));
     }
   }
 }
@@ -59,7 +65,9 @@ void plan_bundles(Planner& planner) {
 
 std::string source_folder(Observer& observer, const Manifest& manifest) {
   for (const char* folder : {"src", "."}) {
-    if (observer.is_directory(manifest.root / folder / top_package(manifest))) { return folder; }
+    if (observer.is_directory(manifest.root / folder / top_package(manifest))) {
+      return folder;
+    }
   }
   return {};
 }
@@ -73,10 +81,15 @@ Strings files_under(Observer& observer, const fs::path& folder) {
 void plan_site(Planner& planner) {
   plan_bundles(planner);
   Strings folders;
-  for (const auto& folder : planner.toolkit.library_dirs) { folders.push_back("b" + quote_bytes(folder)); }
+  for (const auto& folder : planner.toolkit.library_dirs) {
+    folders.push_back("b" + quote_bytes(folder));
+  }
   std::string up = "../../";
-  for (size_t level = split(planner.manifest.package, ".").size(); level > 0; --level) { up += "../"; }
-  planner.publish_text(planner.in_package("_internal/_build.py"), fmt::format(build_module, planner.toolkit.major, join(folders, ", "), up));
+  for (size_t level = split(planner.manifest.package, ".").size(); level > 0; --level) {
+    up += "../";
+  }
+  planner.publish_text(planner.in_package("_internal/_build.py"),
+                       fmt::format(build_module, planner.toolkit.major, join(folders, ", "), up));
   planner.graph.published.erase(planner.in_package("_internal/_build.pyi"));
 
   // Levels above the package get no __init__.py, so they can be shared with other projects.
@@ -91,7 +104,8 @@ void plan_site(Planner& planner) {
       if (target == init) {
         init_text = planner.observer.read(planner.graph.real_path(source)).value_or("");
       } else if (target != marker && !planner.graph.published.emplace(target, source).second) {
-        throw UsageError("{} has the name of a file that the build makes; rename or remove it", planner.graph.real_path(source));
+        throw UsageError("{} has the name of a file that the build makes; rename or remove it",
+                         planner.graph.real_path(source));
       }
     }
   }

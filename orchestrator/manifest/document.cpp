@@ -12,9 +12,7 @@ bool is_per_major(const Node& node) {
 
 } // namespace
 
-void Location::fail(std::string_view message) const {
-  throw UsageError("{}:{}: {}: {}", file, line, key, message);
-}
+void Location::fail(std::string_view message) const { throw UsageError("{}:{}: {}: {}", file, line, key, message); }
 
 const Node* Node::find(std::string_view key) const {
   const auto found = std::ranges::find(children, key, &Node::name);
@@ -23,19 +21,26 @@ const Node* Node::find(std::string_view key) const {
 
 Strings Node::keys() const {
   Strings names;
-  for (const auto& child : children) { names.push_back(child.name); }
+  for (const auto& child : children) {
+    names.push_back(child.name);
+  }
   return names;
 }
 
 const std::string& Node::string() const {
-  if (kind != Kind::string) { location.fail("expected a string in quotes"); }
-  if (text.find('\0') != std::string::npos) { location.fail("a string cannot hold a NUL character"); }
+  if (kind != Kind::string) {
+    location.fail("expected a string in quotes");
+  }
+  if (text.find('\0') != std::string::npos) {
+    location.fail("a string cannot hold a NUL character");
+  }
   return text;
 }
 
 const std::string& Node::identifier() const {
   if (!is_identifier(string()) || is_python_keyword(text)) {
-    location.fail(fmt::format("'{}' is not usable as a name: use letters, digits and underscores, and no Python keyword", text));
+    location.fail(
+        fmt::format("'{}' is not usable as a name: use letters, digits and underscores, and no Python keyword", text));
   }
   return text;
 }
@@ -48,20 +53,30 @@ int64_t Node::integer(int64_t least, int64_t most) const {
 }
 
 bool Node::boolean() const {
-  if (kind != Kind::boolean) { location.fail("expected true or false, without quotes"); }
+  if (kind != Kind::boolean) {
+    location.fail("expected true or false, without quotes");
+  }
   return text == "true";
 }
 
 Strings Node::strings() const {
-  if (kind == Kind::string) { return {string()}; }
-  if (kind != Kind::array) { location.fail(R"(expected a list of strings, such as ["a", "b"])"); }
+  if (kind == Kind::string) {
+    return {string()};
+  }
+  if (kind != Kind::array) {
+    location.fail(R"(expected a list of strings, such as ["a", "b"])");
+  }
   Strings items;
-  for (const auto& child : children) { items.push_back(child.string()); }
+  for (const auto& child : children) {
+    items.push_back(child.string());
+  }
   return items;
 }
 
 const std::vector<Node>& Node::entries() const {
-  if (kind != Kind::table) { location.fail("expected a table, such as { key = value }"); }
+  if (kind != Kind::table) {
+    location.fail("expected a table, such as { key = value }");
+  }
   return children;
 }
 
@@ -102,7 +117,9 @@ Node Node::for_major(int major) const {
 
 std::string Node::canonical() const {
   std::string bytes = fmt::format("{}:{}{}:{}:{}(", name.size(), name, static_cast<int>(kind), text.size(), text);
-  for (const auto& child : children) { bytes += child.canonical(); }
+  for (const auto& child : children) {
+    bytes += child.canonical();
+  }
   return bytes + ")";
 }
 
@@ -151,10 +168,13 @@ void TableReader::finish() const {
   for (const auto& child : table_.children) {
     if (!contains(known_, child.name)) {
       const std::string hint = did_you_mean(child.name, known_);
-      child.location.fail(fmt::format("unknown key '{}'{}", child.name, hint.empty() ? "; the keys here are " + join(known_, ", ") : hint));
+      child.location.fail(fmt::format("unknown key '{}'{}", child.name,
+                                      hint.empty() ? "; the keys here are " + join(known_, ", ") : hint));
     }
   }
-  if (!missing_.empty()) { table_.location.fail(missing_); }
+  if (!missing_.empty()) {
+    table_.location.fail(missing_);
+  }
 }
 
 } // namespace orchestrate

@@ -11,7 +11,8 @@ constexpr size_t largest_manifest = 8 << 20;
 
 std::string not_in_catalogue(const std::string& name) {
   const std::string hint = did_you_mean(name, catalogue_names());
-  return fmt::format("'{}' is not in the catalogue{}", name, hint.empty() ? " (" + join(catalogue_names(), ", ") + ")." : hint);
+  return fmt::format("'{}' is not in the catalogue{}", name,
+                     hint.empty() ? " (" + join(catalogue_names(), ", ") + ")." : hint);
 }
 
 /// An entry serves every version of its library, so each of its rules is optional, except those
@@ -36,11 +37,16 @@ Node catalogue_entry(const std::string& name, const Node& overrides = {}) {
 /// The catalogue entry beneath a library's table, or an empty table.
 Node base_of(const Node& library) {
   const Node* chosen = library.find("catalogue");
-  if (chosen && chosen->text == "false") { return {}; }
+  if (chosen && chosen->text == "false") {
+    return {};
+  }
   const std::string& name = chosen ? chosen->string() : library.name;
-  if (contains(catalogue_names(), name)) { return catalogue_entry(name, library); }
+  if (contains(catalogue_names(), name)) {
+    return catalogue_entry(name, library);
+  }
   if (chosen || library.entries().empty()) {
-    (chosen ? chosen : &library)->location.fail(not_in_catalogue(name) + " A library of your own needs `headers` and `soname`.");
+    (chosen ? chosen : &library)
+        ->location.fail(not_in_catalogue(name) + " A library of your own needs `headers` and `soname`.");
   }
   return {};
 }
@@ -69,10 +75,14 @@ std::vector<int> read_majors(const Node& value) {
   std::vector<int> majors;
   for (const auto& item : value.kind == Node::Kind::array ? value.children : std::vector{value}) {
     const auto major = static_cast<int>(item.integer(12, 99));
-    if (contains(majors, major)) { item.location.fail(fmt::format("{} is listed twice", major)); }
+    if (contains(majors, major)) {
+      item.location.fail(fmt::format("{} is listed twice", major));
+    }
     majors.push_back(major);
   }
-  if (majors.empty()) { value.location.fail("list at least one CUDA major, such as [13, 12]"); }
+  if (majors.empty()) {
+    value.location.fail("list at least one CUDA major, such as [13, 12]");
+  }
   return majors;
 }
 
@@ -81,16 +91,23 @@ std::vector<int> read_majors(const Node& value) {
 void Manifest::require_major(int major) const {
   if (!contains(majors, major)) {
     Strings lines;
-    for (const int line : majors) { lines.push_back(std::to_string(line)); }
+    for (const int line : majors) {
+      lines.push_back(std::to_string(line));
+    }
     throw UsageError("CUDA {} is not a release line of this project; the registered lines are {}. "
-                     "To build it, add it to `cuda` in [tool.orchestrate].", major, join(lines, ", "));
+                     "To build it, add it to `cuda` in [tool.orchestrate].",
+                     major, join(lines, ", "));
   }
 }
 
 std::optional<fs::path> find_project(const fs::path& start) {
   for (fs::path folder = start;; folder = folder.parent_path()) {
-    if (os::is_file(os::status(folder / manifest_file_name).kind)) { return folder; }
-    if (folder == folder.parent_path()) { return std::nullopt; }
+    if (os::is_file(os::status(folder / manifest_file_name).kind)) {
+      return folder;
+    }
+    if (folder == folder.parent_path()) {
+      return std::nullopt;
+    }
   }
 }
 
@@ -100,7 +117,9 @@ Manifest load_manifest(Observer& observer, const fs::path& root) {
     throw UsageError("{} is larger than the limit of {} MiB", file.string(), largest_manifest >> 20U);
   }
   const auto text = observer.read(file);
-  if (!text) { throw UsageError("cannot read {}; check its permissions", file.string()); }
+  if (!text) {
+    throw UsageError("cannot read {}; check its permissions", file.string());
+  }
   return parse_manifest(*text, root);
 }
 
@@ -115,13 +134,19 @@ Manifest parse_manifest(std::string_view text, const fs::path& root) {
 
   Manifest manifest = {root, {}, {13, 12}, {}, {}};
   TableReader reader(*table);
-  if (const Node* package = reader.required("package", "\"acme.bindings\"")) { manifest.package = read_package(*package); }
-  if (const Node* cuda = reader.optional("cuda")) { manifest.majors = read_majors(*cuda); }
+  if (const Node* package = reader.required("package", "\"acme.bindings\"")) {
+    manifest.package = read_package(*package);
+  }
+  if (const Node* cuda = reader.optional("cuda")) {
+    manifest.majors = read_majors(*cuda);
+  }
   manifest.launcher = reader.strings("launcher");
   const auto& libraries = reader.entries("library");
   reader.finish();
 
-  for (const int major : manifest.majors) { manifest.libraries[major]; }
+  for (const int major : manifest.majors) {
+    manifest.libraries[major];
+  }
   for (const auto& library : libraries) {
     check_library_name(library, table->find("library")->keys());
     const Node base = base_of(library);
@@ -138,13 +163,17 @@ Manifest parse_manifest(std::string_view text, const fs::path& root) {
 Strings catalogue_names() {
   Strings names;
   for (const auto& [path, content] : resources()) {
-    if (path.starts_with(catalogue_folder)) { names.push_back(fs::path(path).stem()); }
+    if (path.starts_with(catalogue_folder)) {
+      names.push_back(fs::path(path).stem());
+    }
   }
   return names;
 }
 
 Recipe catalogue_recipe(const std::string& name, int major) {
-  if (!contains(catalogue_names(), name)) { throw UsageError("{}", not_in_catalogue(name)); }
+  if (!contains(catalogue_names(), name)) {
+    throw UsageError("{}", not_in_catalogue(name));
+  }
   return read_recipe(catalogue_entry(name).for_major(major));
 }
 

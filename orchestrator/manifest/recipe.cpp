@@ -2,6 +2,7 @@
 
 #include "support/digest.hpp"
 #include "support/error.hpp"
+#include "support/quote.hpp"
 
 namespace orchestrate {
 namespace {
@@ -13,7 +14,9 @@ constexpr int64_t largest_extent = int64_t{1} << 30;
 
 StringPairs read_names(TableReader& reader, const std::string& key) {
   StringPairs names;
-  for (const auto& entry : reader.entries(key)) { names.emplace_back(entry.name, entry.identifier()); }
+  for (const auto& entry : reader.entries(key)) {
+    names.emplace_back(entry.name, entry.identifier());
+  }
   return names;
 }
 
@@ -24,7 +27,9 @@ std::optional<bool> read_flag(TableReader& reader, const std::string& key) {
 
 void read_list(TableReader& reader, const std::string& key, Kind kind, Annotations& into) {
   if (const Node* list = reader.optional(key)) {
-    for (const auto& target : list->strings()) { into.push_back({kind, target, list->location}); }
+    for (const auto& target : list->strings()) {
+      into.push_back({kind, target, list->location});
+    }
   }
 }
 
@@ -47,7 +52,9 @@ Annotation read_fill(const Node& entry) {
   Annotation fill = {Kind::fill, entry.name, entry.location};
   TableReader reader(entry);
   fill.count = reader.string("count");
-  if (const Node* capacity = reader.optional("capacity")) { fill.extent = capacity->integer(1, largest_extent); }
+  if (const Node* capacity = reader.optional("capacity")) {
+    fill.extent = capacity->integer(1, largest_extent);
+  }
   fill.written = reader.string("written");
   fill.detail = reader.string("size-call");
   fill.text = reader.boolean("text", false);
@@ -96,12 +103,17 @@ FunctionRule read_function_rule(const Node& table) {
   read_lengths(reader, "buffers", Kind::buffer, rule.annotations);
   read_lengths(reader, "spare", Kind::spare, rule.annotations);
   read_lengths(reader, "views", Kind::view, rule.annotations);
-  for (const auto& entry : reader.entries("fills")) { rule.annotations.push_back(read_fill(entry)); }
+  for (const auto& entry : reader.entries("fills")) {
+    rule.annotations.push_back(read_fill(entry));
+  }
   for (const auto& entry : reader.entries("callbacks")) {
     entry.choice({"call", "once", "forever"});
-    rule.annotations.push_back({.kind = Kind::callback, .target = entry.name, .location = entry.location, .detail = entry.text});
+    rule.annotations.push_back(
+        {.kind = Kind::callback, .target = entry.name, .location = entry.location, .detail = entry.text});
   }
-  if (const Node* attribute = reader.optional("attribute")) { rule.annotations.push_back(read_attribute(*attribute)); }
+  if (const Node* attribute = reader.optional("attribute")) {
+    rule.annotations.push_back(read_attribute(*attribute));
+  }
   read_list(reader, "nullable", Kind::nullable, rule.annotations);
   rule.parameter_names = read_names(reader, "rename");
   rule.release_gil = read_flag(reader, "release-gil");
@@ -115,7 +127,9 @@ EnumRule read_enum_rule(const Node& table) {
   EnumRule rule;
   TableReader reader(table);
   read_common(table, reader, rule);
-  if (const Node* prefix = reader.optional("prefix")) { rule.prefixes = prefix->strings(); }
+  if (const Node* prefix = reader.optional("prefix")) {
+    rule.prefixes = prefix->strings();
+  }
   rule.member_names = read_names(reader, "rename");
   rule.flags = read_flag(reader, "flags");
   for (const auto& entry : reader.entries("value-types")) {
@@ -149,7 +163,7 @@ StructRule read_struct_rule(const Node& table) {
 StatusRecipe read_status(const Node& table) {
   TableReader reader(table);
   const Node* type = reader.required("type", "\"widgetStatus_t\"");
-  StatusRecipe status = {table.location, type ? type->string() : "", reader.string("field"),
+  StatusRecipe status = {table.location,           type ? type->string() : "",     reader.string("field"),
                          reader.string("message"), reader.identifier("exception"), reader.strings("success")};
   reader.finish();
   return status;
@@ -181,17 +195,20 @@ void read_headers(TableReader& reader, Recipe& recipe) {
   if (const Node* defines = reader.optional("defines")) {
     recipe.defines = defines->strings();
     for (const auto& define : recipe.defines) {
-      if (!is_identifier(define.substr(0, define.find('='))) || define.find_first_of("\r\n") != std::string::npos || define.ends_with('\\')) {
-        defines->location.fail(fmt::format("'{}' is not NAME or NAME=value on one line", define));
+      if (!is_identifier(define.substr(0, define.find('='))) || define.find_first_of("\r\n") != std::string::npos ||
+          define.ends_with('\\')) {
+        defines->location.fail(quote(define) + " is not NAME or NAME=value on one line");
       }
     }
   }
 }
 
 void read_loading(TableReader& reader, Recipe& recipe) {
-  if (const Node* soname = reader.required("soname", fmt::format("\"lib{}.so.1\", with a value for each CUDA major", recipe.name))) {
+  if (const Node* soname =
+          reader.required("soname", fmt::format("\"lib{}.so.1\", with a value for each CUDA major", recipe.name))) {
     recipe.sonames = soname->strings();
-    if (recipe.sonames.empty() || contains(recipe.sonames, "") || join(recipe.sonames, "").find('/') != std::string::npos) {
+    if (recipe.sonames.empty() || contains(recipe.sonames, "") ||
+        join(recipe.sonames, "").find('/') != std::string::npos) {
       soname->location.fail("expected a file name with no folder; to ship a file from the project, add `bundle`");
     }
   }
@@ -208,7 +225,9 @@ void read_loading(TableReader& reader, Recipe& recipe) {
     recipe.pip_packages = sources.strings("pip");
     sources.finish();
     for (const auto* list : {&recipe.conda_packages, &recipe.pip_packages}) {
-      if (matches_any({"-*|*\n-*"}, join(*list, "\n"))) { packages->location.fail("a package name cannot start with a dash"); }
+      if (matches_any({"-*|*\n-*"}, join(*list, "\n"))) {
+        packages->location.fail("a package name cannot start with a dash");
+      }
     }
   }
 }
@@ -216,8 +235,8 @@ void read_loading(TableReader& reader, Recipe& recipe) {
 } // namespace
 
 const Strings& attribute_type_names() {
-  static const Strings names = {"bool", "int8", "uint8", "int16", "uint16", "int32", "uint32",
-                                "int64", "uint64", "float32", "float64", "intp"};
+  static const Strings names = {"bool",   "int8",  "uint8",  "int16",   "uint16",  "int32",
+                                "uint32", "int64", "uint64", "float32", "float64", "intp"};
   return names;
 }
 
@@ -232,11 +251,15 @@ Recipe read_recipe(const Node& table) {
   read_loading(reader, recipe);
   recipe.prefixes = reader.strings("prefix");
   for (const auto& word : reader.entries("words")) {
-    if (word.name.empty()) { word.location.fail("the text to replace is empty"); }
+    if (word.name.empty()) {
+      word.location.fail("the text to replace is empty");
+    }
     recipe.words.emplace_back(word.name, word.string());
   }
   recipe.keep_versions = reader.boolean("keep-versions", false);
-  if (const Node* status = reader.optional("status")) { recipe.status = read_status(*status); }
+  if (const Node* status = reader.optional("status")) {
+    recipe.status = read_status(*status);
+  }
   recipe.handles = reader.strings("handles");
   recipe.addresses = reader.strings("addresses");
   if (const Node* infer = reader.optional("infer")) {
@@ -245,10 +268,18 @@ Recipe read_recipe(const Node& table) {
       item.choice({"handles", "enums", "sizes", "numbers", "strings", "structs"});
     }
   }
-  if (const Node* constants = reader.optional("constants")) { recipe.constants = constants->strings(); }
-  for (const auto& entry : reader.entries("function")) { recipe.functions.push_back(read_function_rule(entry)); }
-  for (const auto& entry : reader.entries("enum")) { recipe.enums.push_back(read_enum_rule(entry)); }
-  for (const auto& entry : reader.entries("struct")) { recipe.structs.push_back(read_struct_rule(entry)); }
+  if (const Node* constants = reader.optional("constants")) {
+    recipe.constants = constants->strings();
+  }
+  for (const auto& entry : reader.entries("function")) {
+    recipe.functions.push_back(read_function_rule(entry));
+  }
+  for (const auto& entry : reader.entries("enum")) {
+    recipe.enums.push_back(read_enum_rule(entry));
+  }
+  for (const auto& entry : reader.entries("struct")) {
+    recipe.structs.push_back(read_struct_rule(entry));
+  }
   reader.finish();
   return recipe;
 }

@@ -11,8 +11,22 @@ using StringPairs = std::vector<std::pair<std::string, std::string>>;
 /// What a recipe says of the parameters or fields that a pattern names.
 struct Annotation {
   enum class Kind {
-    raw, returns, may_return, updates, reads, nullable, array, buffer, fill, view, callback,
-    kernel_arguments, attribute, spare, binary, flexible,
+    raw,
+    returns,
+    may_return,
+    updates,
+    reads,
+    nullable,
+    array,
+    buffer,
+    fill,
+    view,
+    callback,
+    kernel_arguments,
+    attribute,
+    spare,
+    binary,
+    flexible,
   };
 
   Kind kind = Kind::raw;

@@ -16,11 +16,14 @@ Node convert(const toml::node& value, const std::string& name, const Location& l
   if (const auto* table = value.as_table()) {
     node.kind = Node::Kind::table;
     std::vector<const toml::key*> keys;
-    for (const auto& entry : *table) { keys.push_back(&entry.first); }
+    for (const auto& entry : *table) {
+      keys.push_back(&entry.first);
+    }
     std::ranges::sort(keys, [](auto* a, auto* b) { return a->source().begin < b->source().begin; });
     for (const auto* key : keys) {
       const std::string text(key->str());
-      node.children.push_back(convert(*table->get(text), text, {location.file, key->source().begin.line, dotted(location.key, text)}));
+      node.children.push_back(
+          convert(*table->get(text), text, {location.file, key->source().begin.line, dotted(location.key, text)}));
     }
   } else if (const auto* array = value.as_array()) {
     node.kind = Node::Kind::array;

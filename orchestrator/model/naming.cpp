@@ -12,7 +12,8 @@ std::string with_words(const Recipe& recipe, std::string name) {
   for (const auto& [from, to] : recipe.words) {
     for (size_t at = name.find(from); at != std::string::npos; at = name.find(from, at)) {
       const size_t end = at + from.size();
-      const size_t length = to.ends_with('_') && (end == name.size() || !is_upper(name[end])) ? to.size() - 1 : to.size();
+      const size_t length =
+          to.ends_with('_') && (end == name.size() || !is_upper(name[end])) ? to.size() - 1 : to.size();
       name.replace(at, from.size(), to, 0, length);
       at += length;
     }
@@ -22,7 +23,9 @@ std::string with_words(const Recipe& recipe, std::string name) {
 
 /// Whether an enumerator's word begins at `at`. Names with underscores split only there.
 bool starts_word(const std::string& name, size_t at) {
-  if (at >= name.size()) { return false; }
+  if (at >= name.size()) {
+    return false;
+  }
   const bool after_lower = is_lower(name[at - 1]) && (is_upper(name[at]) || is_digit(name[at]));
   return name[at - 1] == '_' || (after_lower && is_lower(name[0]));
 }
@@ -33,7 +36,9 @@ std::string snake_case(std::string_view name) {
   std::string split_name;
   for (size_t i = 0; i < name.size(); ++i) {
     const bool ends_run = i > 0 && is_upper(name[i - 1]) && i + 1 < name.size() && is_lower(name[i + 1]);
-    if (i > 0 && is_upper(name[i]) && (is_lower(name[i - 1]) || ends_run)) { split_name += '_'; }
+    if (i > 0 && is_upper(name[i]) && (is_lower(name[i - 1]) || ends_run)) {
+      split_name += '_';
+    }
     split_name += name[i];
   }
   return lower(split_name);
@@ -42,7 +47,9 @@ std::string snake_case(std::string_view name) {
 std::string without_prefix(const std::string& name, const Strings& prefixes) {
   for (const auto& prefix : prefixes) {
     const size_t end = prefix.size();
-    if (end == 0 || end >= name.size() || lower(name.substr(0, end)) != lower(prefix)) { continue; }
+    if (end == 0 || end >= name.size() || lower(name.substr(0, end)) != lower(prefix)) {
+      continue;
+    }
     const char last = name[end - 1];
     if (last == '_' || name[end] == '_' || is_upper(last) != is_upper(name[end])) {
       std::string rest = name.substr(name[end] == '_' ? end + 1 : end);
@@ -70,17 +77,21 @@ std::string class_name(const Recipe& recipe, const std::string& c_name) {
   if (const size_t field = c_name.rfind("__"); field != std::string::npos && field > 0) {
     return class_name(recipe, c_name.substr(0, field)) + class_name({}, c_name.substr(field + 2));
   }
-  const std::string stem = without_prefix(matches("?*_t|?*_st", c_name) ? c_name.substr(0, c_name.rfind('_')) : c_name, recipe.prefixes);
+  const std::string stem =
+      without_prefix(matches("?*_t|?*_st", c_name) ? c_name.substr(0, c_name.rfind('_')) : c_name, recipe.prefixes);
   Strings words = split(stem, "_");
   const auto is_version = [](const std::string& word) { return word[0] == 'v' && is_number(word.substr(1)); };
-  const bool all_capitals = std::ranges::all_of(split(c_name, "_"), [&](auto& word) { return is_version(word) || upper(word) == word; });
+  const bool all_capitals =
+      std::ranges::all_of(split(c_name, "_"), [&](auto& word) { return is_version(word) || upper(word) == word; });
   for (auto& word : words) {
     if (is_version(word)) {
       word.insert(0, "_");
       continue;
     }
     for (size_t i = word.size(); all_capitals && i-- > 1;) {
-      if (!is_digit(word[i - 1])) { word[i] = lower(word.substr(i, 1))[0]; }
+      if (!is_digit(word[i - 1])) {
+        word[i] = lower(word.substr(i, 1))[0];
+      }
     }
     word[0] = upper(word)[0];
   }
@@ -89,10 +100,13 @@ std::string class_name(const Recipe& recipe, const std::string& c_name) {
 }
 
 std::string shared_prefix(const Strings& names) {
-  if (names.empty()) { return {}; }
+  if (names.empty()) {
+    return {};
+  }
   for (size_t end = names[0].size(); end-- > 1;) {
     if (std::ranges::all_of(names, [&](const std::string& name) {
-          return name.compare(0, end, names[0], 0, end) == 0 && starts_word(name, end) && !is_digit(name[end]) && name[end] != '_';
+          return name.compare(0, end, names[0], 0, end) == 0 && starts_word(name, end) && !is_digit(name[end]) &&
+                 name[end] != '_';
         })) {
       return names[0].substr(0, end);
     }

@@ -20,9 +20,12 @@ void Usage::mark(const Location& location, const std::string& what) { marked_.in
 Strings Usage::finish() const {
   Strings unused;
   for (const auto& [name, part] : expected_) {
-    if (marked_.contains(name)) { continue; }
+    if (marked_.contains(name)) {
+      continue;
+    }
     if (!part.optional) {
-      part.location.fail(part.complaint + "\nIf the rule is for another version of the library, add `optional = true` to it.");
+      part.location.fail(part.complaint +
+                         "\nIf the rule is for another version of the library, add `optional = true` to it.");
     }
     unused.push_back(name);
   }

@@ -30,7 +30,8 @@ private:
 /// Finds the rules for a declaration: patterns in the order written, then exact names.
 template <typename RuleType> class RuleIndex {
 public:
-  RuleIndex(const std::vector<RuleType>& rules, Usage& usage, const Strings& all_names, std::string_view kind) : usage_(usage) {
+  RuleIndex(const std::vector<RuleType>& rules, Usage& usage, const Strings& all_names, std::string_view kind)
+      : usage_(usage) {
     const std::set<std::string> names(all_names.begin(), all_names.end());
     for (const auto& rule : rules) {
       for (const auto& alternative : split(rule.pattern, "|")) {
@@ -42,7 +43,8 @@ public:
         }
         const bool suggest = exact && !rule.optional && !names.contains(alternative);
         usage.expect(rule, rule.location, alternative,
-                     "no " + std::string(kind) + " in the headers matches '" + alternative + "'" + (suggest ? did_you_mean(alternative, all_names) : ""));
+                     "no " + std::string(kind) + " in the headers matches '" + alternative + "'" +
+                         (suggest ? did_you_mean(alternative, all_names) : ""));
       }
     }
   }
@@ -56,10 +58,14 @@ public:
       found.push_back(rule);
     };
     for (const auto& entry : patterns_) {
-      if (std::ranges::any_of(names, [&](const auto& name) { return matches(entry.first, name); })) { take(entry.first, entry.second); }
+      if (std::ranges::any_of(names, [&](const auto& name) { return matches(entry.first, name); })) {
+        take(entry.first, entry.second);
+      }
     }
     for (const auto& name : names) {
-      for (auto [entry, end] = exact_.equal_range(name); entry != end; ++entry) { take(name, entry->second); }
+      for (auto [entry, end] = exact_.equal_range(name); entry != end; ++entry) {
+        take(name, entry->second);
+      }
     }
     return found;
   }
@@ -75,7 +81,9 @@ template <typename RuleType, typename Owner>
 std::string last_of(const std::vector<const RuleType*>& rules, std::string Owner::* key) {
   std::string value;
   for (const auto* rule : rules) {
-    if (!(rule->*key).empty()) { value = rule->*key; }
+    if (!(rule->*key).empty()) {
+      value = rule->*key;
+    }
   }
   return value;
 }

@@ -9,12 +9,16 @@ namespace {
 std::string unversioned(const std::string& name) {
   const size_t at = name.rfind("_v");
   const size_t end = std::min(name.find('_', at + 1), name.size());
-  if (at == std::string::npos || !is_number(name.substr(at + 2, end - at - 2))) { return name; }
+  if (at == std::string::npos || !is_number(name.substr(at + 2, end - at - 2))) {
+    return name;
+  }
   return name.substr(0, at) + name.substr(end);
 }
 
 bool same_abi(const c::Type& a, const c::Type& b) {
-  if (a.kind != b.kind || a.size != b.size) { return false; }
+  if (a.kind != b.kind || a.size != b.size) {
+    return false;
+  }
   return a.kind == c::Type::Kind::pointer ? same_abi(*a.inner, *b.inner) : a.name == b.name;
 }
 
@@ -35,7 +39,8 @@ public:
     std::set<int> versions;
     for (auto [entry, end] = typedefs_.equal_range(prefix_ + unversioned(function.symbol)); entry != end; ++entry) {
       const c::Type& type = *entry->second;
-      if (std::ranges::equal(type.inner->parameters, function.parameters, [](auto& a, auto& b) { return same_abi(*a, *b.type); })) {
+      if (std::ranges::equal(type.inner->parameters, function.parameters,
+                             [](auto& a, auto& b) { return same_abi(*a, *b.type); })) {
         versions.insert(std::stoi(type.alias.substr(type.alias.rfind("_v") + 2)));
       }
     }
@@ -51,9 +56,15 @@ Lookup plan_lookup(const Library& library, const Function& function, const AbiVe
   const c::Function& declaration = function.declaration;
   const std::string& symbol = declaration.only_forwards ? declaration.callees[0] : declaration.symbol;
   Lookup lookup = {{symbol}, 0};
-  if (symbol.starts_with("_Z")) { lookup.symbols.insert(lookup.symbols.begin(), declaration.name); }
-  for (const auto& pattern : library.recipe.symbols) { append_unique(lookup.symbols, replace_all(pattern, "{name}", function.c_name)); }
-  if (!library.recipe.proc_address_function.empty()) { lookup.version = versions.version_of(declaration, unversioned(symbol) != symbol); }
+  if (symbol.starts_with("_Z")) {
+    lookup.symbols.insert(lookup.symbols.begin(), declaration.name);
+  }
+  for (const auto& pattern : library.recipe.symbols) {
+    append_unique(lookup.symbols, replace_all(pattern, "{name}", function.c_name));
+  }
+  if (!library.recipe.proc_address_function.empty()) {
+    lookup.version = versions.version_of(declaration, unversioned(symbol) != symbol);
+  }
   return lookup;
 }
 
@@ -64,7 +75,9 @@ std::vector<Function> public_functions(const c::Declarations& declarations, std:
   std::set<std::string> forwarded_to;
   for (const auto& function : declarations.functions) {
     ++overloads[function.name];
-    if (function.only_forwards) { forwarded_to.insert(function.callees[0]); }
+    if (function.only_forwards) {
+      forwarded_to.insert(function.callees[0]);
+    }
   }
   std::map<std::string, std::string> expansions;
   std::multimap<std::string, std::string> macros_for;
@@ -118,7 +131,8 @@ void plan_lookups(Library& library, const c::Declarations* variant) {
   for (Function& function : library.functions) {
     function.base_name = unversioned(function.declaration.symbol);
     function.usual = function.variant = plan_lookup(library, function, versions);
-    if (const auto other = variants.find(function.c_name); other != variants.end() && !other->second.declaration.is_inline) {
+    if (const auto other = variants.find(function.c_name);
+        other != variants.end() && !other->second.declaration.is_inline) {
       function.variant = plan_lookup(library, other->second, versions);
     }
   }

@@ -19,8 +19,9 @@ double seconds_since(Clock::time_point start) { return std::chrono::duration<dou
 
 /// Whatever decides a build and is not one of the observer's facts.
 std::string snapshot_name(const BuildOptions& options) {
-  return snapshot_prefix + digest_of_fields({"1", os::own_executable(), options.root, fs::current_path(), join(options.cuda, ","), options.python,
-                                             encode_record(options.toolkits), options.debug ? "debug" : "release"});
+  return snapshot_prefix +
+         digest_of_fields({"1", os::own_executable(), options.root, fs::current_path(), join(options.cuda, ","),
+                           options.python, encode_record(options.toolkits), options.debug ? "debug" : "release"});
 }
 
 std::string reports_name(int major) { return fmt::format("reports-cu{}", major); }
@@ -29,7 +30,8 @@ std::string reports_name(int major) { return fmt::format("reports-cu{}", major);
 Strings make_snapshot(Observer& observer, const std::vector<Built>& builds) {
   Strings results;
   for (const auto& built : builds) {
-    append(results, {std::to_string(built.major), built.toolkit, built.toolkit_version, built.python, built.key, std::to_string(built.executed + built.cached)});
+    append(results, {std::to_string(built.major), built.toolkit, built.toolkit_version, built.python, built.key,
+                     std::to_string(built.executed + built.cached)});
   }
   Strings snapshot = observer.save();
   snapshot.push_back(encode_record(results));
@@ -41,7 +43,8 @@ std::vector<Built> builds_in(const Strings& snapshot, const BuildDirectory& dire
   std::vector<Built> builds;
   for (size_t i = 0; i + fields_per_build <= results.size(); i += fields_per_build) {
     const int major = std::stoi(results[i]);
-    builds.push_back({major, results[i + 1], results[i + 2], results[i + 3], results[i + 4], directory.folder(major, results[i + 4]), 0, std::stoul(results[i + 5]), 0});
+    builds.push_back({major, results[i + 1], results[i + 2], results[i + 3], results[i + 4],
+                      directory.folder(major, results[i + 4]), 0, std::stoul(results[i + 5]), 0});
   }
   return builds;
 }
@@ -55,13 +58,21 @@ Built build_major(Workspace& workspace, int major, BuildDirectory& directory, Tr
 
   const auto publishing = Clock::now();
   const Python& python = workspace.host.python;
-  const std::string key = directory.publish(planner.graph, execution, major, {python.abi_tag, planner.debug ? "debug" : "release"}, planner.observer);
+  const std::string key = directory.publish(planner.graph, execution, major,
+                                            {python.abi_tag, planner.debug ? "debug" : "release"}, planner.observer);
   const fs::path folder = directory.folder(major, key);
   directory.save_compile_commands(key, compile_commands(planner.graph, folder), planner.observer);
   directory.save_state(reports_name(major), save_reports(execution));
   trace.add(fmt::format("cu{} publish", major), "driver", publishing, Clock::now());
-  return {major, planner.toolkit.root, planner.toolkit.version(), python.executable, key, folder,
-          execution.count(ActionReport::State::executed), execution.count(ActionReport::State::cached), seconds_since(start)};
+  return {major,
+          planner.toolkit.root,
+          planner.toolkit.version(),
+          python.executable,
+          key,
+          folder,
+          execution.count(ActionReport::State::executed),
+          execution.count(ActionReport::State::cached),
+          seconds_since(start)};
 }
 
 } // namespace
@@ -88,20 +99,30 @@ std::vector<Built> build_project(const BuildOptions& options, Trace& trace) {
       const auto probing = Clock::now();
       Workspace workspace(options, observer);
       // A missing toolkit is reported before any major is built.
-      for (const int major : workspace.majors) { workspace.toolkit(major); }
+      for (const int major : workspace.majors) {
+        workspace.toolkit(major);
+      }
       trace.add("find the tools", "driver", probing, Clock::now());
       builds.clear();
-      for (const int major : workspace.majors) { builds.push_back(build_major(workspace, major, directory, trace)); }
+      for (const int major : workspace.majors) {
+        builds.push_back(build_major(workspace, major, directory, trace));
+      }
     });
     directory.prune(builds_kept);
   }
-  if (verdict != Observer::Verdict::same) { directory.save_state(name, make_snapshot(observer, builds)); }
-  for (const auto& built : builds) { os::touch(built.folder / BuildDirectory::marker); }
+  if (verdict != Observer::Verdict::same) {
+    directory.save_state(name, make_snapshot(observer, builds));
+  }
+  for (const auto& built : builds) {
+    os::touch(built.folder / BuildDirectory::marker);
+  }
   directory.mark_current(builds.back().major, builds.back().key);
 
   // The first build answers for the time that they all share.
   double others = 0;
-  for (size_t i = 1; i < builds.size(); ++i) { others += builds[i].seconds; }
+  for (size_t i = 1; i < builds.size(); ++i) {
+    others += builds[i].seconds;
+  }
   builds.front().seconds = seconds_since(start) - others;
   return builds;
 }
@@ -117,7 +138,8 @@ std::vector<std::pair<int, std::vector<Explanation>>> explain_project(const Buil
     for (const int major : workspace.majors) {
       Planner planner = workspace.planner(major);
       plan_project(planner);
-      explained.emplace_back(major, explain(planner.graph, observer, workspace.execute(planner, true), directory.load_state(reports_name(major))));
+      explained.emplace_back(major, explain(planner.graph, observer, workspace.execute(planner, true),
+                                            directory.load_state(reports_name(major))));
     }
   });
   return explained;

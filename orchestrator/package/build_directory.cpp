@@ -27,7 +27,9 @@ Members members_of(const Graph& graph, const Execution& execution, Observer& obs
     } else {
       const std::string file = graph.real_path(source);
       members[path] = {{observer.digest(file), file}, observer.kind(file) == os::FileKind::executable};
-      if (members[path].artifact.digest.empty()) { throw Error("cannot read {}; check its permissions", file); }
+      if (members[path].artifact.digest.empty()) {
+        throw Error("cannot read {}; check its permissions", file);
+      }
     }
   }
   return members;
@@ -37,10 +39,15 @@ Members members_of(const Graph& graph, const Execution& execution, Observer& obs
 bool is_intact(const fs::path& folder, const Members& members, Observer& observer) {
   std::map<fs::path, std::set<std::string>> listings = {{folder, {BuildDirectory::marker}}};
   for (const auto& [path, member] : members) {
-    if (observer.digest(folder / path) != member.artifact.digest) { return false; }
-    for (fs::path entry = folder / path; entry != folder; entry = entry.parent_path()) { listings[entry.parent_path()].insert(entry.filename()); }
+    if (observer.digest(folder / path) != member.artifact.digest) {
+      return false;
+    }
+    for (fs::path entry = folder / path; entry != folder; entry = entry.parent_path()) {
+      listings[entry.parent_path()].insert(entry.filename());
+    }
   }
-  return std::ranges::all_of(listings, [&](const auto& listing) { return std::ranges::equal(observer.list(listing.first), listing.second); });
+  return std::ranges::all_of(
+      listings, [&](const auto& listing) { return std::ranges::equal(observer.list(listing.first), listing.second); });
 }
 
 void stage(const fs::path& staging, const Members& members) {
@@ -50,28 +57,40 @@ void stage(const fs::path& staging, const Members& members) {
     // A copy, since through a link an edit here would reach the store.
     std::error_code error;
     fs::copy_file(member.artifact.file, target, error);
-    if (error && error != std::errc::no_such_file_or_directory) { throw fs::filesystem_error("cannot publish", target, error); }
-    if (digest_of_file(target) != member.artifact.digest) { throw InputChanged(member.artifact.file); }
+    if (error && error != std::errc::no_such_file_or_directory) {
+      throw fs::filesystem_error("cannot publish", target, error);
+    }
+    if (digest_of_file(target) != member.artifact.digest) {
+      throw InputChanged(member.artifact.file);
+    }
     fs::permissions(target, static_cast<fs::perms>(member.executable ? 0755 : 0644));
   }
 }
 
-std::vector<fs::path> newest_first(const fs::path& folder, const std::string& pattern, const std::string& dated_by = ".") {
+std::vector<fs::path> newest_first(const fs::path& folder, const std::string& pattern,
+                                   const std::string& dated_by = ".") {
   std::vector<std::pair<int64_t, fs::path>> dated;
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(folder, ignored)) {
     const os::FileStatus status = os::status(dated_by == "." ? entry.path() : entry.path() / dated_by);
-    if (status.kind != os::FileKind::missing && !entry.is_symlink(ignored) && matches(pattern, entry.path().filename())) { dated.emplace_back(status.modified_ns, entry.path()); }
+    if (status.kind != os::FileKind::missing && !entry.is_symlink(ignored) &&
+        matches(pattern, entry.path().filename())) {
+      dated.emplace_back(status.modified_ns, entry.path());
+    }
   }
   std::ranges::sort(dated, std::greater());
   std::vector<fs::path> paths;
-  for (auto& entry : dated) { paths.push_back(std::move(entry.second)); }
+  for (auto& entry : dated) {
+    paths.push_back(std::move(entry.second));
+  }
   return paths;
 }
 
 } // namespace
 
-fs::path BuildDirectory::folder(int major, const std::string& key) const { return root_ / fmt::format("cu{}", major) / key; }
+fs::path BuildDirectory::folder(int major, const std::string& key) const {
+  return root_ / fmt::format("cu{}", major) / key;
+}
 
 // Whoever holds the lock owns `staging`, so anything found there is a dead build's.
 os::Descriptor BuildDirectory::lock() {
@@ -84,14 +103,19 @@ os::Descriptor BuildDirectory::lock() {
 
 void BuildDirectory::replace(const fs::path& target, std::string_view bytes) {
   const auto held = lock();
-  if (target.parent_path() == state_ && fs::is_directory(target)) { fs::remove_all(target); }
+  if (target.parent_path() == state_ && fs::is_directory(target)) {
+    fs::remove_all(target);
+  }
   os::replace_file(target, bytes, state_ / "staging");
 }
 
-std::string BuildDirectory::publish(const Graph& graph, const Execution& execution, int major, const Strings& identity, Observer& observer) {
+std::string BuildDirectory::publish(const Graph& graph, const Execution& execution, int major, const Strings& identity,
+                                    Observer& observer) {
   const Members members = members_of(graph, execution, observer);
   Strings fields = identity;
-  for (const auto& [path, member] : members) { append(fields, {path, member.artifact.digest, member.executable ? "x" : ""}); }
+  for (const auto& [path, member] : members) {
+    append(fields, {path, member.artifact.digest, member.executable ? "x" : ""});
+  }
   std::string key = digest_of_fields(fields).substr(0, key_length);
   const fs::path target = folder(major, key);
 
@@ -102,7 +126,9 @@ std::string BuildDirectory::publish(const Graph& graph, const Execution& executi
     // Sharing the old marker carries its leases over.
     std::error_code error;
     fs::create_hard_link(target / marker, staging / marker, error);
-    if (error) { os::write_file(staging / marker, ""); }
+    if (error) {
+      os::write_file(staging / marker, "");
+    }
     fs::create_directories(target.parent_path());
     if (!os::exchange(staging, target)) {
       fs::remove_all(target);
@@ -110,7 +136,9 @@ std::string BuildDirectory::publish(const Graph& graph, const Execution& executi
     }
     fs::remove_all(staging);
     observer.forget(target);
-    if (!is_intact(target, members, observer)) { throw InputChanged(target); }
+    if (!is_intact(target, members, observer)) {
+      throw InputChanged(target);
+    }
   }
   os::touch(target / marker);
   return key;
@@ -118,13 +146,16 @@ std::string BuildDirectory::publish(const Graph& graph, const Execution& executi
 
 void BuildDirectory::mark_current(int major, const std::string& key) {
   os::touch(folder(major, key) / marker);
-  if (const std::string stamp = fmt::format("{}\n", major); os::read_file(root_ / stamp_name) != stamp) { replace(root_ / stamp_name, stamp); }
+  if (const std::string stamp = fmt::format("{}\n", major); os::read_file(root_ / stamp_name) != stamp) {
+    replace(root_ / stamp_name, stamp);
+  }
   const fs::path link = root_ / commands_name;
   const fs::path wanted = state_.filename() / fmt::format("commands-{}.json", key);
   std::error_code not_a_link;
   const fs::path present = fs::read_symlink(link, not_a_link);
   // A database that another tool wrote is left alone.
-  if (present != wanted && (present.parent_path() == state_.filename() || os::link_status(link).kind == os::FileKind::missing)) {
+  if (present != wanted &&
+      (present.parent_path() == state_.filename() || os::link_status(link).kind == os::FileKind::missing)) {
     const auto held = lock();
     fs::create_symlink(wanted, state_ / "staging");
     fs::rename(state_ / "staging", link);
@@ -133,7 +164,9 @@ void BuildDirectory::mark_current(int major, const std::string& key) {
 
 void BuildDirectory::save_compile_commands(const std::string& key, const std::string& json, Observer& observer) {
   const fs::path file = state_ / fmt::format("commands-{}.json", key);
-  if (os::read_file(file) != json) { replace(file, json); }
+  if (os::read_file(file) != json) {
+    replace(file, json);
+  }
   observer.kind(file);
 }
 
@@ -141,7 +174,9 @@ Strings BuildDirectory::load_state(const std::string& name) const {
   return decode_record(os::read_file(state_ / name).value_or("")).value_or(Strings());
 }
 
-void BuildDirectory::save_state(const std::string& name, const Strings& record) { replace(state_ / name, encode_record(record)); }
+void BuildDirectory::save_state(const std::string& name, const Strings& record) {
+  replace(state_ / name, encode_record(record));
+}
 
 Strings BuildDirectory::load_newest_state(const std::string& prefix) const {
   const auto files = newest_first(state_, prefix + "*");
@@ -150,11 +185,15 @@ Strings BuildDirectory::load_newest_state(const std::string& prefix) const {
 
 BuildDirectory::Removal BuildDirectory::prune(size_t keep, const std::vector<int>& majors) {
   Removal removal;
-  if (!fs::is_directory(root_)) { return removal; }
+  if (!fs::is_directory(root_)) {
+    return removal;
+  }
   const auto held = lock();
   std::error_code ignored;
   for (const auto& line : newest_first(root_, "cu[0-9][0-9]")) {
-    if (!majors.empty() && !contains(majors, std::stoi(line.filename().string().substr(2)))) { continue; }
+    if (!majors.empty() && !contains(majors, std::stoi(line.filename().string().substr(2)))) {
+      continue;
+    }
     const auto builds = newest_first(line, std::string(key_length, '?'), marker);
     for (size_t i = keep; i < builds.size(); ++i) {
       if (const auto claim = os::claim_if_unused(builds[i] / marker)) {
@@ -170,16 +209,22 @@ BuildDirectory::Removal BuildDirectory::prune(size_t keep, const std::vector<int
     fs::remove(line, ignored); // only if it is empty
   }
   const auto snapshots = newest_first(state_, "snapshot-*");
-  for (size_t i = most_state_files; i < snapshots.size(); ++i) { fs::remove(snapshots[i], ignored); }
+  for (size_t i = most_state_files; i < snapshots.size(); ++i) {
+    fs::remove(snapshots[i], ignored);
+  }
   return removal;
 }
 
 void BuildDirectory::remove_state() {
   std::error_code ignored;
-  if (fs::read_symlink(root_ / commands_name, ignored).parent_path() == state_.filename()) { fs::remove(root_ / commands_name); }
+  if (fs::read_symlink(root_ / commands_name, ignored).parent_path() == state_.filename()) {
+    fs::remove(root_ / commands_name);
+  }
   fs::remove(root_ / stamp_name, ignored);
   fs::remove_all(state_, ignored);
-  if (!fs::is_symlink(root_)) { fs::remove(root_, ignored); }
+  if (!fs::is_symlink(root_)) {
+    fs::remove(root_, ignored);
+  }
 }
 
 } // namespace orchestrate

@@ -23,7 +23,8 @@ public:
 
   /// Puts the graph's published files in place, whole or not at all, and returns the key. A folder
   /// that exists already is checked, and replaced if it has been tampered with.
-  std::string publish(const Graph& graph, const Execution& execution, int major, const Strings& identity, Observer& observer);
+  std::string publish(const Graph& graph, const Execution& execution, int major, const Strings& identity,
+                      Observer& observer);
 
   /// Makes a build the one that the stamp and the compilation database describe.
   void mark_current(int major, const std::string& key);

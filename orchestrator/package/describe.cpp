@@ -10,7 +10,8 @@ nlohmann::json describe_libraries(Workspace& workspace, int major) {
   const Execution execution = workspace.execute(planner);
   nlohmann::json libraries = nlohmann::json::object();
   for (const auto& recipe : planner.libraries()) {
-    libraries[recipe.name] = nlohmann::json::parse(os::read_file(execution.artifacts.at(description_path(recipe.name)).file).value());
+    libraries[recipe.name] =
+        nlohmann::json::parse(os::read_file(execution.artifacts.at(description_path(recipe.name)).file).value());
   }
   return libraries;
 }

@@ -20,26 +20,31 @@ std::vector<int> chosen_majors(const Strings& cuda, const Manifest& manifest, Ob
   std::vector<int> majors;
   for (const auto& word : words) {
     if (word != "all" && (!is_number(word) || word.size() > 2)) {
-      throw UsageError("{}: '{}' is neither a CUDA major, such as 12, nor 'all'; to choose a minor version, name its toolkit with --toolkit",
+      throw UsageError("{}: '{}' is neither a CUDA major, such as 12, nor 'all'; to choose a minor version, name its "
+                       "toolkit with --toolkit",
                        cuda.empty() ? "ORCHESTRATE_CUDA" : "--cuda", word);
     }
     for (const int major : word == "all" ? manifest.majors : std::vector{std::stoi(word)}) {
       manifest.require_major(major);
-      if (!contains(majors, major)) { majors.push_back(major); }
+      if (!contains(majors, major)) {
+        majors.push_back(major);
+      }
     }
   }
   return majors.empty() ? std::vector{manifest.majors.front()} : majors;
 }
 
-Workspace::Workspace(const BuildOptions& options, Observer& observer) : Workspace(options, observer, load_manifest(observer, options.root)) {}
+Workspace::Workspace(const BuildOptions& options, Observer& observer)
+    : Workspace(options, observer, load_manifest(observer, options.root)) {}
 
 Workspace::Workspace(const BuildOptions& options, Observer& observer, Manifest project)
-    : manifest(std::move(project)), majors(chosen_majors(options.cuda, manifest, observer)), host(probe_host(observer, options.python)),
-      options_(options), observer_(observer) {}
+    : manifest(std::move(project)), majors(chosen_majors(options.cuda, manifest, observer)),
+      host(probe_host(observer, options.python)), options_(options), observer_(observer) {}
 
 const Toolkit& Workspace::toolkit(int major) {
   if (!toolkits_.contains(major)) {
-    toolkits_[major] = find_toolkit(observer_, {major, needed_toolkit_headers(observer_, manifest, major), options_.toolkits, host.python.path});
+    toolkits_[major] = find_toolkit(
+        observer_, {major, needed_toolkit_headers(observer_, manifest, major), options_.toolkits, host.python.path});
   }
   return toolkits_[major];
 }
@@ -50,7 +55,8 @@ Execution Workspace::execute(const Planner& planner, bool dry_run) {
   // Under make, the tokens are the limit.
   const bool under_make = options_.jobserver && options_.jobserver->offered();
   const unsigned jobs = options_.jobs ? options_.jobs : under_make ? 64 : os::default_jobs();
-  return orchestrate::execute(planner.graph, store, observer_, {jobs, options_.jobserver, dry_run, fmt::format("cu{}", planner.toolkit.major)});
+  return orchestrate::execute(planner.graph, store, observer_,
+                              {jobs, options_.jobserver, dry_run, fmt::format("cu{}", planner.toolkit.major)});
 }
 
 void until_inputs_settle(Observer& observer, const std::function<void()>& attempt) {
@@ -59,7 +65,9 @@ void until_inputs_settle(Observer& observer, const std::function<void()>& attemp
       attempt();
       return;
     } catch (const InputChanged& change) {
-      if (tries == most_attempts) { throw Error("{} keeps changing during the build; stop whatever writes to it, and build again", change.path); }
+      if (tries == most_attempts) {
+        throw Error("{} keeps changing during the build; stop whatever writes to it, and build again", change.path);
+      }
       log::detail(fmt::format("{} changed during the build; starting over", change.path));
       // Lets the file clock move on, so that the same change is not seen twice.
       std::this_thread::sleep_for(std::chrono::milliseconds(20 * tries));

@@ -8,7 +8,8 @@ namespace orchestrate::clang {
 namespace {
 
 std::string describe(CXTranslationUnit unit, CXDiagnostic diagnostic) {
-  std::string report = text(clang_formatDiagnostic(diagnostic, CXDiagnostic_DisplaySourceLocation | CXDiagnostic_DisplayColumn)) + "\n";
+  std::string report =
+      text(clang_formatDiagnostic(diagnostic, CXDiagnostic_DisplaySourceLocation | CXDiagnostic_DisplayColumn)) + "\n";
   CXFile file = nullptr;
   unsigned column = 0;
   unsigned offset = 0;
@@ -40,10 +41,13 @@ std::string name_of(CXCursor cursor) { return text(clang_getCursorSpelling(curso
 
 std::vector<CXCursor> children(CXCursor cursor) {
   std::vector<CXCursor> found;
-  clang_visitChildren(cursor, [](CXCursor child, CXCursor, CXClientData list) {
-    static_cast<std::vector<CXCursor>*>(list)->push_back(child);
-    return CXChildVisit_Continue;
-  }, &found);
+  clang_visitChildren(
+      cursor,
+      [](CXCursor child, CXCursor, CXClientData list) {
+        static_cast<std::vector<CXCursor>*>(list)->push_back(child);
+        return CXChildVisit_Continue;
+      },
+      &found);
   return found;
 }
 
@@ -54,13 +58,17 @@ Position position_of(CXCursor cursor) {
   return {text(clang_getFileName(file)), static_cast<int>(line)};
 }
 
-TranslationUnit::TranslationUnit(const std::string& name, const std::string& source, const Strings& arguments, unsigned options)
+TranslationUnit::TranslationUnit(const std::string& name, const std::string& source, const Strings& arguments,
+                                 unsigned options)
     : index_(clang_createIndex(0, 0), clang_disposeIndex), unit_(nullptr, clang_disposeTranslationUnit) {
   std::vector<const char*> argv;
-  for (const auto& argument : arguments) { argv.push_back(argument.c_str()); }
+  for (const auto& argument : arguments) {
+    argv.push_back(argument.c_str());
+  }
   CXUnsavedFile file = {name.c_str(), source.data(), source.size()};
   CXTranslationUnit parsed = nullptr;
-  const CXErrorCode code = clang_parseTranslationUnit2(index_.get(), name.c_str(), argv.data(), static_cast<int>(argv.size()), &file, 1, options, &parsed);
+  const CXErrorCode code = clang_parseTranslationUnit2(index_.get(), name.c_str(), argv.data(),
+                                                       static_cast<int>(argv.size()), &file, 1, options, &parsed);
   unit_.reset(parsed);
   if (code != CXError_Success) {
     throw Error("libclang {} while parsing the headers", code == CXError_Crashed ? "crashed" : "refused its arguments");
@@ -73,7 +81,9 @@ std::string TranslationUnit::errors() const {
   std::string report;
   for (unsigned i = 0; i < clang_getNumDiagnostics(unit_.get()); ++i) {
     CXDiagnostic diagnostic = clang_getDiagnostic(unit_.get(), i);
-    if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error) { report += describe(unit_.get(), diagnostic); }
+    if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error) {
+      report += describe(unit_.get(), diagnostic);
+    }
     clang_disposeDiagnostic(diagnostic);
   }
   return report;
@@ -81,9 +91,14 @@ std::string TranslationUnit::errors() const {
 
 Strings TranslationUnit::included_files() const {
   Strings files;
-  clang_getInclusions(unit_.get(), [](CXFile file, CXSourceLocation*, unsigned depth, CXClientData list) {
-    if (depth > 0) { append_unique(*static_cast<Strings*>(list), text(clang_getFileName(file))); }
-  }, &files);
+  clang_getInclusions(
+      unit_.get(),
+      [](CXFile file, CXSourceLocation*, unsigned depth, CXClientData list) {
+        if (depth > 0) {
+          append_unique(*static_cast<Strings*>(list), text(clang_getFileName(file)));
+        }
+      },
+      &files);
   return files;
 }
 
@@ -93,7 +108,9 @@ Strings TranslationUnit::tokens(CXCursor cursor) const {
   clang_tokenize(unit_.get(), clang_getCursorExtent(cursor), &raw, &count);
   Strings spellings;
   for (const CXToken& token : std::span(raw, count)) {
-    if (clang_getTokenKind(token) != CXToken_Comment) { spellings.push_back(text(clang_getTokenSpelling(unit_.get(), token))); }
+    if (clang_getTokenKind(token) != CXToken_Comment) {
+      spellings.push_back(text(clang_getTokenSpelling(unit_.get(), token)));
+    }
   }
   clang_disposeTokens(unit_.get(), raw, count);
   return spellings;

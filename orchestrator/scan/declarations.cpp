@@ -19,8 +19,12 @@ std::string spell(const Type& type, const std::string& name, const LeafNamer& le
   }
   if (!type.aliased && type.kind == Kind::function) {
     Strings parameters;
-    for (const auto& parameter : type.parameters) { parameters.push_back(spell(*parameter, "", leaf)); }
-    if (type.is_variadic) { parameters.emplace_back("..."); }
+    for (const auto& parameter : type.parameters) {
+      parameters.push_back(spell(*parameter, "", leaf));
+    }
+    if (type.is_variadic) {
+      parameters.emplace_back("...");
+    }
     return spell(*type.inner, fmt::format("{}({})", bound(), join(parameters, ", ")), leaf);
   }
   const bool adds_const = type.is_const && !(type.aliased && type.aliased->is_const);

@@ -10,6 +10,7 @@ bool could_be_expression(const Strings& tokens);
 
 /// Has the compiler expand and evaluate each macro in `candidates`, by parsing `source` again with
 /// a few variables appended per macro. One that is no constant just leaves its variables invalid.
-void evaluate_macros(const std::string& name, const std::string& source, Strings arguments, const std::vector<c::Macro*>& candidates);
+void evaluate_macros(const std::string& name, const std::string& source, Strings arguments,
+                     const std::vector<c::Macro*>& candidates);
 
 } // namespace orchestrate

@@ -26,8 +26,10 @@ bool is_defined(CXCursor function) { return !clang_Cursor_isNull(clang_getCursor
 /// Functions and external variables, apart from what the compiler and the C library provide.
 bool needs_linking(CXCursor target) {
   const CXCursorKind kind = clang_getCursorKind(target);
-  return (kind == CXCursor_FunctionDecl || (kind == CXCursor_VarDecl && clang_getCursorLinkage(target) == CXLinkage_External)) &&
-         !clang_Location_isInSystemHeader(clang_getCursorLocation(target)) && !clang::name_of(target).starts_with("__builtin_");
+  return (kind == CXCursor_FunctionDecl ||
+          (kind == CXCursor_VarDecl && clang_getCursorLinkage(target) == CXLinkage_External)) &&
+         !clang_Location_isInSystemHeader(clang_getCursorLocation(target)) &&
+         !clang::name_of(target).starts_with("__builtin_");
 }
 
 void find_callees(CXCursor cursor, std::set<std::string>& visited, Strings& callees) {
@@ -48,23 +50,30 @@ void find_callees(CXCursor cursor, std::set<std::string>& visited, Strings& call
 /// Whether the body is `return callee(parameters in order);` and no argument changes its layout.
 bool only_forwards(CXCursor definition) {
   CXCursor statement = clang::children(definition).back();
-  while (clang_getCursorKind(statement) == CXCursor_CompoundStmt || clang_getCursorKind(statement) == CXCursor_ReturnStmt) {
+  while (clang_getCursorKind(statement) == CXCursor_CompoundStmt ||
+         clang_getCursorKind(statement) == CXCursor_ReturnStmt) {
     const auto inside = clang::children(statement);
-    if (inside.size() != 1) { return false; }
+    if (inside.size() != 1) {
+      return false;
+    }
     statement = inside[0];
   }
   const auto same_layout = [](CXType a, CXType b) {
     a = clang_getCanonicalType(a);
     b = clang_getCanonicalType(b);
-    return a.kind == b.kind && (a.kind == CXType_Pointer || clang_equalTypes(clang_getUnqualifiedType(a), clang_getUnqualifiedType(b)));
+    return a.kind == b.kind &&
+           (a.kind == CXType_Pointer || clang_equalTypes(clang_getUnqualifiedType(a), clang_getUnqualifiedType(b)));
   };
   const int count = clang_Cursor_getNumArguments(definition);
-  bool forwards = clang_getCursorKind(statement) == CXCursor_CallExpr && clang_Cursor_getNumArguments(statement) == count &&
-                  !is_defined(clang_getCursorReferenced(statement)) && same_layout(clang_getCursorType(statement), clang_getCursorResultType(definition));
+  bool forwards = clang_getCursorKind(statement) == CXCursor_CallExpr &&
+                  clang_Cursor_getNumArguments(statement) == count &&
+                  !is_defined(clang_getCursorReferenced(statement)) &&
+                  same_layout(clang_getCursorType(statement), clang_getCursorResultType(definition));
   for (int i = 0; forwards && i < count; ++i) {
     const CXCursor argument = clang_Cursor_getArgument(statement, i);
     const CXCursor parameter = clang_Cursor_getArgument(definition, i);
-    forwards = clang_getCursorKind(argument) == CXCursor_UnexposedExpr && clang_equalCursors(clang_getCursorReferenced(argument), parameter) &&
+    forwards = clang_getCursorKind(argument) == CXCursor_UnexposedExpr &&
+               clang_equalCursors(clang_getCursorReferenced(argument), parameter) &&
                same_layout(clang_getCursorType(argument), clang_getCursorType(parameter));
   }
   return forwards;
@@ -95,7 +104,8 @@ c::Function read_function(TypeReader& types, CXCursor cursor) {
 
 Scan scan_headers(const std::string& source_path, const Strings& own_files, const Strings& clang_arguments) {
   const std::string source = os::read_file(source_path).value();
-  const clang::TranslationUnit unit(source_path, source, clang_arguments, CXTranslationUnit_DetailedPreprocessingRecord);
+  const clang::TranslationUnit unit(source_path, source, clang_arguments,
+                                    CXTranslationUnit_DetailedPreprocessingRecord);
   if (const std::string errors = unit.errors(); !errors.empty()) {
     throw Error("{}The headers must parse as C++17. Check `headers`, `include-dirs` and `defines`.", errors);
   }
@@ -106,13 +116,16 @@ Scan scan_headers(const std::string& source_path, const Strings& own_files, cons
   c::Declarations& found = scan.declarations;
   TypeReader types(found, own_files);
   for (const CXCursor cursor : cursors) {
-    if (clang_getCursorKind(cursor) == CXCursor_TypedefDecl || clang_getCursorKind(cursor) == CXCursor_TypeAliasDecl) { types.note_typedef(cursor); }
+    if (clang_getCursorKind(cursor) == CXCursor_TypedefDecl || clang_getCursorKind(cursor) == CXCursor_TypeAliasDecl) {
+      types.note_typedef(cursor);
+    }
   }
   std::erase_if(cursors, [&](CXCursor cursor) {
     return clang_getCursorKind(cursor) == CXCursor_MacroExpansion || !types.is_own(cursor);
   });
   if (cursors.size() > most_declarations) {
-    throw Error("the headers hold {} declarations, past the limit of {} for one library; split it with `declared-in`", cursors.size(), most_declarations);
+    throw Error("the headers hold {} declarations, past the limit of {} for one library; split it with `declared-in`",
+                cursors.size(), most_declarations);
   }
 
   std::set<const void*> functions_seen;
@@ -120,37 +133,37 @@ Scan scan_headers(const std::string& source_path, const Strings& own_files, cons
   for (const CXCursor cursor : cursors) {
     switch (clang_getCursorKind(cursor)) {
     case CXCursor_FunctionDecl:
-      if (functions_seen.insert(clang_getCanonicalCursor(cursor).data[0]).second) { found.functions.push_back(read_function(types, cursor)); }
+      if (functions_seen.insert(clang_getCanonicalCursor(cursor).data[0]).second) {
+        found.functions.push_back(read_function(types, cursor));
+      }
       break;
     case CXCursor_TypedefDecl:
-    case CXCursor_TypeAliasDecl:
-      found.typedefs.push_back(types.read(clang_getCursorType(cursor)));
-      break;
+    case CXCursor_TypeAliasDecl: found.typedefs.push_back(types.read(clang_getCursorType(cursor))); break;
     case CXCursor_EnumDecl:
     case CXCursor_StructDecl:
-    case CXCursor_UnionDecl:
-      types.read(clang_getCursorType(cursor));
-      break;
-    case CXCursor_VarDecl:
-      found.variables.push_back(types.describe(cursor));
-      break;
+    case CXCursor_UnionDecl: types.read(clang_getCursorType(cursor)); break;
+    case CXCursor_VarDecl: found.variables.push_back(types.describe(cursor)); break;
     case CXCursor_MacroDefinition:
       if (const Strings tokens = unit.tokens(cursor); tokens.size() > 1) {
         macros[tokens[0]] = {c::Macro{types.describe(cursor), "", c::Macro::Value::none, ""},
-                             !clang_Cursor_isMacroFunctionLike(cursor) && could_be_expression(Strings(tokens.begin() + 1, tokens.end()))};
+                             !clang_Cursor_isMacroFunctionLike(cursor) &&
+                                 could_be_expression(Strings(tokens.begin() + 1, tokens.end()))};
       }
       break;
-    default:
-      break;
+    default: break;
     }
   }
 
   std::vector<c::Macro*> candidates;
   for (auto& [name, macro] : macros) {
-    if (macro.second) { candidates.push_back(&macro.first); }
+    if (macro.second) {
+      candidates.push_back(&macro.first);
+    }
   }
   evaluate_macros(source_path, source, clang_arguments, candidates);
-  for (auto& [name, macro] : macros) { found.macros.push_back(std::move(macro.first)); }
+  for (auto& [name, macro] : macros) {
+    found.macros.push_back(std::move(macro.first));
+  }
   return scan;
 }
 

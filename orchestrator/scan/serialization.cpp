@@ -12,19 +12,28 @@ namespace {
 using nlohmann::json;
 
 // Each type's fields, listed once for both directions.
-auto fields(Type& v) { return std::tie(v.kind, v.name, v.is_const, v.is_signed, v.size, v.length, v.inner, v.parameters, v.is_variadic, v.alias, v.aliased); }
+auto fields(Type& v) {
+  return std::tie(v.kind, v.name, v.is_const, v.is_signed, v.size, v.length, v.inner, v.parameters, v.is_variadic,
+                  v.alias, v.aliased);
+}
 auto fields(Declaration& v) { return std::tie(v.name, v.file, v.line, v.comment, v.own); }
 auto with_base(Declaration& base, auto&... more) { return std::tuple_cat(fields(base), std::tie(more...)); }
 auto fields(Parameter& v) { return std::tie(v.name, v.type, v.length); }
-auto fields(Function& v) { return with_base(v, v.result, v.parameters, v.symbol, v.is_variadic, v.has_c_linkage, v.is_inline, v.callees, v.only_forwards); }
+auto fields(Function& v) {
+  return with_base(v, v.result, v.parameters, v.symbol, v.is_variadic, v.has_c_linkage, v.is_inline, v.callees,
+                   v.only_forwards);
+}
 auto fields(Enumerator& v) { return std::tie(v.name, v.value); }
 auto fields(Enum& v) { return with_base(v, v.spelling, v.aliases, v.members); }
 auto fields(Field& v) { return std::tie(v.name, v.type, v.offset_bits, v.width_bits); }
-auto fields(Record& v) { return with_base(v, v.spelling, v.aliases, v.is_union, v.size, v.alignment, v.has_constructor, v.fields); }
+auto fields(Record& v) {
+  return with_base(v, v.spelling, v.aliases, v.is_union, v.size, v.alignment, v.has_constructor, v.fields);
+}
 auto fields(Macro& v) { return with_base(v, v.expansion, v.kind, v.value); }
 auto fields(Declarations& v) { return std::tie(v.functions, v.enums, v.records, v.macros, v.typedefs, v.variables); }
 
-template <typename T> concept Composite = requires(T value) { fields(value); };
+template <typename T>
+concept Composite = requires(T value) { fields(value); };
 
 /// Types are shared, so each is written once and then referred to by its position.
 class Writer {
@@ -33,7 +42,8 @@ public:
 
   template <typename T> json write(const T& value) {
     if constexpr (Composite<T>) {
-      return std::apply([&](const auto&... field) { return json::array({write(field)...}); }, fields(const_cast<T&>(value)));
+      return std::apply([&](const auto&... field) { return json::array({write(field)...}); },
+                        fields(const_cast<T&>(value)));
     } else {
       return value;
     }
@@ -41,7 +51,9 @@ public:
 
   template <typename T> json write(const std::vector<T>& items) {
     json list = json::array();
-    for (const auto& item : items) { list.push_back(write(item)); }
+    for (const auto& item : items) {
+      list.push_back(write(item));
+    }
     return list;
   }
 
@@ -72,7 +84,9 @@ public:
   }
 
   template <typename T> void read(const json& from, std::vector<T>& items) {
-    for (const auto& item : from) { read(item, items.emplace_back()); }
+    for (const auto& item : from) {
+      read(item, items.emplace_back());
+    }
   }
 
   void read(const json& from, TypeRef& type) { type = from.is_null() ? nullptr : types.at(from.get<size_t>()); }

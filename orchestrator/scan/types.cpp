@@ -16,10 +16,13 @@ bool is_unsigned_integer(CXTypeKind kind) { return kind >= CXType_Char_U && kind
 
 std::vector<CXCursor> fields_of(CXType type) {
   std::vector<CXCursor> fields;
-  clang_Type_visitFields(type, [](CXCursor field, CXClientData list) {
-    static_cast<std::vector<CXCursor>*>(list)->push_back(field);
-    return CXVisit_Continue;
-  }, &fields);
+  clang_Type_visitFields(
+      type,
+      [](CXCursor field, CXClientData list) {
+        static_cast<std::vector<CXCursor>*>(list)->push_back(field);
+        return CXVisit_Continue;
+      },
+      &fields);
   return fields;
 }
 
@@ -40,7 +43,9 @@ void TypeReader::note_typedef(CXCursor cursor) {
 
 bool TypeReader::is_own(CXCursor cursor) {
   const auto [entry, added] = own_by_file_.try_emplace(clang::position_of(cursor).file);
-  if (added) { entry->second = matches_any(own_files_, entry->first); }
+  if (added) {
+    entry->second = matches_any(own_files_, entry->first);
+  }
   return entry->second;
 }
 
@@ -51,13 +56,17 @@ c::Declaration TypeReader::describe(CXCursor cursor) {
 }
 
 c::TypeRef TypeReader::read(CXType type) {
-  if (const auto known = types_.find(type.data[0]); known != types_.end()) { return known->second; }
+  if (const auto known = types_.find(type.data[0]); known != types_.end()) {
+    return known->second;
+  }
   return types_[type.data[0]] = std::make_shared<c::Type>(convert(type));
 }
 
 c::Parameter TypeReader::read_parameter(CXType type) {
   const c::TypeRef declared = read(type);
-  if (declared->kind != Kind::array && declared->kind != Kind::function) { return {"", declared, 0}; }
+  if (declared->kind != Kind::array && declared->kind != Kind::function) {
+    return {"", declared, 0};
+  }
   c::Type pointer;
   pointer.kind = Kind::pointer;
   pointer.size = sizeof(void*);
@@ -94,7 +103,9 @@ c::Type TypeReader::convert(CXType type) {
     out.kind = Kind::function;
     out.inner = read(clang_getResultType(type));
     out.is_variadic = clang_isFunctionTypeVariadic(type);
-    for (int i = 0; i < clang_getNumArgTypes(type); ++i) { out.parameters.push_back(read_parameter(clang_getArgType(type, i)).type); }
+    for (int i = 0; i < clang_getNumArgTypes(type); ++i) {
+      out.parameters.push_back(read_parameter(clang_getArgType(type, i)).type);
+    }
   } else if (type.kind == CXType_Enum) {
     out.kind = Kind::enumeration;
     out.name = collect_enum(tag_declaration(type));
@@ -117,7 +128,9 @@ c::Type TypeReader::convert(CXType type) {
 }
 
 TypeReader::Name TypeReader::name_tag(CXCursor declaration) {
-  if (const Strings& typedefs = typedef_names_[identity(declaration)]; !typedefs.empty()) { return {typedefs[0], typedefs[0]}; }
+  if (const Strings& typedefs = typedef_names_[identity(declaration)]; !typedefs.empty()) {
+    return {typedefs[0], typedefs[0]};
+  }
   if (clang_Cursor_isAnonymous(declaration)) {
     const auto member = member_names_.find(identity(declaration));
     return member != member_names_.end() ? member->second : Name{fmt::format("unnamed_{}", collected_.size()), ""};
@@ -139,8 +152,9 @@ std::string TypeReader::collect_enum(CXCursor declaration) {
     const bool is_signed = is_signed_integer(clang_getCanonicalType(clang_getEnumDeclIntegerType(declaration)).kind);
     for (const CXCursor member : clang::children(declaration)) {
       if (clang_getCursorKind(member) == CXCursor_EnumConstantDecl) {
-        found.members.push_back({clang::name_of(member), is_signed ? std::to_string(clang_getEnumConstantDeclValue(member))
-                                                                   : std::to_string(clang_getEnumConstantDeclUnsignedValue(member))});
+        found.members.push_back(
+            {clang::name_of(member), is_signed ? std::to_string(clang_getEnumConstantDeclValue(member))
+                                               : std::to_string(clang_getEnumConstantDeclUnsignedValue(member))});
       }
     }
     into_.enums.push_back(std::move(found));
@@ -153,12 +167,18 @@ std::string TypeReader::collect_record(CXCursor declaration) {
   const auto [entry, added] = collected_.try_emplace(identity(declaration), name.name);
   if (added) {
     const CXType type = clang_getCursorType(declaration);
-    c::Record record = {describe(declaration), name.spelling, typedef_names_[identity(declaration)],
-                        clang_getCursorKind(declaration) == CXCursor_UnionDecl, std::max(0LL, clang_Type_getSizeOf(type)),
-                        std::max(0LL, clang_Type_getAlignOf(type)), has_default_constructor(declaration), {}};
+    c::Record record = {describe(declaration),
+                        name.spelling,
+                        typedef_names_[identity(declaration)],
+                        clang_getCursorKind(declaration) == CXCursor_UnionDecl,
+                        std::max(0LL, clang_Type_getSizeOf(type)),
+                        std::max(0LL, clang_Type_getAlignOf(type)),
+                        has_default_constructor(declaration),
+                        {}};
     record.name = name.name;
     // The C library's structs, such as FILE, are opaque to their users.
-    if (!record.own && clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)) && clang::name_of(declaration).starts_with('_')) {
+    if (!record.own && clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)) &&
+        clang::name_of(declaration).starts_with('_')) {
       record.size = 0;
     } else {
       add_fields(type, 0, record);

@@ -13,9 +13,7 @@ namespace {
 
 constexpr size_t digest_length = 32;
 
-Digest hexadecimal(XXH128_hash_t hash) {
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
+Digest hexadecimal(XXH128_hash_t hash) { return fmt::format("{:016x}{:016x}", hash.high64, hash.low64); }
 
 std::string delimit(const Strings& fields) {
   std::string bytes;
@@ -31,18 +29,15 @@ bool is_digest(std::string_view text) {
   return text.size() == digest_length && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
-Digest digest_of(std::string_view bytes) {
-  return hexadecimal(XXH3_128bits(bytes.data(), bytes.size()));
-}
+Digest digest_of(std::string_view bytes) { return hexadecimal(XXH3_128bits(bytes.data(), bytes.size())); }
 
 Digest digest_of_fields(const Strings& fields) { return digest_of(delimit(fields)); }
 
 Digest digest_of_file(const std::filesystem::path& path) {
   XXH3_state_t state{};
   XXH3_128bits_reset(&state);
-  const bool opened = os::read_chunks(path, [&](std::string_view chunk) {
-    XXH3_128bits_update(&state, chunk.data(), chunk.size());
-  });
+  const bool opened =
+      os::read_chunks(path, [&](std::string_view chunk) { XXH3_128bits_update(&state, chunk.data(), chunk.size()); });
   return opened ? hexadecimal(XXH3_128bits_digest(&state)) : Digest();
 }
 
@@ -60,7 +55,9 @@ std::optional<Strings> decode_record(std::string_view bytes) {
   for (const char* at = bytes.data() + digest_length; at != end;) {
     size_t length = 0;
     const auto [colon, error] = std::from_chars(at, end, length);
-    if (error != std::errc() || length >= static_cast<size_t>(end - colon)) { return std::nullopt; }
+    if (error != std::errc() || length >= static_cast<size_t>(end - colon)) {
+      return std::nullopt;
+    }
     fields.emplace_back(colon + 1, length);
     at = colon + 1 + length;
   }

@@ -12,18 +12,14 @@ Digest digest_of_outcome(const os::Outcome& outcome) {
 }
 
 /// The latest moment that a time stamp may stand for. Whole seconds betray a coarse file system.
-int64_t latest_meaning(int64_t stamp_ns) {
-  return stamp_ns % second_ns == 0 ? stamp_ns + settling_time_ns : stamp_ns;
-}
+int64_t latest_meaning(int64_t stamp_ns) { return stamp_ns % second_ns == 0 ? stamp_ns + settling_time_ns : stamp_ns; }
 
 } // namespace
 
 Observer::Fact Observer::answer(Question question, const std::string& subject, const Fact* hint) {
   switch (question) {
-  case Question::kind:
-    return {std::string(1, static_cast<char>(os::status(subject).kind))};
-  case Question::variable:
-    return {os::variable(subject.c_str())};
+  case Question::kind: return {std::string(1, static_cast<char>(os::status(subject).kind))};
+  case Question::variable: return {os::variable(subject.c_str())};
   case Question::real_path: {
     std::error_code ignored;
     return {fs::canonical(subject, ignored)};
@@ -33,20 +29,23 @@ Observer::Fact Observer::answer(Question question, const std::string& subject, c
     return {digest_of_outcome(os::run({Strings(fields.begin() + 1, fields.end()), fields[0], {{"LC_ALL", "C"}}}))};
   }
   case Question::content:
-  case Question::listing:
-    break;
+  case Question::listing: break;
   }
   const int64_t now = os::file_clock_ns();
   os::FileStatus status = os::status(subject);
   const bool same_metadata = hint && hint->signature == status.signature;
-  if (same_metadata && hint->settled) { return *hint; }
+  if (same_metadata && hint->settled) {
+    return *hint;
+  }
   Fact fact = {{}, std::move(status.signature), status.changed_ns + settling_time_ns < now, now};
   if (question == Question::listing) {
     fact.answer = digest_of_fields(read_listing(subject));
   } else if (os::is_file(status.kind)) {
     fact.answer = digest_of_file(subject);
   }
-  if (same_metadata && hint->answer == fact.answer) { fact.observed_ns = hint->observed_ns; }
+  if (same_metadata && hint->answer == fact.answer) {
+    fact.observed_ns = hint->observed_ns;
+  }
   return fact;
 }
 
@@ -79,9 +78,13 @@ Digest Observer::digest(const std::string& path) { return ask(Question::content,
 
 std::optional<std::string> Observer::read(const std::string& path) {
   const Digest expected = digest(path);
-  if (expected.empty()) { return std::nullopt; }
+  if (expected.empty()) {
+    return std::nullopt;
+  }
   auto bytes = os::read_file(path);
-  if (!bytes || digest_of(*bytes) != expected) { throw InputChanged(path); }
+  if (!bytes || digest_of(*bytes) != expected) {
+    throw InputChanged(path);
+  }
   return bytes;
 }
 
@@ -101,7 +104,9 @@ std::string Observer::variable(const char* name) { return ask(Question::variable
 std::string Observer::find_program(const std::string& name) {
   for (const auto& directory : name.find('/') == std::string::npos ? split(variable("PATH"), ":") : Strings{"."}) {
     std::string candidate = fs::absolute(fs::path(directory) / name).lexically_normal();
-    if (kind(candidate) == os::FileKind::executable) { return candidate; }
+    if (kind(candidate) == os::FileKind::executable) {
+      return candidate;
+    }
   }
   return {};
 }
@@ -117,7 +122,8 @@ void Observer::confirm_unchanged_since(const std::string& path, int64_t start_ns
   const Fact observed = ask(Question::content, path);
   const Fact present = answer(Question::content, path, &observed);
   // Having seen the file before the start also covers one that a skewed clock dates in the future.
-  const bool untouched = observed.observed_ns < start_ns ||
+  const bool untouched =
+      observed.observed_ns < start_ns ||
       latest_meaning(std::max(os::status(path).changed_ns, os::link_status(path).changed_ns)) < start_ns;
   if (!untouched || present.answer != observed.answer || present.signature != observed.signature) {
     throw InputChanged(path);
@@ -152,8 +158,12 @@ Observer::Verdict Observer::recheck(const Strings& saved) {
   for (size_t i = 0; i + fields_per_fact <= saved.size(); i += fields_per_fact) {
     const Fact before = {saved[i + 1], saved[i + 2], !saved[i + 2].empty()};
     Fact now = answer(static_cast<Question>(saved[i][0]), saved[i].substr(1), &before);
-    if (now.answer != before.answer) { return Verdict::changed; }
-    if (now.settled && now.signature != before.signature) { verdict = Verdict::same_with_new_metadata; }
+    if (now.answer != before.answer) {
+      return Verdict::changed;
+    }
+    if (now.settled && now.signature != before.signature) {
+      verdict = Verdict::same_with_new_metadata;
+    }
     facts_.emplace_hint(facts_.end(), saved[i], std::move(now));
   }
   return verdict;
@@ -162,7 +172,9 @@ Observer::Verdict Observer::recheck(const Strings& saved) {
 void Observer::take_hints(const Strings& saved) {
   const std::scoped_lock lock(mutex_);
   for (size_t i = 0; i + fields_per_fact <= saved.size(); i += fields_per_fact) {
-    if (!saved[i + 2].empty()) { hints_.insert_or_assign(saved[i], Fact{saved[i + 1], saved[i + 2], true}); }
+    if (!saved[i + 2].empty()) {
+      hints_.insert_or_assign(saved[i], Fact{saved[i + 1], saved[i + 2], true});
+    }
   }
 }
 

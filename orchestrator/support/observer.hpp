@@ -57,7 +57,14 @@ public:
   void take_hints(const Strings& saved);
 
 private:
-  enum class Question : char { content = 'c', listing = 'l', kind = 'k', real_path = 'r', variable = 'v', output = 'o' };
+  enum class Question : char {
+    content = 'c',
+    listing = 'l',
+    kind = 'k',
+    real_path = 'r',
+    variable = 'v',
+    output = 'o'
+  };
   struct Fact {
     std::string answer;
     std::string signature = {};

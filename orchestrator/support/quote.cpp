@@ -10,7 +10,8 @@ namespace orchestrate {
 std::string valid_utf8(std::string_view bytes) { return nlohmann::json::parse(quote(bytes)); }
 
 std::string quote(std::string_view text) {
-  return replace_all(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace), "\x7f", "\\u007f");
+  return replace_all(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace), "\x7f",
+                     "\\u007f");
 }
 
 std::string quote_bytes(std::string_view bytes) {

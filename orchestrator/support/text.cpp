@@ -32,7 +32,9 @@ Strings split(std::string_view text, std::string_view separators) {
   Strings pieces;
   for (size_t start = 0; start < text.size();) {
     const size_t end = std::min(text.find_first_of(separators, start), text.size());
-    if (end > start) { pieces.emplace_back(text.substr(start, end - start)); }
+    if (end > start) {
+      pieces.emplace_back(text.substr(start, end - start));
+    }
     start = end + 1;
   }
   return pieces;
@@ -48,7 +50,9 @@ std::string join(const Strings& pieces, std::string_view separator) {
 
 std::string trim(std::string_view text) {
   const size_t first = text.find_first_not_of(blanks);
-  if (first == std::string_view::npos) { return {}; }
+  if (first == std::string_view::npos) {
+    return {};
+  }
   return std::string(text.substr(first, text.find_last_not_of(blanks) - first + 1));
 }
 
@@ -80,15 +84,17 @@ bool is_number(std::string_view text) {
 
 bool is_python_keyword(std::string_view text) {
   static const std::set<std::string_view> keywords = {
-      "False", "None", "True", "and", "as", "assert", "async", "await", "break", "class",
-      "continue", "def", "del", "elif", "else", "except", "finally", "for", "from", "global",
-      "if", "import", "in", "is", "lambda", "nonlocal", "not", "or", "pass", "raise", "return",
-      "try", "while", "with", "yield"};
+      "False", "None",     "True",  "and",    "as",   "assert", "async",  "await",    "break",
+      "class", "continue", "def",   "del",    "elif", "else",   "except", "finally",  "for",
+      "from",  "global",   "if",    "import", "in",   "is",     "lambda", "nonlocal", "not",
+      "or",    "pass",     "raise", "return", "try",  "while",  "with",   "yield"};
   return keywords.contains(text);
 }
 
 bool matches(const std::string& pattern, const std::string& text) {
-  if (!has_wildcard(pattern)) { return pattern == text; }
+  if (!has_wildcard(pattern)) {
+    return pattern == text;
+  }
   return std::ranges::any_of(split(pattern, "|"), [&](const std::string& alternative) {
     return fnmatch(alternative.c_str(), text.c_str(), FNM_NOESCAPE) == 0;
   });
@@ -98,9 +104,7 @@ bool matches_any(const Strings& patterns, const std::string& text) {
   return std::ranges::any_of(patterns, [&](const auto& pattern) { return matches(pattern, text); });
 }
 
-bool has_wildcard(std::string_view pattern) {
-  return pattern.find_first_of("*?[|") != std::string_view::npos;
-}
+bool has_wildcard(std::string_view pattern) { return pattern.find_first_of("*?[|") != std::string_view::npos; }
 
 std::string did_you_mean(std::string_view word, const Strings& candidates) {
   const std::string wanted = lower(std::string(word));
@@ -134,7 +138,9 @@ Strings split_words(std::string_view text) {
       in_word = false;
       continue;
     }
-    if (!std::exchange(in_word, true)) { words.emplace_back(); }
+    if (!std::exchange(in_word, true)) {
+      words.emplace_back();
+    }
     const char next = i + 1 < text.size() ? text[i + 1] : '\0';
     if (c == quote) {
       quote = 0;
@@ -146,7 +152,9 @@ Strings split_words(std::string_view text) {
       words.back() += c;
     }
   }
-  if (quote) { throw UsageError("the quote {} is never closed in: {}", quote, text); }
+  if (quote) {
+    throw UsageError("the quote {} is never closed in: {}", quote, text);
+  }
   return words;
 }
 

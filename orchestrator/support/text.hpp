@@ -40,12 +40,12 @@ template <typename Range, typename Item> bool contains(const Range& range, const
   return std::find(std::begin(range), std::end(range), item) != std::end(range);
 }
 
-inline void append(Strings& to, const Strings& more) {
-  to.insert(to.end(), more.begin(), more.end());
-}
+inline void append(Strings& to, const Strings& more) { to.insert(to.end(), more.begin(), more.end()); }
 
 inline void append_unique(Strings& to, const std::string& item) {
-  if (!contains(to, item)) { to.push_back(item); }
+  if (!contains(to, item)) {
+    to.push_back(item);
+  }
 }
 
 } // namespace orchestrate

@@ -22,19 +22,25 @@ fs::path tidy(const fs::path& path) {
 std::vector<Place> usual_places(Observer& observer, const Strings& python_path) {
   std::vector<Place> places;
   const auto add_variable = [&](const char* name) {
-    if (const std::string value = observer.variable(name); !value.empty()) { places.push_back({tidy(value), name}); }
+    if (const std::string value = observer.variable(name); !value.empty()) {
+      places.push_back({tidy(value), name});
+    }
   };
   const auto add_children = [&](const fs::path& parent, const std::string& pattern, const char* origin) {
     Strings names = observer.list(parent);
     std::ranges::sort(names, [](const auto& a, const auto& b) { return strverscmp(a.c_str(), b.c_str()) > 0; });
     for (const auto& name : names) {
-      if (matches(pattern, name)) { places.push_back({parent / name, origin}); }
+      if (matches(pattern, name)) {
+        places.push_back({parent / name, origin});
+      }
     }
   };
   add_variable("CUDA_PATH");
   add_variable("CUDA_HOME");
   for (const fs::path folder : python_path) {
-    if (observer.is_directory(folder / "nvidia")) { places.push_back({folder, "Python's packages"}); }
+    if (observer.is_directory(folder / "nvidia")) {
+      places.push_back({folder, "Python's packages"});
+    }
   }
   add_variable("CONDA_PREFIX");
   add_children(user_toolkits_folder(observer), "cu[0-9][0-9]", "orchestrate toolkit install");
@@ -49,7 +55,8 @@ std::vector<Place> usual_places(Observer& observer, const Strings& python_path) 
 }
 
 /// The toolkit at a place, or else a line that says what is wrong with it.
-std::optional<Toolkit> try_place(Observer& observer, const Place& place, const ToolkitRequest& request, std::string& report) {
+std::optional<Toolkit> try_place(Observer& observer, const Place& place, const ToolkitRequest& request,
+                                 std::string& report) {
   std::string verdict = observer.is_directory(place.root) ? "no cuda_runtime_api.h or cuda.h there" : "no such folder";
   for (Toolkit& toolkit : inspect_toolkit_root(observer, place.root)) {
     verdict = "its headers are CUDA " + toolkit.version();
@@ -70,14 +77,18 @@ std::optional<Toolkit> try_place(Observer& observer, const Place& place, const T
 } // namespace
 
 fs::path user_toolkits_folder(Observer& observer) {
-  if (const std::string chosen = observer.variable("ORCHESTRATE_TOOLKITS_DIR"); !chosen.empty()) { return tidy(chosen); }
+  if (const std::string chosen = observer.variable("ORCHESTRATE_TOOLKITS_DIR"); !chosen.empty()) {
+    return tidy(chosen);
+  }
   const std::string data = observer.variable("XDG_DATA_HOME");
   return tidy(data.empty() ? observer.variable("HOME") + "/.local/share" : data) / "orchestrate/toolkits";
 }
 
 Toolkit find_toolkit(Observer& observer, const ToolkitRequest& request) {
   std::vector<Place> places;
-  for (const auto& root : request.named) { places.push_back({tidy(root), "--toolkit"}); }
+  for (const auto& root : request.named) {
+    places.push_back({tidy(root), "--toolkit"});
+  }
   const std::string variable = home_variable(request.major);
   if (const std::string home = observer.variable(variable.c_str()); places.empty() && !home.empty()) {
     places.push_back({tidy(home), variable});
@@ -85,14 +96,18 @@ Toolkit find_toolkit(Observer& observer, const ToolkitRequest& request) {
   const bool named = !places.empty();
   std::string report;
   for (const Place& place : named ? places : usual_places(observer, request.python_path)) {
-    if (auto toolkit = try_place(observer, place, request, report)) { return *toolkit; }
+    if (auto toolkit = try_place(observer, place, request, report)) {
+      return *toolkit;
+    }
   }
   if (named) {
     throw Error("the named toolkit cannot build for CUDA {0}:{1}\nName a CUDA {0} toolkit, or name none and run "
-                "`orchestrate toolkit install {0}`.", request.major, report);
+                "`orchestrate toolkit install {0}`.",
+                request.major, report);
   }
   throw Error("found no usable CUDA {0} toolkit. Looked in:{1}\nRun `orchestrate toolkit install {0}` to fetch one, "
-              "or name yours with --toolkit or {2}.", request.major, report, variable);
+              "or name yours with --toolkit or {2}.",
+              request.major, report, variable);
 }
 
 std::vector<Toolkit> list_toolkits(Observer& observer, const Strings& python_path) {

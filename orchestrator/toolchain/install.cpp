@@ -22,15 +22,21 @@ Strings conda_packages(const InstallRequest& request) {
   // The runtime's headers include crt/*.h, which CUDA 12.0 and 12.1 ship with nvcc.
   const bool early = request.version == "12.0" || request.version == "12.1";
   Strings packages = {"cuda-cudart-dev", fmt::format("cuda-{}-dev_{}", early ? "nvcc" : "crt", conda_platform)};
-  if (request.with_nvcc) { packages.emplace_back("cuda-nvcc-impl"); }
-  for (const auto& library : request.libraries) { append(packages, library.conda_packages); }
+  if (request.with_nvcc) {
+    packages.emplace_back("cuda-nvcc-impl");
+  }
+  for (const auto& library : request.libraries) {
+    append(packages, library.conda_packages);
+  }
   return packages;
 }
 
 std::string find_conda(Observer& observer) {
   for (const std::string& name : {std::string("micromamba"), observer.variable("MAMBA_EXE"), std::string("mamba"),
                                   std::string("conda"), observer.variable("CONDA_EXE")}) {
-    if (std::string path = observer.find_program(name); !path.empty()) { return path; }
+    if (std::string path = observer.find_program(name); !path.empty()) {
+      return path;
+    }
   }
   return {};
 }
@@ -51,9 +57,13 @@ Strings pip_requirements(const std::string& version, const std::vector<Recipe>& 
   const bool twelve = version.starts_with("12");
   Strings requirements = {fmt::format("cuda-toolkit=={}.*", version), "cuda-toolkit[cudart]", "cuda-toolkit[cccl]",
                           twelve || with_nvcc ? "cuda-toolkit[nvcc]" : "cuda-toolkit[crt]"};
-  if (with_nvcc && !twelve) { append(requirements, {"cuda-toolkit[crt]", "cuda-toolkit[nvvm]"}); }
+  if (with_nvcc && !twelve) {
+    append(requirements, {"cuda-toolkit[crt]", "cuda-toolkit[nvvm]"});
+  }
   for (const auto& library : libraries) {
-    for (const auto& package : library.pip_packages) { append_unique(requirements, package); }
+    for (const auto& package : library.pip_packages) {
+      append_unique(requirements, package);
+    }
   }
   return requirements;
 }
@@ -71,7 +81,8 @@ fs::path install_toolkit(Observer& observer, const InstallRequest& request) {
   const auto lock = os::lock_byte(folder / ".lock", std::stoul(major) * 4);
 
   const Strings for_conda = with_earlier(conda_packages(request), link / conda_list);
-  const Strings for_pip = with_earlier(pip_requirements(request.version, request.libraries, request.with_nvcc), link / pip_list);
+  const Strings for_pip =
+      with_earlier(pip_requirements(request.version, request.libraries, request.with_nvcc), link / pip_list);
   const fs::path attempt = os::make_unique_directory(versions);
   const fs::path root = attempt / "toolkit";
   Strings argv;
@@ -88,22 +99,32 @@ fs::path install_toolkit(Observer& observer, const InstallRequest& request) {
     }
     argv.push_back(fmt::format("cuda-toolkit[{}]=={}.*", join(extras, ","), request.version));
   } else {
-    argv = {conda, "create", "--yes", "--quiet", "--prefix", root, "--override-channels", "--channel", "conda-forge",
+    argv = {conda,
+            "create",
+            "--yes",
+            "--quiet",
+            "--prefix",
+            root,
+            "--override-channels",
+            "--channel",
+            "conda-forge",
             "cuda-version=" + request.version};
     append(argv, for_conda);
   }
   log::info(display_command(argv));
   if (const os::Outcome outcome = os::run({.argv = argv, .show_output = true}); !outcome.succeeded()) {
     fs::remove_all(attempt);
-    throw Error("{}{} {}; nothing was changed. Mend the cause shown above, or try --via {}.", outcome.err,
-                argv[0], outcome.describe(), conda.empty() ? "conda" : "pip");
+    throw Error("{}{} {}; nothing was changed. Mend the cause shown above, or try --via {}.", outcome.err, argv[0],
+                outcome.describe(), conda.empty() ? "conda" : "pip");
   }
   os::write_file(root / conda_list, join(for_conda, "\n") + "\n");
   os::write_file(root / pip_list, join(for_pip, "\n") + "\n");
   fs::create_directory_symlink(root.lexically_relative(folder), attempt / "link");
   fs::rename(attempt / "link", link);
   for (const auto& other : fs::directory_iterator(versions)) {
-    if (other.path() != attempt) { fs::remove_all(other); }
+    if (other.path() != attempt) {
+      fs::remove_all(other);
+    }
   }
   return link;
 }

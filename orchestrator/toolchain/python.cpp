@@ -27,15 +27,19 @@ Python probe_python(Observer& observer, const std::string& chosen) {
   const std::string name = !chosen.empty() ? chosen : environment.empty() ? "python3" : environment + "/bin/python";
   const std::string program = observer.find_program(name);
   if (program.empty()) {
-    throw Error("cannot find the Python interpreter '{}'; install Python 3.{} or later, or name one with --python", name, oldest_minor);
+    throw Error("cannot find the Python interpreter '{}'; install Python 3.{} or later, or name one with --python",
+                name, oldest_minor);
   }
-  for (const char* variable : {"PYTHONHOME", "PYTHONPATH", "PYTHONNOUSERSITE", "PYTHONUSERBASE"}) { observer.variable(variable); }
+  for (const char* variable : {"PYTHONHOME", "PYTHONPATH", "PYTHONNOUSERSITE", "PYTHONUSERBASE"}) {
+    observer.variable(variable);
+  }
   // -P keeps the working folder, where pyenv and its kin look for their settings, off sys.path.
   const Strings argv = {program, "-P", "-c", probe_script};
   const os::Outcome outcome = os::run({argv, fs::current_path(), {{"LC_ALL", "C"}}});
   const Strings fields = split(outcome.out, std::string_view("\0", 1));
   if (!outcome.succeeded() || fields.size() < fixed_fields || !fields[2].starts_with("cpython 3.")) {
-    throw Error("{} is not a working CPython 3.{} or later; name one with --python\n{}", program, oldest_minor, trim(outcome.err));
+    throw Error("{} is not a working CPython 3.{} or later; name one with --python\n{}", program, oldest_minor,
+                trim(outcome.err));
   }
   Python python;
   python.executable = fields[1];
@@ -57,7 +61,8 @@ Python probe_python(Observer& observer, const std::string& chosen) {
 void require_python_headers(Observer& observer, const Python& python) {
   if (!observer.is_file(python.include_dir + "/Python.h")) {
     throw Error("Python {} has no Python.h in {}; install its headers (python3-dev on Debian and Ubuntu, "
-                "python3-devel on Fedora), or choose another with --python", python.version(), python.include_dir);
+                "python3-devel on Fedora), or choose another with --python",
+                python.version(), python.include_dir);
   }
 }
 

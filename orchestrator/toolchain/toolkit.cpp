@@ -27,12 +27,18 @@ int macro_value(const std::string& header, std::string_view name) {
 
 void add_folder(Observer& observer, Strings& folders, const fs::path& folder) {
   const auto same = [&](const std::string& known) { return observer.real_path(known) == observer.real_path(folder); };
-  if (observer.is_directory(folder) && std::ranges::none_of(folders, same)) { folders.push_back(folder); }
+  if (observer.is_directory(folder) && std::ranges::none_of(folders, same)) {
+    folders.push_back(folder);
+  }
 }
 
 void add_tree(Observer& observer, Toolkit& toolkit, const fs::path& top) {
-  for (const char* folder : {"include", "include/cccl", "nvvm/include"}) { add_folder(observer, toolkit.include_dirs, top / folder); }
-  for (const char* folder : {"lib64", "lib", "nvvm/lib64"}) { add_folder(observer, toolkit.library_dirs, top / folder); }
+  for (const char* folder : {"include", "include/cccl", "nvvm/include"}) {
+    add_folder(observer, toolkit.include_dirs, top / folder);
+  }
+  for (const char* folder : {"lib64", "lib", "nvvm/lib64"}) {
+    add_folder(observer, toolkit.library_dirs, top / folder);
+  }
 }
 
 /// Version 0 when `versioned_headers` holds no CUDA headers.
@@ -40,7 +46,9 @@ Toolkit begin_toolkit(Observer& observer, const fs::path& root, const char* layo
   const int version = cuda_version_in(observer, versioned_headers);
   Toolkit toolkit = {root, layout, "", version / 1000, version % 1000 / 10, {}, {}, ""};
   // conda's nvcc finds its headers only when it is called as bin/nvcc.
-  if (version && observer.kind(root / "bin/nvcc") == os::FileKind::executable) { toolkit.nvcc = root / "bin/nvcc"; }
+  if (version && observer.kind(root / "bin/nvcc") == os::FileKind::executable) {
+    toolkit.nvcc = root / "bin/nvcc";
+  }
   return toolkit;
 }
 
@@ -49,7 +57,8 @@ Toolkit begin_toolkit(Observer& observer, const fs::path& root, const char* layo
 void add_wheel_folders(Observer& observer, Toolkit& toolkit, const fs::path& nvidia) {
   for (const auto& folder : observer.list(nvidia)) {
     const std::string prefix = fmt::format("nvidia_{}_cu{}-", folder, toolkit.major);
-    if (std::ranges::any_of(observer.list(nvidia.parent_path()), [&](const auto& name) { return name.starts_with(prefix); })) {
+    if (std::ranges::any_of(observer.list(nvidia.parent_path()),
+                            [&](const auto& name) { return name.starts_with(prefix); })) {
       add_tree(observer, toolkit, nvidia / folder);
     }
   }
@@ -60,7 +69,8 @@ std::vector<Toolkit> inspect_wheels(Observer& observer, const fs::path& nvidia) 
   for (const auto& folder : observer.list(nvidia)) {
     const bool shared_folder = matches("cu[0-9][0-9]", folder);
     if (shared_folder || folder == "cuda_runtime") {
-      Toolkit toolkit = begin_toolkit(observer, shared_folder ? nvidia / folder : nvidia, "wheels", nvidia / folder / "include");
+      Toolkit toolkit =
+          begin_toolkit(observer, shared_folder ? nvidia / folder : nvidia, "wheels", nvidia / folder / "include");
       if (toolkit.major) {
         add_tree(observer, toolkit, nvidia / folder);
         add_wheel_folders(observer, toolkit, nvidia);
@@ -91,11 +101,17 @@ int cuda_version_in(Observer& observer, const fs::path& include_dir) {
 }
 
 std::vector<Toolkit> inspect_toolkit_root(Observer& observer, const fs::path& root) {
-  if (!observer.is_directory(root)) { return {}; }
-  if (observer.is_directory(root / "nvidia")) {
-    if (auto wheels = inspect_wheels(observer, root / "nvidia"); !wheels.empty()) { return wheels; }
+  if (!observer.is_directory(root)) {
+    return {};
   }
-  if (root.filename() == "nvidia") { return inspect_wheels(observer, root); }
+  if (observer.is_directory(root / "nvidia")) {
+    if (auto wheels = inspect_wheels(observer, root / "nvidia"); !wheels.empty()) {
+      return wheels;
+    }
+  }
+  if (root.filename() == "nvidia") {
+    return inspect_wheels(observer, root);
+  }
 
   const bool in_wheels = root.parent_path().filename() == "nvidia";
   const char* layout = in_wheels ? "wheels" : observer.is_directory(root / "conda-meta") ? "conda" : "system";
@@ -104,7 +120,9 @@ std::vector<Toolkit> inspect_toolkit_root(Observer& observer, const fs::path& ro
     if (toolkit.major) {
       add_tree(observer, toolkit, top);
       add_tree(observer, toolkit, root);
-      if (in_wheels) { add_wheel_folders(observer, toolkit, root.parent_path()); }
+      if (in_wheels) {
+        add_wheel_folders(observer, toolkit, root.parent_path());
+      }
       return {toolkit};
     }
   }

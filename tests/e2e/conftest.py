@@ -42,8 +42,13 @@ def catalogue(shared):
     """Gives a project of every catalogue library, on the named toolkit. All tests share one store."""
 
     def make(name):
-        made = Project(shared / f"catalogue-{name}-{os.getpid()}", shared / "catalogue-store").make_catalogue(*libraries_of(name))
-        made.env |= {"ORCHESTRATE_CUDA": str(major_of(name)), f"ORCHESTRATE_CUDA{major_of(name)}_HOME": str(toolkit(name))}
+        made = Project(shared / f"catalogue-{name}-{os.getpid()}", shared / "catalogue-store").make_catalogue(
+            *libraries_of(name)
+        )
+        made.env |= {
+            "ORCHESTRATE_CUDA": str(major_of(name)),
+            f"ORCHESTRATE_CUDA{major_of(name)}_HOME": str(toolkit(name)),
+        }
         return made
 
     return make

@@ -48,12 +48,24 @@ def compile_module(project, name, text):
         source = source.with_suffix(".cpp")
     commands = json.loads((project.root / "build/compile_commands.json").read_text())
     includes = {flag for entry in commands for flag in entry["arguments"] if flag.startswith("-I/")}
-    flags = ["-shared", "-fPIC", "-w", f"-I{build['site']}", f"-I{project.root}", f"-I{sysconfig.get_path('include')}", *sorted(includes)]
-    subprocess.run(["cc" if source.suffix == ".c" else "c++", *flags, source, "-o", source.with_suffix(".so")], check=True)
+    flags = [
+        "-shared",
+        "-fPIC",
+        "-w",
+        f"-I{build['site']}",
+        f"-I{project.root}",
+        f"-I{sysconfig.get_path('include')}",
+        *sorted(includes),
+    ]
+    subprocess.run(
+        ["cc" if source.suffix == ".c" else "c++", *flags, source, "-o", source.with_suffix(".so")], check=True
+    )
     return Path(build["site"])
 
 
-@pytest.mark.parametrize(("name", "text"), [("user.pyx", CYTHON), ("user.cpp", NATIVE), ("user.c", NATIVE)], ids=["cython", "c++", "c"])
+@pytest.mark.parametrize(
+    ("name", "text"), [("user.pyx", CYTHON), ("user.cpp", NATIVE), ("user.c", NATIVE)], ids=["cython", "c++", "c"]
+)
 def test_a_module_calls_without_the_gil(project, name, text):
     compile_module(project.make_catalogue("nvrtc"), name, text)
     assert project.python("import user; print(user.version())") == "(True, 13)"
@@ -64,7 +76,9 @@ def test_a_module_calls_without_the_gil(project, name, text):
 
 def test_a_native_module_refuses_the_other_major(project):
     compile_module(project.make_catalogue("nvrtc"), "user.cpp", NATIVE)
-    assert "compiled for CUDA 13, but acme.bindings.cynvrtc for CUDA 12" in project.fails("run", "--cuda", 12, "--", "python", "-c", "import user")
+    assert "compiled for CUDA 13, but acme.bindings.cynvrtc for CUDA 12" in project.fails(
+        "run", "--cuda", 12, "--", "python", "-c", "import user"
+    )
 
 
 def take_every_address(package, covered):
@@ -90,7 +104,10 @@ def absent():
     cygadget.gadgetAbsent()
 """
     compile_module(project, "user.pyx", take_every_address("kit", covered) + calls)
-    assert project.python("import user; print(user.use(), user.count_gadget())") == f"(6.0, 3004, 2, 17) {len(covered[0]['api']['functions'])}"
+    assert (
+        project.python("import user; print(user.use(), user.count_gadget())")
+        == f"(6.0, 3004, 2, 17) {len(covered[0]['api']['functions'])}"
+    )
     assert "FunctionNotFoundError" in project.fails("run", "--", "python", "-c", "import user; user.absent()")
 
 
@@ -99,5 +116,7 @@ def test_every_catalogue_function_can_be_cimported(catalogue, name):
     project = catalogue(name)
     covered = project.json("coverage")["libraries"]
     compile_module(project, "user.pyx", take_every_address("acme.bindings", covered))
-    counted = project.python(f"import user; print(sum(getattr(user, 'count_' + name)() for name in {libraries_of(name)}))")
+    counted = project.python(
+        f"import user; print(sum(getattr(user, 'count_' + name)() for name in {libraries_of(name)}))"
+    )
     assert int(counted) == sum(len(library["api"]["functions"]) for library in covered) > 3000

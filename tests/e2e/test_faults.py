@@ -83,7 +83,11 @@ def test_damage_costs_only_a_rebuild(tiny, how):
     damage(folder / "site/tiny/alpha.abi3.so", how)
     assert (tiny.build()["executed"], tree(folder)) == (0, expected)
 
-    known = {digest for digest, content in tree(tiny.store).items() if b"alpha" in content or "/" not in digest.partition("/")[2]}
+    known = {
+        digest
+        for digest, content in tree(tiny.store).items()
+        if b"alpha" in content or "/" not in digest.partition("/")[2]
+    }
     for path in [tiny.store / name for name in known] + files_in(tiny.root / "build/.orchestrate"):
         damage(path, how)
     assert (tiny.build()["executed"] > 0, tree(folder)) == (True, expected)
@@ -106,7 +110,9 @@ def test_writes_that_fail_part_way(tiny, tmp_path, limit):
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
 
-    expected = tree(tiny.clone(tmp_path / "reference", shutil.copytree(tiny.store, tmp_path / "other store")).build()["site"])
+    expected = tree(
+        tiny.clone(tmp_path / "reference", shutil.copytree(tiny.store, tmp_path / "other store")).build()["site"]
+    )
     assert "error: " in tiny.run("build", status=1, preexec_fn=restrict, restore_signals=False).stderr
     assert not list(tiny.root.glob("build/cu13/*"))
     assert tree(tiny.build()["site"]) == expected
@@ -144,7 +150,9 @@ def test_eight_builds_at_once_do_the_work_once(tiny):
 def test_a_running_process_keeps_its_build(tiny):
     old = Path(tiny.build()["site"])
     code = "import tiny; print(flush=True); input(); from tiny import alpha; print(alpha.VALUE, alpha.__file__)"
-    user = subprocess.Popen([sys.executable, "-c", code], cwd=old, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    user = subprocess.Popen(
+        [sys.executable, "-c", code], cwd=old, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    )
     user.stdout.readline()
     tiny.edit("include/alpha.h", "VALUE 1", "VALUE 2")
     assert tiny.constant("VALUE") == 2

@@ -139,7 +139,9 @@ def test_python_and_then_its_free_threaded_build(tiny):
     ran = tiny.executed("--python", free)
     assert {"compile runtime/call", "link alpha"} <= ran
     assert "compile alpha" not in ran
-    assert tiny.python("import tiny.alpha as a; print(a.__file__)", "--python", free).endswith("alpha.cpython-313t-x86_64-linux-gnu.so")
+    assert tiny.python("import tiny.alpha as a; print(a.__file__)", "--python", free).endswith(
+        "alpha.cpython-313t-x86_64-linux-gnu.so"
+    )
     assert tiny.build("--python", usual)["key"] == first["key"]
 
 
@@ -154,7 +156,12 @@ def test_a_shim_that_starts_another_python(tiny, tmp_path):
 
 def test_nothing_runs_for_content_seen_before(tiny, tmp_path):
     def git(*arguments):
-        subprocess.run(["git", "-c", "user.name=t", "-c", "user.email=t@example.com", *arguments], cwd=tiny.root, check=True, capture_output=True)
+        subprocess.run(
+            ["git", "-c", "user.name=t", "-c", "user.email=t@example.com", *arguments],
+            cwd=tiny.root,
+            check=True,
+            capture_output=True,
+        )
 
     git("init")
     git("add", ".")

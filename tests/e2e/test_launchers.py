@@ -11,7 +11,7 @@ import pytest
 from harness import conda_program, need, script, tree
 from provisions import ORCHESTRATE
 
-COMPILES = 12
+COMPILES = 13
 
 
 def free_port():
@@ -43,7 +43,11 @@ def serve():
 @pytest.fixture
 def sccache(tiny, tmp_path):
     program = conda_program("sccache", "sccache")
-    tiny.env |= {"SCCACHE_SERVER_PORT": str(free_port()), "SCCACHE_DIR": str(tmp_path / "sccache"), "SCCACHE_IDLE_TIMEOUT": "60"}
+    tiny.env |= {
+        "SCCACHE_SERVER_PORT": str(free_port()),
+        "SCCACHE_DIR": str(tmp_path / "sccache"),
+        "SCCACHE_IDLE_TIMEOUT": "60",
+    }
     yield program
     subprocess.run([program, "--stop-server"], env=tiny.env, capture_output=True)
 
@@ -59,7 +63,10 @@ def test_sccache_over_redis_serves_a_second_checkout(tiny, tmp_path, serve, scca
     second = tiny.clone(tmp_path / "pip-req-build-x7", tmp_path / "second store").build("--config", config)
     report = json.loads(subprocess.check_output([sccache, "--show-stats", "--stats-format=json"], env=tiny.env))
     assert report["cache_location"].lower().startswith("redis")
-    assert (report["stats"]["cache_hits"]["counts"], report["stats"]["cache_misses"]["counts"]) == ({"C/C++": COMPILES}, {})
+    assert (report["stats"]["cache_hits"]["counts"], report["stats"]["cache_misses"]["counts"]) == (
+        {"C/C++": COMPILES},
+        {},
+    )
     assert tree(second["site"]) == tree(first["site"])
 
 
@@ -78,7 +85,9 @@ def test_ccache_from_the_manifest_hits_and_is_never_stale(tiny, tmp_path, warm_s
     tiny.build()
     other = tiny.clone(tmp_path / "other", shutil.copytree(warm_store, tmp_path / "other store"))
     assert other.constant("Box().x") == 1
-    assert "preprocessed_cache_hit\t3\n" in subprocess.check_output(["ccache", "--print-stats"], env=tiny.env, text=True)
+    assert "preprocessed_cache_hit\t3\n" in subprocess.check_output(
+        ["ccache", "--print-stats"], env=tiny.env, text=True
+    )
     other.write("first/shared.h", "typedef struct { int x; } alphaBox;\n#define INIT {2}\n")
     assert other.constant("Box().x") == 2
 
@@ -87,7 +96,10 @@ def test_distccd_does_the_compiling(tiny, tmp_path, serve):
     port = free_port()
     # As root the daemon becomes another user, who can still write to this descriptor.
     log = tmp_path / "distccd.log"
-    daemon = script(tmp_path / "daemon", f"exec distccd --daemon --no-detach --log-stderr --log-level info --enable-tcp-insecure --listen 127.0.0.1 --allow 127.0.0.1 --port {port} 2>{log}")
+    daemon = script(
+        tmp_path / "daemon",
+        f"exec distccd --daemon --no-detach --log-stderr --log-level info --enable-tcp-insecure --listen 127.0.0.1 --allow 127.0.0.1 --port {port} 2>{log}",
+    )
     need(shutil.which("distccd"), "distcc")
     serve(port, daemon)
     tiny.env |= {"ORCHESTRATE_LAUNCHER": "distcc", "DISTCC_HOSTS": f"127.0.0.1:{port}", "DISTCC_DIR": str(tmp_path)}
@@ -102,7 +114,9 @@ def test_distccd_does_the_compiling(tiny, tmp_path, serve):
 def most_at_once(tiny, tmp_path, run):
     """Count overlapping compiles through a launcher, which leaves the keys as they are."""
     log = tmp_path / "overlap"
-    tiny.env["ORCHESTRATE_LAUNCHER"] = str(script(tmp_path / "count", f'echo + >>{log}; sleep 0.5; "$@"; echo - >>{log}'))
+    tiny.env["ORCHESTRATE_LAUNCHER"] = str(
+        script(tmp_path / "count", f'echo + >>{log}; sleep 0.5; "$@"; echo - >>{log}')
+    )
     run()
     marks = log.read_text().split()
     return max(marks[:end].count("+") - marks[:end].count("-") for end in range(len(marks)))
@@ -112,10 +126,14 @@ def most_at_once(tiny, tmp_path, run):
 def test_it_takes_its_slots_from_make(tiny, tmp_path, jobs):
     # With -j1 make runs no jobserver, so one slot is made by a sibling job that holds the other.
     sibling = "\t@while [ ! -e done ]; do sleep 0.05; done\n" if jobs == 1 else "\t@true\n"
-    tiny.write("Makefile", f"all: sibling ours\nsibling:\n{sibling}ours:\n\t+{ORCHESTRATE} build; touch done\n".encode())
+    tiny.write(
+        "Makefile", f"all: sibling ours\nsibling:\n{sibling}ours:\n\t+{ORCHESTRATE} build; touch done\n".encode()
+    )
 
     def make():
-        result = subprocess.run(["make", f"-j{max(jobs, 2)}"], cwd=tiny.root, env=tiny.env, capture_output=True, text=True, check=True)
+        result = subprocess.run(
+            ["make", f"-j{max(jobs, 2)}"], cwd=tiny.root, env=tiny.env, capture_output=True, text=True, check=True
+        )
         assert "jobserver" not in result.stderr
 
     assert most_at_once(tiny, tmp_path, make) == jobs

@@ -43,7 +43,9 @@ def test_a_library_from_outside_the_catalogue(project):
 def test_generated_files_match_the_golden_ones(project):
     """Run with ORCHESTRATE_UPDATE_GOLDEN=1 to accept a change."""
     made = tree(Path(project.copy_from("examples/widget").build()["site"]).parent)
-    made = {name.replace("/", "-"): text for name, text in made.items() if "widget" in name and not name.endswith(".so")}
+    made = {
+        name.replace("/", "-"): text for name, text in made.items() if "widget" in name and not name.endswith(".so")
+    }
     if os.environ.get("ORCHESTRATE_UPDATE_GOLDEN"):
         for name, text in made.items():
             (ROOT / "tests/golden" / f"{name}.txt").write_bytes(text)
@@ -80,7 +82,9 @@ def test_debug_is_a_separate_build_with_symbols(tiny):
 
 def test_clang_builds_it_too(project):
     project.make_gadget().env["CXX"] = "clang++-19"
-    assert project.python("from kit import gadget as g; print(g.scale((1, 2), 2), g.init(1))") == "Point(x=2.0, y=4.0) 17"
+    assert (
+        project.python("from kit import gadget as g; print(g.scale((1, 2), 2), g.init(1))") == "Point(x=2.0, y=4.0) 17"
+    )
 
 
 def test_a_parse_error_is_fatal_and_shows_clangs_message(tiny):
@@ -91,12 +95,16 @@ def test_a_parse_error_is_fatal_and_shows_clangs_message(tiny):
 
 
 def test_a_failing_compiler_shows_its_command_and_output(tiny, tmp_path):
-    tiny.env["CXX"] = str(script(tmp_path / "cxx", 'case "$*" in *" -c "*) echo out of cheese >&2; exit 3;; esac; exec c++ "$@"'))
-    assert re.search(rf"compile \S+ exited with status 3\n\$ {tmp_path}/cxx .* -c .*\nout of cheese", tiny.fails("build"))
+    tiny.env["CXX"] = str(
+        script(tmp_path / "cxx", 'case "$*" in *" -c "*) echo out of cheese >&2; exit 3;; esac; exec c++ "$@"')
+    )
+    assert re.search(
+        rf"compile \S+ exited with status 3\n\$ {tmp_path}/cxx .* -c .*\nout of cheese", tiny.fails("build")
+    )
 
 
 def test_a_layout_that_the_compiler_disagrees_on_stops_the_build(tiny):
-    tiny.write("include/alpha.h", "struct pair {\n#ifdef __clang__\n  long extra;\n#endif\n  int value;\n};\n")
+    tiny.write("include/alpha.h", "struct pair {\n#ifdef __clang__\n  long\n#endif\n  int value;\n};\n")
     assert "lays out pair differently" in tiny.fails("build")
 
 
@@ -113,7 +121,10 @@ def test_the_projects_own_package_is_included(project, folder):
     project.make_catalogue()
     project.write(f"{folder}acme/tools.py", "VALUE = 5\n")
     project.write(f"{folder}acme/bindings/__init__.py", "OWN = 6")
-    assert project.python("import acme.tools, acme.bindings as b; print(acme.tools.VALUE, b.OWN, b.CUDA_MAJOR)") == "5 6 13"
+    assert (
+        project.python("import acme.tools, acme.bindings as b; print(acme.tools.VALUE, b.OWN, b.CUDA_MAJOR)")
+        == "5 6 13"
+    )
     assert not (Path(project.build()["site"]) / "acme/__init__.py").exists()
 
 

@@ -15,7 +15,11 @@ RULES = "[tool.orchestrate.library.alpha.function]\n"
         ('prefx = "a"', 10, r"library\.alpha\.prefx: unknown key 'prefx'; did you mean 'prefix'\?"),
         ("defines = 3", 10, r"alpha\.defines: expected a list of strings"),
         ('defines = ["A\\n#include <x>"]', 10, "is not NAME or NAME=value"),
-        ('status = { type = "int", exception = "no good" }', 10, r"status\.exception: 'no good' is not usable as a name"),
+        (
+            'status = { type = "int", exception = "no good" }',
+            10,
+            r"status\.exception: 'no good' is not usable as a name",
+        ),
         ('status = { type = "itn" }', 10, r"no function returns the type 'itn'; did you mean 'int'\?"),
         ('infer = ["handels"]', 10, r"did you mean 'handles'\?"),
         ("prefix = ", 10, "not valid TOML"),
@@ -23,7 +27,11 @@ RULES = "[tool.orchestrate.library.alpha.function]\n"
         ('[tool.orchestrate.library.beta]\nheaders = ["b.h"]', 10, "the key 'soname' is missing"),
         ('[tool.orchestrate.library.beta]\nheaders = ["b.h"]\nsoname = { 13 = "b.so" }', 10, "for each CUDA major"),
         (RULES + "alphaAdd = { relase-gil = false }", 11, r"did you mean 'release-gil'\?"),
-        (RULES + "alphaAd = { release-gil = false }", 11, r"no function in the headers matches 'alphaAd'; did you mean 'alphaAdd'\?"),
+        (
+            RULES + "alphaAd = { release-gil = false }",
+            11,
+            r"no function in the headers matches 'alphaAd'; did you mean 'alphaAdd'\?",
+        ),
         (RULES + 'alphaAdd = { returns = ["c"] }', 11, "alphaAdd has no parameter 'c'"),
         (RULES + 'alphaAdd = { returns = ["a"] }', 11, "does not fit 'a' of alphaAdd: it is no pointer"),
         ('[tool.orchestrate.library.nvrtc.function]\nnvrtcGetPTX = { reads = ["pxt"] }', 11, r"did you mean 'ptx'\?"),
@@ -46,8 +54,12 @@ def test_clashing_names_are_refused(tiny):
 
 def test_a_catalogue_key_can_be_overridden(project):
     project.make_catalogue("nvrtc")
-    project.edit("pyproject.toml", "nvrtc]\n", 'nvrtc]\nstatus.exception = "Oops"\nfunction.nvrtcVersion.name = "release"\n')
-    assert project.python("from acme.bindings import nvrtc; print(nvrtc.release(), nvrtc.Oops(0))").startswith("(13, 0) SUCCESS")
+    project.edit(
+        "pyproject.toml", "nvrtc]\n", 'nvrtc]\nstatus.exception = "Oops"\nfunction.nvrtcVersion.name = "release"\n'
+    )
+    assert project.python("from acme.bindings import nvrtc; print(nvrtc.release(), nvrtc.Oops(0))").startswith(
+        "(13, 0) SUCCESS"
+    )
 
 
 @pytest.mark.parametrize(
@@ -68,7 +80,9 @@ def test_bad_usage(tiny, arguments, complaint):
 
 
 def test_every_command_has_help_with_an_example(project):
-    commands = re.findall(r"^  (\w+) ", project.run("--help").stdout.partition("Subcommands:")[2].partition("Example")[0], re.M)
+    commands = re.findall(
+        r"^  (\w+) ", project.run("--help").stdout.partition("Subcommands:")[2].partition("Example")[0], re.M
+    )
     assert len(commands) >= 11
     for command in commands:
         assert f"Example:\n  orchestrate {command}" in project.run(command, "--help").stdout
@@ -76,8 +90,15 @@ def test_every_command_has_help_with_an_example(project):
 
 def test_files_as_people_save_them(tmp_path, project):
     odd = Project(tmp_path / "Zoë's prøject $(x) #1", project.store).make_tiny()
-    odd.write("pyproject.toml", b"\xef\xbb\xbf" + TINY_MANIFEST.replace('"first"', '"my héaders #$x"').replace("\n", "\r\n").encode())
-    odd.write("include/alpha.h", b"\xef\xbb\xbf" + TINY_HEADER.replace("int alphaAdd", "/** Caf\xe9. */\nint alphaAdd").replace("\n", "\r\n").encode("latin-1"))
+    odd.write(
+        "pyproject.toml",
+        b"\xef\xbb\xbf" + TINY_MANIFEST.replace('"first"', '"my héaders #$x"').replace("\n", "\r\n").encode(),
+    )
+    odd.write(
+        "include/alpha.h",
+        b"\xef\xbb\xbf"
+        + TINY_HEADER.replace("int alphaAdd", "/** Caf\xe9. */\nint alphaAdd").replace("\n", "\r\n").encode("latin-1"),
+    )
     odd.write("my héaders #$x/shared.h", "#define SHARED 20\n")
     assert odd.python("from tiny import alpha; print(alpha.SHARED, ascii(alpha.add.__doc__[:5]))") == r"20 'Caf\ufffd.'"
     odd.write("my héaders #$x/shared.h", "#define SHARED 21\n")
@@ -98,9 +119,16 @@ def test_init_and_add_keep_what_is_there(project):
     project.run("init", "nvvm")
     project.run("add", "nvrtc")
     assert manifest.read_bytes().startswith(before + b"\r\n")
-    assert project.python("from my_app.bindings import nvvm, nvrtc; print(nvvm.version()[0], nvrtc.version())") == "2 (13, 0)"
+    assert (
+        project.python("from my_app.bindings import nvvm, nvrtc; print(nvvm.version()[0], nvrtc.version())")
+        == "2 (13, 0)"
+    )
     saved = manifest.read_bytes()
-    for arguments, complaint in [(["init"], "already has"), (["add", "nvvm"], "already has"), (["add", "curand", "cublass"], "did you mean 'cublas'")]:
+    for arguments, complaint in [
+        (["init"], "already has"),
+        (["add", "nvvm"], "already has"),
+        (["add", "curand", "cublass"], "did you mean 'cublas'"),
+    ]:
         assert complaint in project.fails(*arguments, status=2)
     assert manifest.read_bytes() == saved
 
@@ -111,8 +139,13 @@ def test_init_proposes_a_recipe_and_marks_its_guesses(project):
     project.run("init", "--header", "include/widget.h", "--name", "acme")
     text = (project.root / "pyproject.toml").read_text()
     recipe = tomllib.loads(text)["tool"]["orchestrate"]["library"]["widget"]
-    assert (recipe["prefix"], recipe["status"]) == ("widget", {"type": "widgetStatus_t", "message": "widgetGetErrorString"})
-    assert recipe["function"] == {"widgetCreate": {"returns": ["handle"]}} | {name: {"returns": ["value"]} for name in ("widgetGetDistance", "widgetGetTicks")}
+    assert (recipe["prefix"], recipe["status"]) == (
+        "widget",
+        {"type": "widgetStatus_t", "message": "widgetGetErrorString"},
+    )
+    assert recipe["function"] == {"widgetCreate": {"returns": ["handle"]}} | {
+        name: {"returns": ["value"]} for name in ("widgetGetDistance", "widgetGetTicks")
+    }
     assert text.count("# guess") == 6
     assert project.python("from acme.bindings import widget; print(widget.WidgetError.__name__)") == "WidgetError"
 
@@ -123,9 +156,13 @@ def test_coverage_accounts_for_every_declaration(project):
     declared = set(re.findall(r"\b_*gadget[A-Z]\w*(?=\()", (project.root / "gadget.h").read_text()))
     assert declared - set(entries) == {"gadgetRenamed_v2", "gadgetGrid"} - set(entries)
     expected = {
-        "gadgetCreate": ("pythonic", ""), "gadgetAddressOf": ("raw", "pointer"), "gadgetGetConfig": ("pythonic", "inferred outputs: config"),
-        "gadgetPrint": ("skipped", "variable arguments (gadget.h:"), "gadgetVariable": ("skipped", "not bound"),
-        "GADGET_TWICE": ("skipped", "neither a constant"), "gadgetScene.unsupported": ("skipped", "no Python form"),
+        "gadgetCreate": ("pythonic", ""),
+        "gadgetAddressOf": ("raw", "pointer"),
+        "gadgetGetConfig": ("pythonic", "inferred outputs: config"),
+        "gadgetPrint": ("skipped", "variable arguments (gadget.h:"),
+        "gadgetVariable": ("skipped", "not bound"),
+        "GADGET_TWICE": ("skipped", "neither a constant"),
+        "gadgetScene.unsupported": ("skipped", "no Python form"),
     }
     for name, (status, reason) in expected.items():
         assert (entries[name]["status"], reason in entries[name]["reason"]) == (status, True)

@@ -39,13 +39,20 @@ def test_stubs_pass_mypy_and_stubtest(project, catalogue, source, tmp_path):
     package = "kit" if source == "gadget" else "acme.bindings"
     project.env |= {"MYPYPATH": project.build()["site"], "MYPY_CACHE_DIR": str(tmp_path / "mypy")}
     assert "Success" in project.run("run", "--", "python", "-m", "mypy", "--strict", "-p", package).stdout
-    modules = [f"{package}.{part}{entry['library']}" for entry in project.json("coverage")["libraries"] for part in ("", "cy", "_internal.")]
+    modules = [
+        f"{package}.{part}{entry['library']}"
+        for entry in project.json("coverage")["libraries"]
+        for part in ("", "cy", "_internal.")
+    ]
     config = project.write("mypy.ini", "[mypy]\nexplicit_package_bases = True\n")
-    assert "Success" in project.run("run", "--", "python", "-m", "mypy.stubtest", "--mypy-config-file", config, *modules).stdout
+    assert (
+        "Success"
+        in project.run("run", "--", "python", "-m", "mypy.stubtest", "--mypy-config-file", config, *modules).stdout
+    )
 
 
 def test_stubs_give_precise_types(project):
-    project.make_gadget().env["MYPYPATH"] = project.build()["site"]
+    project.env["MYPYPATH"] = project.make_gadget().build()["site"]
     project.write(
         "user.py",
         """

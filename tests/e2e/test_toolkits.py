@@ -29,7 +29,9 @@ def detached(project, tmp_path, *arguments):
     facts.write_text(facts.read_text() + "TOOLKIT_LIBRARY_DIRS = []\n")
 
     def run(code, **variables):
-        env = {"PYTHONPATH": f"{site}:{variables.pop('packages', '')}"} | {name: str(value) for name, value in variables.items()}
+        env = {"PYTHONPATH": f"{site}:{variables.pop('packages', '')}"} | {
+            name: str(value) for name, value in variables.items()
+        }
         result = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True)
         return (result.stdout + result.stderr).strip()
 
@@ -55,10 +57,14 @@ def test_list_tells_the_layouts_apart(project, twelve_wheels):
     need(conda(), "micromamba, mamba or conda")
     system = project.use_small_toolkit(14, minor=2).rename(project.root / "cuda-12.0")
     project.env |= {"CUDA_HOME": str(system), "PYTHONPATH": str(twelve_wheels)}
-    found = {(entry["version"], entry["layout"], entry["origin"]) for entry in project.json("toolkit", "list")["toolkits"]}
+    found = {
+        (entry["version"], entry["layout"], entry["origin"]) for entry in project.json("toolkit", "list")["toolkits"]
+    }
     assert found >= {
-        ("12.9", "conda", "ORCHESTRATE_CUDA12_HOME"), ("13.0", "wheels", "ORCHESTRATE_CUDA13_HOME"),
-        ("14.2", "system", "CUDA_HOME"), ("12.9", "wheels", "Python's packages"),
+        ("12.9", "conda", "ORCHESTRATE_CUDA12_HOME"),
+        ("13.0", "wheels", "ORCHESTRATE_CUDA13_HOME"),
+        ("14.2", "system", "CUDA_HOME"),
+        ("12.9", "wheels", "Python's packages"),
     }
 
 
@@ -70,7 +76,11 @@ def test_a_toolkit_of_another_major_is_passed_over(tiny):
 
 def test_a_named_toolkit_must_fit(project):
     project.make_catalogue("nvfatbin")
-    for named, complaint in [(toolkit("13.0"), "its headers are CUDA 13.0"), ("/no/such", "no such folder"), (toolkit("12.2"), "lacks nvFatbin.h")]:
+    for named, complaint in [
+        (toolkit("13.0"), "its headers are CUDA 13.0"),
+        ("/no/such", "no such folder"),
+        (toolkit("12.2"), "lacks nvFatbin.h"),
+    ]:
         assert complaint in project.fails("build", "--cuda", 12, "--toolkit", named)
         project.env["ORCHESTRATE_CUDA12_HOME"] = str(named)
         assert complaint in project.fails("build", "--cuda", 12)
@@ -102,9 +112,11 @@ def test_the_right_major_is_loaded_where_the_soname_hides_it(project, tmp_path, 
     run = detached(project.make_catalogue("nvvm"), tmp_path, "--cuda", 12)
     thirteen = next(toolkit("13.0").rglob("libnvvm.so.4"))
     load_other = f"import ctypes; ctypes.CDLL('{thirteen}', ctypes.RTLD_GLOBAL); "
-    wanted = str(twelve_wheels / "nvidia/cuda_nvcc/nvvm/lib64/libnvvm.so.4")
+    wanted = str(twelve_wheels / "nvidia/cuda_nvcc/nvvm/lib64/libnvvm.so")
     assert run(load_other + LOADED_FROM.format("nvvm"), packages=f"{toolkit('13.0')}:{twelve_wheels}") == wanted
-    assert run(LOADED_FROM.format("nvvm"), CUDA_HOME=toolkit("12.9"), LD_LIBRARY_PATH=thirteen.parent).startswith(str(toolkit("12.9")))
+    assert run(LOADED_FROM.format("nvvm"), CUDA_HOME=toolkit("12.9"), LD_LIBRARY_PATH=thirteen.parent).startswith(
+        str(toolkit("12.9"))
+    )
     assert run(LOADED_FROM.format("nvvm"), ORCHESTRATE_LIBRARY_NVVM=thirteen) == str(thirteen)
 
 
@@ -117,7 +129,11 @@ def test_a_conda_environment_is_searched(project, tmp_path):
 def test_dependencies_come_from_the_same_wheels(project, tmp_path):
     run = detached(project.make_catalogue("cusolverDn"), tmp_path)
     code = "from acme.bindings import cusolverDn as s; s.get_version(); print(open('/proc/self/maps').read())"
-    mapped = {line.split()[-1] for line in run(code, packages=toolkit("13.0")).splitlines() if "libcu" in line or "JitLink" in line}
+    mapped = {
+        line.split()[-1]
+        for line in run(code, packages=toolkit("13.0")).splitlines()
+        if "libcu" in line or "JitLink" in line
+    }
     assert {Path(path).parent for path in mapped} == {(toolkit("13.0") / "nvidia/cu13/lib").resolve()}
     assert len(mapped) == 5
 
@@ -143,7 +159,11 @@ def test_with_the_library_absent_only_the_call_raises(project, tmp_path):
     """
     shown = project.python(code)
     assert shown.startswith("False SUCCESS\ncannot load libnvrtc.so.77 for CUDA 13")
-    for part in (f"{toolkit('13.0')}/nvidia/cu13/lib/libnvrtc.so.77: no such file", "pip install 'cuda-toolkit[nvrtc]==13.*'", "ORCHESTRATE_LIBRARY_NVRTC"):
+    for part in (
+        f"{toolkit('13.0')}/nvidia/cu13/lib/libnvrtc.so.77: no such file",
+        "pip install 'cuda-toolkit[nvrtc]==13.*'",
+        "ORCHESTRATE_LIBRARY_NVRTC",
+    ):
         assert part in shown
     project.env["ORCHESTRATE_LIBRARY_NVRTC"] = str(tmp_path / "missing.so")
     assert "missing.so: no such file\nCorrect or unset" in project.python(code)

@@ -14,7 +14,12 @@ from kit import gadget as g
 
 class DeviceArray:
     def __init__(self, address, shape=(4,), readonly=False, strides=None):
-        self.__cuda_array_interface__ = {"data": (address, readonly), "shape": shape, "typestr": "<f4", "strides": strides}
+        self.__cuda_array_interface__ = {
+            "data": (address, readonly),
+            "shape": shape,
+            "typestr": "<f4",
+            "strides": strides,
+        }
 
 
 class DlpackOnly:
@@ -181,8 +186,15 @@ def test_a_kept_callback_runs_later_on_another_thread():
 
 def test_kernel_arguments():
     expected = {
-        "q": (-5, -5), "Q": (2**63, 2**63), "f": (np.float32(1.5), 1.5), "d": (np.float64(2.5), 2.5), "h": (ctypes.c_short(-2), -2),
-        "P": (DeviceArray(4096), 4096), "N": (None, 0), "3s": (b"xyz", b"xyz"), "4xf": (g.Point(y=8), 8),
+        "q": (-5, -5),
+        "Q": (2**63, 2**63),
+        "f": (np.float32(1.5), 1.5),
+        "d": (np.float64(2.5), 2.5),
+        "h": (ctypes.c_short(-2), -2),
+        "P": (DeviceArray(4096), 4096),
+        "N": (None, 0),
+        "3s": (b"xyz", b"xyz"),
+        "4xf": (g.Point(y=8), 8),
     }
     arguments = tuple(given for given, _ in expected.values())
     for index, (layout, (_, value)) in enumerate(expected.items()):

@@ -11,8 +11,16 @@ from kit import gadget as g
 
 def test_c_sees_every_kind_of_field():
     scene = g.Scene(
-        name="hall", color=g.Color.BLUE, origin=(1, 2), matrix=[[1, 2, 3], [4, 5, 6]], low=7, signed_bits=-16, wide=2**60 - 1,
-        as_float=1.0, title="".join(["ti", "tle"]), path=[g.Point(x=1), g.Point(x=2)],
+        name="hall",
+        color=g.Color.BLUE,
+        origin=(1, 2),
+        matrix=[[1, 2, 3], [4, 5, 6]],
+        low=7,
+        signed_bits=-16,
+        wide=2**60 - 1,
+        as_float=1.0,
+        title="".join(["ti", "tle"]),
+        path=[g.Point(x=1), g.Point(x=2)],
     )
     scene.corners[1].x = 9
     scene.from_.depth = 3
@@ -27,9 +35,17 @@ def test_c_sees_every_kind_of_field():
 @pytest.mark.parametrize(
     ("field", "value", "error"),
     [
-        ("low", 8, OverflowError), ("signed_bits", 16, OverflowError), ("as_int", 2**31, OverflowError), ("name", "12345678", ValueError),
-        ("name", "a\0", ValueError), ("matrix", [[1] * 4] * 2, ValueError), ("matrix", [[2**15]], OverflowError),
-        ("origin", g.Config(), TypeError), ("corners", [(0, 0)] * 3, ValueError), ("data", "text", TypeError), ("colour", 1, AttributeError),
+        ("low", 8, OverflowError),
+        ("signed_bits", 16, OverflowError),
+        ("as_int", 2**31, OverflowError),
+        ("name", "12345678", ValueError),
+        ("name", "a\0", ValueError),
+        ("matrix", [[1] * 4] * 2, ValueError),
+        ("matrix", [[2**15]], OverflowError),
+        ("origin", g.Config(), TypeError),
+        ("corners", [(0, 0)] * 3, ValueError),
+        ("data", "text", TypeError),
+        ("colour", 1, AttributeError),
     ],
 )
 def test_a_bad_value_changes_nothing(field, value, error):
@@ -51,7 +67,9 @@ def test_multidimensional_arrays_keep_their_rows():
 
 def test_pointer_fields_pin_their_targets_also_in_copies():
     data = bytearray(4)
-    scene = copy.copy(g.Scene(data=data, title="abc", visitor=lambda value, title, _: value + len(title), arguments=(1, 20)))
+    scene = copy.copy(
+        g.Scene(data=data, title="abc", visitor=lambda value, title, _: value + len(title), arguments=(1, 20))
+    )
     gc.collect()
     assert (scene.data, g.visit_scene(scene)) == (g.address_of(data), 23)
     with pytest.raises(BufferError):
@@ -69,7 +87,13 @@ def test_initial_values_come_from_the_compiler():
 
 def test_by_value():
     assert g.scale(g.Point(x=1, y=2), 3) == g.scale(1 + 2j, 3) == g.Point(x=3, y=6)
-    for wrong, error in [(g.Point(2), ValueError), (b"short", ValueError), (5, TypeError), (g.Config(), TypeError), ((1, 2, 3), TypeError)]:
+    for wrong, error in [
+        (g.Point(2), ValueError),
+        (b"short", ValueError),
+        (5, TypeError),
+        (g.Config(), TypeError),
+        ((1, 2, 3), TypeError),
+    ]:
         with pytest.raises(error, match="argument 'point'"):
             g.scale(wrong, 1)
 

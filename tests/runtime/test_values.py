@@ -23,7 +23,7 @@ RANGES |= {f"u{n}": (0, 2**n - 1) for n in (8, 16, 32, 64)} | {"lambda_": (0, 1)
 
 def test_arguments_by_position_and_keyword():
     assert g.sum(-1, 2, -4, 8, -16, 32, -64, 128, 0.5, 0.25, True) == 86.75
-    assert g.sum(1, 2, **{name: 1 for name in list(ZEROS)[2:]}) == 12
+    assert g.sum(1, 2, **dict.fromkeys(list(ZEROS)[2:], 1)) == 12
     assert g.sum(**ZEROS | {"i8": np.int8(3), "f32": np.float32(2), "lambda_": np.True_}) == 6
 
 
@@ -38,7 +38,13 @@ def test_integers_are_range_checked(name):
 
 @pytest.mark.parametrize(
     ("name", "value", "error"),
-    [("i32", 1.0, TypeError), ("i32", "1", TypeError), ("i32", None, TypeError), ("f64", "x", TypeError), ("f32", 1e300, OverflowError)],
+    [
+        ("i32", 1.0, TypeError),
+        ("i32", "1", TypeError),
+        ("i32", None, TypeError),
+        ("f64", "x", TypeError),
+        ("f32", 1e300, OverflowError),
+    ],
 )
 def test_unfit_values_are_refused(name, value, error):
     with pytest.raises(error, match=f"argument '{name}'"):
@@ -47,7 +53,12 @@ def test_unfit_values_are_refused(name, value, error):
 
 @pytest.mark.parametrize(
     ("arguments", "keywords", "message"),
-    [((), {}, "missing required argument 'value'"), ((1, 2), {}, "at most 1"), ((1,), {"value": 1}, "multiple values"), ((), {"valeu": 1}, "unexpected keyword argument 'valeu'")],
+    [
+        ((), {}, "missing required argument 'value'"),
+        ((1, 2), {}, "at most 1"),
+        ((1,), {"value": 1}, "multiple values"),
+        ((), {"valeu": 1}, "unexpected keyword argument 'valeu'"),
+    ],
 )
 def test_binding_mistakes(arguments, keywords, message):
     with pytest.raises(TypeError, match=message):
@@ -63,7 +74,13 @@ def test_handles():
         def __cuda_stream__(self):
             return 0, 11
 
-    assert [g.echo_handle(value) for value in (None, 2**64 - 1, np.uint64(5), Wrapper(), Stream())] == [0, 2**64 - 1, 5, 9, 11]
+    assert [g.echo_handle(value) for value in (None, 2**64 - 1, np.uint64(5), Wrapper(), Stream())] == [
+        0,
+        2**64 - 1,
+        5,
+        9,
+        11,
+    ]
     with pytest.raises(TypeError):
         g.echo_handle(b"memory")
     with pytest.raises(OverflowError):
@@ -91,7 +108,11 @@ def test_a_failure_raises_and_pickles():
     with pytest.raises(g.GadgetError) as caught:
         g.fail(1)
     for error in (caught.value, pickle.loads(pickle.dumps(caught.value))):
-        assert (type(error), error.status, str(error)) == (g.GadgetError, g.Result.ERROR_BAD, "ERROR_BAD (1): it went badly")
+        assert (type(error), error.status, str(error)) == (
+            g.GadgetError,
+            g.Result.ERROR_BAD,
+            "ERROR_BAD (1): it went badly",
+        )
 
 
 def test_an_unknown_status_arrives_as_its_integer():

@@ -14,8 +14,21 @@ inline constexpr int most_parameters = 64;
 
 /// How a C value is stored. Enums are integers that also name a definition.
 enum class Scalar : uint8_t {
-  none, boolean, int8, uint8, int16, uint16, int32, uint32, int64, uint64, float32, float64,
-  address, string, record,
+  none,
+  boolean,
+  int8,
+  uint8,
+  int16,
+  uint16,
+  int32,
+  uint32,
+  int64,
+  uint64,
+  float32,
+  float64,
+  address,
+  string,
+  record,
 };
 
 /// How a parameter is converted. Except for `value` and `record`, its Scalar is the pointee's.

@@ -19,7 +19,14 @@ class Field:
     """A number, enum or handle; and what all kinds have in common."""
 
     def __init__(
-        self, module: ModuleType, name: str, bit_offset: int, scalar: str, type_name: str, shape: tuple[int, ...], detail: Any
+        self,
+        module: ModuleType,
+        name: str,
+        bit_offset: int,
+        scalar: str,
+        type_name: str,
+        shape: tuple[int, ...],
+        detail: Any,
     ) -> None:
         self.module = module
         self.name = name
@@ -95,7 +102,9 @@ class _Compound(Field):
     def store(self, owner: Struct, data: bytes, room_for_nul: bool = False) -> None:
         memory = self.memory(owner)
         if len(data) + room_for_nul > len(memory):
-            raise ValueError(f"{self.name} holds {self.length(owner) - room_for_nul} items, not {len(data) // self.unit()}")
+            raise ValueError(
+                f"{self.name} holds {self.length(owner) - room_for_nul} items, not {len(data) // self.unit()}"
+            )
         memory[:] = data.ljust(len(memory), b"\0")
 
 

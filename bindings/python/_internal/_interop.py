@@ -35,8 +35,16 @@ class _Closure:
     def __init__(self, function: Any, result: str, parameters: list[str], once: bool) -> None:
         import ctypes
 
+        self.function = function
+
         def c_type(name: str) -> Any:
-            special = {"none": None, "intp": ctypes.c_size_t, "string": ctypes.c_char_p, "float32": ctypes.c_float, "float64": ctypes.c_double}
+            special = {
+                "none": None,
+                "intp": ctypes.c_size_t,
+                "string": ctypes.c_char_p,
+                "float32": ctypes.c_float,
+                "float64": ctypes.c_double,
+            }
             return special[name] if name in special else getattr(ctypes, f"c_{name}")
 
         def call(*values: Any) -> Any:
@@ -45,11 +53,12 @@ class _Closure:
                 self.function = None
             return target(*(v.decode("utf-8", "surrogateescape") if isinstance(v, bytes) else v for v in values)) or 0
 
-        self.function = function
         if isinstance(function, ctypes._CFuncPtr):  # type: ignore[attr-defined]
             self.pointer = function
         else:
-            self.pointer = ctypes.CFUNCTYPE(c_type("intp" if result == "string" else result), *map(c_type, parameters))(call)
+            self.pointer = ctypes.CFUNCTYPE(c_type("intp" if result == "string" else result), *map(c_type, parameters))(
+                call
+            )
         self.address = ctypes.cast(self.pointer, ctypes.c_void_p).value or 0
 
     def __int__(self) -> int:

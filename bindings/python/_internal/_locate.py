@@ -14,12 +14,19 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 _BUNDLED = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "_libs")
-_DRIVER_FOLDERS = (f"/usr/lib/{os.uname().machine}-linux-gnu", "/usr/lib64", "/usr/local/nvidia/lib64", "/usr/lib/wsl/lib")
+_DRIVER_FOLDERS = (
+    f"/usr/lib/{os.uname().machine}-linux-gnu",
+    "/usr/lib64",
+    "/usr/local/nvidia/lib64",
+    "/usr/lib/wsl/lib",
+)
 
 
 def _children(folder: str, prefix: str = "") -> list[str]:
     try:
-        return [os.path.join(folder, name) for name in sorted(os.listdir(folder), reverse=True) if name.startswith(prefix)]
+        return [
+            os.path.join(folder, name) for name in sorted(os.listdir(folder), reverse=True) if name.startswith(prefix)
+        ]
     except OSError:
         return []
 
@@ -44,7 +51,12 @@ def _preferred_folders() -> Iterator[str]:
 
 
 def _last_folders() -> Iterator[str]:
-    for root in (os.environ.get("CUDA_PATH"), os.environ.get("CUDA_HOME"), *_children("/usr/local", "cuda"), "/opt/cuda"):
+    for root in (
+        os.environ.get("CUDA_PATH"),
+        os.environ.get("CUDA_HOME"),
+        *_children("/usr/local", "cuda"),
+        "/opt/cuda",
+    ):
         if root:
             yield from _toolkit_folders(root)
 
@@ -69,7 +81,14 @@ class _Search:
     """The arguments are the library's description, which the generator wrote."""
 
     def __init__(
-        self, name: str, sonames: list[str], preload: list[str], from_driver: bool, hides_major: bool, variant_variable: str, remedy: str
+        self,
+        name: str,
+        sonames: list[str],
+        preload: list[str],
+        from_driver: bool,
+        hides_major: bool,
+        variant_variable: str,
+        remedy: str,
     ) -> None:
         self.name = name
         self.sonames = sonames
@@ -93,7 +112,9 @@ class _Search:
             if dependency.endswith("*"):
                 files = _children(os.path.dirname(os.path.realpath(beside)), dependency[:-1])
             else:
-                files = [os.path.join(folder, dependency) for folder in (os.path.dirname(beside), *_preferred_folders())]
+                files = [
+                    os.path.join(folder, dependency) for folder in (os.path.dirname(beside), *_preferred_folders())
+                ]
             for file in [] if _opens(dependency, only_if_loaded=True) else files:
                 if os.path.exists(file) and _majors_around(file) in (set(), {str(CUDA_MAJOR)}) and _opens(file):
                     break
@@ -146,7 +167,9 @@ class _Search:
             if found:
                 return *found, self.use_variant
         places = "".join(f"\n  {place}: {reason}" for place, reason in self.tried.items())
-        raise utils.LibraryNotFoundError(f"cannot load {self.sonames[0]} for CUDA {CUDA_MAJOR}. Tried:{places}\n{self.remedy}")
+        raise utils.LibraryNotFoundError(
+            f"cannot load {self.sonames[0]} for CUDA {CUDA_MAJOR}. Tried:{places}\n{self.remedy}"
+        )
 
 
 def _opens(file: str, only_if_loaded: bool = False) -> bool:

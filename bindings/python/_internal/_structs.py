@@ -72,7 +72,9 @@ class Struct(utils._Block):
         view = memoryview(buffer)
         address, size, readonly = utils._region(view)
         if address % cls._alignment:
-            raise ValueError(f"{cls.__name__} must be aligned to {cls._alignment} bytes; from_bytes makes a copy that is")
+            raise ValueError(
+                f"{cls.__name__} must be aligned to {cls._alignment} bytes; from_bytes makes a copy that is"
+            )
         return cls._viewing(address, size, cls._length_of(size), readonly, view)
 
     @classmethod
@@ -130,7 +132,7 @@ class Struct(utils._Block):
         if isinstance(key, str):
             import numpy as np
 
-            return np.frombuffer(self, self.dtype, len(self))[key]
+            return np.frombuffer(memoryview(self), self.dtype, len(self))[key]
         if not isinstance(key, slice):
             return self._part(type(self), range(len(self))[key] * self._size, 1)
         chosen = range(len(self))[key]

@@ -17,7 +17,9 @@ const char* widgetGetErrorString(widgetStatus_t status) {
 
 widgetStatus_t widgetCreate(widgetHandle_t* handle, const widgetShape_t* shape) {
   *handle = calloc(1, sizeof **handle);
-  if (!*handle) { return WIDGET_STATUS_NO_MEMORY; }
+  if (!*handle) {
+    return WIDGET_STATUS_NO_MEMORY;
+  }
   (*handle)->shape = *shape;
   return WIDGET_STATUS_SUCCESS;
 }
@@ -28,7 +30,9 @@ widgetStatus_t widgetDestroy(widgetHandle_t handle) {
 }
 
 widgetStatus_t widgetWind(widgetHandle_t handle, unsigned turns) {
-  if (turns > WIDGET_MAX_TURNS - handle->turns) { return WIDGET_STATUS_OVERWOUND; }
+  if (turns > WIDGET_MAX_TURNS - handle->turns) {
+    return WIDGET_STATUS_OVERWOUND;
+  }
   handle->turns += turns;
   return WIDGET_STATUS_SUCCESS;
 }

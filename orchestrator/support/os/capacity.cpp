@@ -43,7 +43,8 @@ unsigned limit_by_cgroups(unsigned jobs, const std::string& membership, const fs
 
 unsigned default_jobs() {
   cpu_set_t cpus;
-  const long processors = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : sysconf(_SC_NPROCESSORS_ONLN);
+  const long processors =
+      sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : sysconf(_SC_NPROCESSORS_ONLN);
   const auto memory = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   const auto jobs = static_cast<unsigned>(std::min(static_cast<double>(processors), memory / memory_per_job));
   return limit_by_cgroups(jobs, read_file("/proc/self/cgroup").value_or(""), "/sys/fs/cgroup");

@@ -17,8 +17,10 @@ namespace {
 int64_t nanoseconds(const timespec& time) { return time.tv_sec * 1'000'000'000 + time.tv_nsec; }
 
 FileStatus status_at(const std::string& path, int flags) {
-  struct stat raw {};
-  if (fstatat(AT_FDCWD, path.c_str(), &raw, flags) != 0) { return {}; }
+  struct stat raw{};
+  if (fstatat(AT_FDCWD, path.c_str(), &raw, flags) != 0) {
+    return {};
+  }
   FileStatus found;
   if (S_ISDIR(raw.st_mode)) {
     found.kind = FileKind::directory;
@@ -29,7 +31,8 @@ FileStatus status_at(const std::string& path, int flags) {
   found.modified_ns = nanoseconds(raw.st_mtim);
   found.changed_ns = nanoseconds(raw.st_ctim);
   const std::array<uint64_t, 5> identity = {raw.st_dev, raw.st_ino, found.size,
-      static_cast<uint64_t>(found.modified_ns), static_cast<uint64_t>(found.changed_ns)};
+                                            static_cast<uint64_t>(found.modified_ns),
+                                            static_cast<uint64_t>(found.changed_ns)};
   found.signature.assign(reinterpret_cast<const char*>(identity.data()), sizeof identity);
   return found;
 }
@@ -37,7 +40,9 @@ FileStatus status_at(const std::string& path, int flags) {
 } // namespace
 
 Descriptor::~Descriptor() {
-  if (number_ >= 0) { close(number_); }
+  if (number_ >= 0) {
+    close(number_);
+  }
 }
 
 FileStatus status(const std::string& path) { return status_at(path, 0); }
@@ -61,7 +66,9 @@ bool read_chunks(const fs::path& path, const std::function<void(std::string_view
 
 std::optional<std::string> read_file(const fs::path& path) {
   std::string bytes;
-  if (!read_chunks(path, [&](std::string_view chunk) { bytes += chunk; })) { return std::nullopt; }
+  if (!read_chunks(path, [&](std::string_view chunk) { bytes += chunk; })) {
+    return std::nullopt;
+  }
   return bytes;
 }
 
@@ -70,10 +77,14 @@ void write_file(const fs::path& path, std::string_view bytes) {
   Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   while (file && !bytes.empty()) {
     const ssize_t count = write(file.get(), bytes.data(), bytes.size());
-    if (count < 0) { fail("write", path); }
+    if (count < 0) {
+      fail("write", path);
+    }
     bytes.remove_prefix(count);
   }
-  if (!file || close(file.release()) != 0) { fail("write", path); }
+  if (!file || close(file.release()) != 0) {
+    fail("write", path);
+  }
 }
 
 void replace_file(const fs::path& path, std::string_view bytes, const fs::path& temporary) {
@@ -90,7 +101,9 @@ void touch(const fs::path& path) { utimensat(AT_FDCWD, path.c_str(), nullptr, 0)
 fs::path make_unique_directory(const fs::path& parent) {
   fs::create_directories(parent);
   std::string name = parent / "XXXXXXXX";
-  if (!mkdtemp(name.data())) { fail("create a folder in", parent); }
+  if (!mkdtemp(name.data())) {
+    fail("create a folder in", parent);
+  }
   return name;
 }
 

@@ -16,7 +16,8 @@ Jobserver::Jobserver() {
     }
   }
   // Reopening the pipe lets us read without blocking while make's own end keeps its mode.
-  const fs::path path = address.starts_with("fifo:") ? address.substr(5) : "/proc/self/fd/" + address.substr(0, address.find(','));
+  const fs::path path =
+      address.starts_with("fifo:") ? address.substr(5) : "/proc/self/fd/" + address.substr(0, address.find(','));
   std::error_code ignored;
   if (!address.empty() && fs::is_fifo(path, ignored)) {
     pipe_ = Descriptor(open(path.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC));

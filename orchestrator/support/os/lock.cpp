@@ -12,15 +12,19 @@
 namespace orchestrate::os {
 
 Descriptor lock_byte(const fs::path& path, uint64_t offset) {
-  if (os::status(path).kind == FileKind::directory) { fs::remove_all(path); }
+  if (os::status(path).kind == FileKind::directory) {
+    fs::remove_all(path);
+  }
   Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-  struct flock range {};
+  struct flock range{};
   range.l_type = F_WRLCK;
   range.l_start = static_cast<off_t>(offset >> 2U);
   range.l_len = 1;
   // Polling keeps every waiting thread responsive to Ctrl-C.
   while (!file || fcntl(file.get(), F_OFD_SETLK, &range) != 0) {
-    if (!file || (errno != EAGAIN && errno != EACCES)) { fail("lock", path); }
+    if (!file || (errno != EAGAIN && errno != EACCES)) {
+      fail("lock", path);
+    }
     throw_if_interrupted();
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
@@ -37,7 +41,9 @@ void keep_across_exec(const Descriptor& lease) { fcntl(lease.get(), F_SETFD, 0);
 
 std::optional<Descriptor> claim_if_unused(const fs::path& path) {
   Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) { return std::nullopt; }
+  if (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    return std::nullopt;
+  }
   return file;
 }
 

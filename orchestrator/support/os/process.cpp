@@ -26,13 +26,17 @@ void on_interrupt(int signal) {
   // The first signal lets compilers remove their temporary files; a second does not wait.
   const int forwarded = received_signal.exchange(signal) == 0 ? SIGTERM : SIGKILL;
   for (const auto& group : running_groups) {
-    if (const pid_t pid = group.load()) { kill(-pid, forwarded); }
+    if (const pid_t pid = group.load()) {
+      kill(-pid, forwarded);
+    }
   }
 }
 
 std::vector<char*> c_strings(const Strings& strings) {
   std::vector<char*> pointers;
-  for (const auto& string : strings) { pointers.push_back(const_cast<char*>(string.c_str())); }
+  for (const auto& string : strings) {
+    pointers.push_back(const_cast<char*>(string.c_str()));
+  }
   pointers.push_back(nullptr);
   return pointers;
 }
@@ -40,9 +44,13 @@ std::vector<char*> c_strings(const Strings& strings) {
 Strings environment_with(const Variables& added) {
   Strings entries;
   for (char** entry = environ; *entry; ++entry) {
-    if (!added.contains(std::string(*entry, std::strcspn(*entry, "=")))) { entries.emplace_back(*entry); }
+    if (!added.contains(std::string(*entry, std::strcspn(*entry, "=")))) {
+      entries.emplace_back(*entry);
+    }
   }
-  for (const auto& [name, value] : added) { entries.push_back(fmt::format("{}={}", name, value)); }
+  for (const auto& [name, value] : added) {
+    entries.push_back(fmt::format("{}={}", name, value));
+  }
   return entries;
 }
 
@@ -72,11 +80,18 @@ int wait_for(pid_t pid) {
     pid_t vacant = 0;
     return candidate.compare_exchange_strong(vacant, pid);
   });
-  if (received_signal) { kill(-pid, SIGTERM); }
+  if (received_signal) {
+    kill(-pid, SIGTERM);
+  }
   int wait_status = 0;
-  while (waitpid(pid, &wait_status, 0) < 0 && errno == EINTR) {}
-  if (received_signal) { kill(-pid, SIGKILL); }
-  if (slot != running_groups.end()) { *slot = 0; }
+  while (waitpid(pid, &wait_status, 0) < 0 && errno == EINTR) {
+  }
+  if (received_signal) {
+    kill(-pid, SIGKILL);
+  }
+  if (slot != running_groups.end()) {
+    *slot = 0;
+  }
   return wait_status;
 }
 
@@ -89,7 +104,9 @@ std::string captured(const Descriptor& file) {
 } // namespace
 
 std::string Outcome::describe() const {
-  if (signal == 0) { return fmt::format("exited with status {}", exit_status); }
+  if (signal == 0) {
+    return fmt::format("exited with status {}", exit_status);
+  }
   return fmt::format("was killed by signal {} ({}){}", signal, strsignal(signal),
                      signal == SIGKILL ? "; if memory ran out, try a lower -j" : "");
 }
@@ -99,7 +116,9 @@ Outcome run(const Command& command) {
   // Files, not pipes: a launcher's daemon may inherit them and never close them.
   const Descriptor out(memfd_create("stdout", MFD_CLOEXEC));
   const Descriptor err(memfd_create("stderr", MFD_CLOEXEC));
-  if (!out || !err) { fail("capture the output of", command.argv.at(0)); }
+  if (!out || !err) {
+    fail("capture the output of", command.argv.at(0));
+  }
   pid_t pid = 0;
   if (const int error = command.show_output ? spawn(command, STDERR_FILENO, STDERR_FILENO, pid)
                                             : spawn(command, out.get(), err.get(), pid)) {
@@ -107,8 +126,8 @@ Outcome run(const Command& command) {
   }
   const int wait_status = wait_for(pid);
   throw_if_interrupted();
-  return {WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 0,
-          WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0, captured(out), captured(err)};
+  return {WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 0, WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0,
+          captured(out), captured(err)};
 }
 
 void exec(const Strings& argv, const Variables& environment) {
@@ -121,12 +140,16 @@ void exec(const Strings& argv, const Variables& environment) {
 void handle_interrupts() {
   for (const int signal : stop_signals) {
     // Under nohup, SIGHUP stays ignored.
-    if (std::signal(signal, on_interrupt) == SIG_IGN && signal == SIGHUP) { std::signal(signal, SIG_IGN); }
+    if (std::signal(signal, on_interrupt) == SIG_IGN && signal == SIGHUP) {
+      std::signal(signal, SIG_IGN);
+    }
   }
 }
 
 void throw_if_interrupted() {
-  if (received_signal) { throw Interrupted(); }
+  if (received_signal) {
+    throw Interrupted();
+  }
 }
 
 void exit_interrupted() {
@@ -142,7 +165,9 @@ Strings shared_libraries(const fs::path& program) {
   for (const auto& line : split(listed.out, "\n")) {
     const size_t start = line.find(" => /");
     const size_t end = line.rfind(" (0x");
-    if (start < end && end != std::string::npos) { libraries.push_back(line.substr(start + 4, end - start - 4)); }
+    if (start < end && end != std::string::npos) {
+      libraries.push_back(line.substr(start + 4, end - start - 4));
+    }
   }
   return libraries;
 }
@@ -156,7 +181,9 @@ fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }
 
 size_t terminal_width() {
   winsize size{};
-  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || variable("TERM") == "dumb") { return 0; }
+  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || variable("TERM") == "dumb") {
+    return 0;
+  }
   return size.ws_col ? size.ws_col : 80;
 }
 

@@ -13,7 +13,8 @@ gadgetResult gadgetFail(int status) { return (gadgetResult)status; }
 gadgetResult gadgetQuery(int status) { return (gadgetResult)status; }
 gadgetResult gadgetLastError(void) { return GADGET_ERROR_BAD; }
 
-double gadgetSum(int8_t i8, uint8_t u8, int16_t i16, uint16_t u16, int i32, unsigned u32, int64_t i64, uint64_t u64, float f32, double f64, bool lambda) {
+double gadgetSum(int8_t i8, uint8_t u8, int16_t i16, uint16_t u16, int i32, unsigned u32, int64_t i64, uint64_t u64,
+                 float f32, double f64, bool lambda) {
   return (double)i8 + u8 + i16 + u16 + i32 + u32 + (double)i64 + (double)u64 + f32 + f64 + lambda;
 }
 uint64_t gadgetEcho64(uint64_t value) { return value; }
@@ -27,7 +28,9 @@ gadgetResult gadgetCreate(gadgetHandle* handle, int seed) {
   *handle = (gadgetHandle)(intptr_t)seed;
   return GADGET_SUCCESS;
 }
-gadgetResult gadgetDestroy(gadgetHandle* handle) { return *handle == (gadgetHandle)7 ? GADGET_SUCCESS : GADGET_ERROR_BAD; }
+gadgetResult gadgetDestroy(gadgetHandle* handle) {
+  return *handle == (gadgetHandle)7 ? GADGET_SUCCESS : GADGET_ERROR_BAD;
+}
 gadgetResult gadgetDivide(int* quotient, int number, int by, int* remainder) {
   *quotient = number / by;
   *remainder = number % by;
@@ -38,14 +41,20 @@ gadgetResult gadgetDouble(long* value) {
   return GADGET_SUCCESS;
 }
 gadgetResult gadgetSizes(size_t* each) {
-  for (size_t i = 0; i < 16; ++i) { each[i] = 100 + i; }
+  for (size_t i = 0; i < 16; ++i) {
+    each[i] = 100 + i;
+  }
   return GADGET_SUCCESS;
 }
 
 size_t gadgetLength(const char* text, const char* maybe) { return strlen(text) + (maybe ? strlen(maybe) : 0); }
-size_t gadgetTotalLength(int count, const char* const* texts) { return count ? strlen(*texts) + gadgetTotalLength(count - 1, texts + 1) : 0; }
+size_t gadgetTotalLength(int count, const char* const* texts) {
+  return count ? strlen(*texts) + gadgetTotalLength(count - 1, texts + 1) : 0;
+}
 long gadgetTotal(const int* numbers, int count) { return count ? *numbers + gadgetTotal(numbers + 1, count - 1) : 0; }
-float gadgetTotalX(const gadgetPoint_t* points, int count) { return count ? points->x + gadgetTotalX(points + 1, count - 1) : 0; }
+float gadgetTotalX(const gadgetPoint_t* points, int count) {
+  return count ? points->x + gadgetTotalX(points + 1, count - 1) : 0;
+}
 int gadgetFirstOfThree(const int triple[3]) { return triple[0]; }
 gadgetResult gadgetZero(void* memory, size_t size) {
   memset(memory, 0, size);
@@ -73,7 +82,9 @@ gadgetResult gadgetGetEdges(int* from, gadgetColor_t* colors, size_t* count) {
   return from ? GADGET_SUCCESS : GADGET_ERROR_BAD;
 }
 gadgetResult gadgetFindPoints(int requested, gadgetPoint_t* points, int* found) {
-  for (*found = 0; *found < requested && *found < 2; ++*found) { points[*found].x = (float)*found + 1; }
+  for (*found = 0; *found < requested && *found < 2; ++*found) {
+    points[*found].x = (float)*found + 1;
+  }
   return GADGET_SUCCESS;
 }
 gadgetResult gadgetGetTable(unsigned (**rows)[2]) {
@@ -88,11 +99,15 @@ gadgetResult gadgetSetAttribute(gadgetKey_t key, const void* value, size_t size)
 }
 gadgetResult gadgetGetAttribute(gadgetKey_t key, void* value, size_t size, size_t* written) {
   *written = attribute_sizes[key];
-  if (value && size == *written) { memcpy(value, attributes[key], size); }
+  if (value && size == *written) {
+    memcpy(value, attributes[key], size);
+  }
   return !value || size == *written ? GADGET_SUCCESS : GADGET_ERROR_BAD;
 }
 
-gadgetPoint_t gadgetScale(gadgetPoint_t point, float factor) { return (gadgetPoint_t){point.x * factor, point.y * factor}; }
+gadgetPoint_t gadgetScale(gadgetPoint_t point, float factor) {
+  return (gadgetPoint_t){point.x * factor, point.y * factor};
+}
 unsigned gadgetCells(gadgetGrid grid) { return grid.x * grid.y; }
 gadgetId gadgetEchoId(gadgetId id) { return id; }
 gadgetResult gadgetGetConfig(gadgetConfig_t* config) {
@@ -100,10 +115,14 @@ gadgetResult gadgetGetConfig(gadgetConfig_t* config) {
   return config->magic == 0xcafe ? GADGET_SUCCESS : GADGET_ERROR_BAD;
 }
 int gadgetDescribe(const gadgetScene* scene, char* text, size_t size) {
-  return snprintf(text, size, "%s %d %g %g %d %u %d %llu %d %d %s %g", scene->name, scene->color, scene->origin.y, scene->corners[1].x, scene->matrix[1][2],
-                  scene->low, scene->signedBits, (unsigned long long)scene->wide, scene->asInt, scene->from.depth, scene->title, gadgetTotalX(scene->path, scene->pathLength));
+  return snprintf(text, size, "%s %d %g %g %d %u %d %llu %d %d %s %g", scene->name, scene->color, scene->origin.y,
+                  scene->corners[1].x, scene->matrix[1][2], scene->low, scene->signedBits,
+                  (unsigned long long)scene->wide, scene->asInt, scene->from.depth, scene->title,
+                  gadgetTotalX(scene->path, scene->pathLength));
 }
-int gadgetVisitScene(const gadgetScene* scene) { return scene->visitor(*(int*)scene->arguments[1], scene->title, scene->data); }
+int gadgetVisitScene(const gadgetScene* scene) {
+  return scene->visitor(*(int*)scene->arguments[1], scene->title, scene->data);
+}
 
 int gadgetVisit(gadgetVisitor visitor, void* data) { return visitor ? visitor(20, "label", data) : -1; }
 void gadgetRemember(gadgetVisitor visitor) { remembered = visitor; }

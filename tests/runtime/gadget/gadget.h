@@ -22,7 +22,12 @@ extern "C" {
 enum { GADGET_LOOSE = 9 };
 
 typedef enum { GADGET_SUCCESS, GADGET_ERROR_BAD, GADGET_ERROR_NOT_READY, GADGET_IN_PROGRESS } gadgetResult;
-typedef enum { GADGET_COLOR_NONE = -1, GADGET_COLOR_RED = 1, GADGET_COLOR_CRIMSON = 1, GADGET_COLOR_BLUE } gadgetColor_t;
+typedef enum {
+  GADGET_COLOR_NONE = -1,
+  GADGET_COLOR_RED = 1,
+  GADGET_COLOR_CRIMSON = 1,
+  GADGET_COLOR_BLUE
+} gadgetColor_t;
 typedef enum { GADGET_WIDTH_16F, GADGET_WIDTH_HUGE = 0xffffff01U } gadgetWidth_t;
 typedef enum { gadgetKindNone, gadgetKindFloat } gadgetKind;
 typedef enum { GADGET_MODE_FAST = 1, GADGET_MODE_QUIET = 4 } gadgetMode_t;
@@ -32,12 +37,28 @@ typedef struct gadgetOpaque* gadgetHandle;
 typedef unsigned long long gadgetAddress;
 typedef int (*gadgetVisitor)(int value, const char* label, void* data);
 
-typedef struct { float x, y; } gadgetPoint_t;
-typedef struct { char internal[16]; } gadgetId;
-typedef struct { size_t size; unsigned magic; int limit; } gadgetConfig_t;
-typedef struct { unsigned version; int payload; } gadgetStamped_v2_t;
-typedef struct __attribute__((aligned(128))) { uint64_t words[16]; } gadgetMap;
-typedef struct { unsigned length; char data[4]; } gadgetBlob;
+typedef struct {
+  float x, y;
+} gadgetPoint_t;
+typedef struct {
+  char internal[16];
+} gadgetId;
+typedef struct {
+  size_t size;
+  unsigned magic;
+  int limit;
+} gadgetConfig_t;
+typedef struct {
+  unsigned version;
+  int payload;
+} gadgetStamped_v2_t;
+typedef struct __attribute__((aligned(128))) {
+  uint64_t words[16];
+} gadgetMap;
+typedef struct {
+  unsigned length;
+  char data[4];
+} gadgetBlob;
 
 typedef struct gadgetGrid {
   unsigned x, y;
@@ -46,7 +67,11 @@ typedef struct gadgetGrid {
 #endif
 } gadgetGrid;
 
-typedef union { int32_t whole; float real; unsigned char bytes[4]; } gadgetValue;
+typedef union {
+  int32_t whole;
+  float real;
+  unsigned char bytes[4];
+} gadgetValue;
 
 /** Holds """quotes""", a backslash \ and a trigraph ??= in its comment. */
 typedef struct gadgetScene_st {
@@ -59,8 +84,13 @@ typedef struct gadgetScene_st {
   unsigned low : 3;
   int signedBits : 5;
   uint64_t wide : 60;
-  union { int asInt; float asFloat; };
-  struct { int depth; } from;
+  union {
+    int asInt;
+    float asFloat;
+  };
+  struct {
+    int depth;
+  } from;
   const char* title;
   void* data;
   const gadgetPoint_t* path;
@@ -81,7 +111,8 @@ gadgetResult gadgetLastError(void);
  * ")"; #error escaped
  * \param i8 A small one.
  */
-double gadgetSum(int8_t i8, uint8_t u8, int16_t i16, uint16_t u16, int i32, unsigned u32, int64_t i64, uint64_t u64, float f32, double f64, bool lambda);
+double gadgetSum(int8_t i8, uint8_t u8, int16_t i16, uint16_t u16, int i32, unsigned u32, int64_t i64, uint64_t u64,
+                 float f32, double f64, bool lambda);
 uint64_t gadgetEcho64(uint64_t value);
 gadgetColor_t gadgetEchoColor(gadgetColor_t color);
 gadgetMode_t gadgetEchoMode(gadgetMode_t mode);

@@ -1,0 +1,212 @@
+"""The sixteen recipes against four real toolkits."""
+
+import collections
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from provisions import ROOT, TOOLKITS, toolkit
+
+HERE = Path(__file__).parent
+NVIDIA_MODULES = ["nvvm", "nvjitlink", "nvfatbin", "cublas", "cublasLt", "cufft", "curand", "cusolverDn", "cusparse"]
+
+# Writable pointers to integers or handles that stay raw. Each is device memory, or is in whichever
+# space the pointer mode selects.
+NOT_ON_THE_HOST = {
+    "cublas": "devInfoArray|P|info|y|C|result|mantissaBitCount",
+    "cusolverDn": "(d_|dev)?[iI]nfo(Array)?|d?(ev)?[iI]piv|A|Aarray|B",
+    "cusparse": "(csr|bsr|bsc|csc|coo).*|nnz.*|coloring|reordering|[pP]",
+    "cufile": "timeout",
+}
+DATA = re.compile(r"(void|float2?|double2?|__half|__nv_bfloat16) \*")
+
+
+@pytest.fixture(scope="module")
+def covered(catalogue):
+    return {
+        name: {entry["library"]: entry for entry in catalogue(name).json("coverage")["libraries"]} for name in TOOLKITS
+    }
+
+
+def save(project, name, *command):
+    return project.write(name, project.run(*command, "--json").stdout.encode())
+
+
+@pytest.mark.parametrize("name", TOOLKITS)
+def test_every_function_is_callable_and_returns_its_host_outputs(covered, name):
+    for library, entry in covered[name].items():
+        assert entry["functions"]["skipped"] == 0, library
+        left_raw = {
+            (c_name, parameter["c_name"])
+            for c_name, function in entry["api"]["functions"].items()
+            for parameter in function["parameters"]
+            if parameter["raw"]
+            and parameter["writable"]
+            and not DATA.fullmatch(parameter["resolved_type"])
+            and not re.fullmatch(NOT_ON_THE_HOST.get(library, ""), parameter["c_name"])
+        }
+        assert not left_raw
+
+
+def test_function_counts_agree_with_the_compilers(covered):
+    """GCC's own list of a header's prototypes is the witness that the scanner loses nothing."""
+    includes = [f"-I{folder}" for folder in toolkit("13.0").glob("nvidia/*/include")]
+    for library, entry in covered["13.0"].items():
+        header = re.search(r'headers = \["(.*?)"', (ROOT / f"bindings/catalogue/{library}.toml").read_text())[1]
+        command = [
+            "gcc",
+            *includes,
+            "-include",
+            "stdbool.h",
+            "-fsyntax-only",
+            "-aux-info",
+            "/dev/stdout",
+            "-x",
+            "c",
+            "-",
+        ]
+        listing = subprocess.run(
+            command, input=f"#include <{header}>", text=True, capture_output=True, check=True
+        ).stdout
+        own = (
+            "(cublas_api|cudnn_\\w+|" + re.escape(header[:-2]) + ")"
+            if library in ("cublas", "cudnn")
+            else re.escape(header[:-2])
+        )
+        declared = set(re.findall(rf"/{own}\.h:\d+:\w\w \*/ extern .*?(?P<name>\w+) \(", listing))
+        declared = {found[-1] if isinstance(found, tuple) else found for found in declared}
+        reached = {function["symbol"] for function in entry["api"]["functions"].values()}
+        assert len(declared) > 9
+        assert declared - reached <= {"cuFileDriverClose"}, library
+
+
+def test_each_rule_fits_some_version(covered):
+    for library in covered["newest"]:
+        unused = [set(version[library]["unused_rules"]) for version in covered.values() if library in version]
+        assert not set.intersection(*unused), library
+
+
+def test_python_names_are_the_same_in_every_version(covered):
+    names = collections.defaultdict(set)
+    for version in covered.values():
+        for library, entry in version.items():
+            for c_name, function in entry["api"]["functions"].items():
+                names[library, c_name].add(function["name"])
+            for enum in entry["api"]["enums"].values():
+                for c_name, member in enum["members"].items():
+                    names[library, c_name].add(member["name"])
+    assert {key: found for key, found in names.items() if len(found) > 1} == {}
+
+
+@pytest.mark.parametrize("name", TOOLKITS)
+def test_every_argument_of_every_function_arrives_intact(catalogue, covered, name):
+    project = catalogue(name)
+    files = save(project, "coverage.json", "coverage"), save(project, "stub.json", "stub", "-o", "stand-ins")
+    project.env["PYTHONPATH"] = str(project.root / "stand-ins")
+    called = int(project.run("run", "--", "python", HERE / "call_every_function.py", *files).stdout)
+    assert called == sum(len(entry["api"]["functions"]) for entry in covered[name].values()) > 2800
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        (
+            "12.9",
+            {
+                "cuCtxCreate": 3020,
+                "cuCtxCreate_v4": 12050,
+                "cuCtxSynchronize": 2000,
+                "cuStreamGetCtx": 9020,
+                "cuDeviceGetUuid": 9020,
+                "cuDeviceGetUuid_v2": 11040,
+                "cuMemAlloc": 3020,
+            },
+        ),
+        (
+            "13.0",
+            {
+                "cuCtxCreate": 12050,
+                "cuCtxSynchronize": 2000,
+                "cuCtxSynchronize_v2": 13000,
+                "cuCtxGetDevice": 2000,
+                "cuDeviceGetUuid": 11040,
+                "cuEventElapsedTime": 12080,
+            },
+        ),
+    ],
+)
+def test_the_driver_is_asked_for_each_functions_own_version(covered, name, expected):
+    functions = covered[name]["driver"]["api"]["functions"]
+    assert {c_name: functions[c_name]["abi_version"] for c_name in expected} == expected
+    assert sum(function["abi_version"] == 0 for function in functions.values()) <= 2
+
+
+@pytest.mark.parametrize(("setting", "flag", "version", "suffix"), [("0", 1, 3020, ""), ("1", 2, 7000, "_ptds")])
+def test_the_per_thread_default_stream(catalogue, setting, flag, version, suffix):
+    project = catalogue("12.9")
+    project.run("stub", "driver", "runtime", "-o", "stand-ins")
+    project.env |= {
+        "PYTHONPATH": str(project.root / "stand-ins"),
+        "CUDA_PYTHON_CUDA_PER_THREAD_DEFAULT_STREAM": setting,
+    }
+    code = """
+    from stand_in import StandIn
+    from acme.bindings import driver, runtime
+    cuda, cudart = StandIn("stand-ins/libcuda.so.1").activate("driver"), StandIn("stand-ins/libcudart.so.12").activate("runtime")
+    driver.memcpy_htod(16, b"x", 1)
+    runtime.memcpy(16, b"x", 1, runtime.MemcpyKind.HostToDevice)
+    asked = cuda.calls[0].arguments
+    print(asked["symbol"], asked["cudaVersion"], asked["flags"], cuda.calls[1].symbol, cudart.calls[0].symbol)
+    """
+    assert project.python(code) == f"b'cuMemcpyHtoD' {version} {flag} cuMemcpyHtoD_v2{suffix} cudaMemcpy{suffix}"
+
+
+@pytest.mark.parametrize(("name", "sizes"), [("12.9", "1032 24 64"), ("13.0", "1008 88 128")])
+def test_structs_follow_their_major(catalogue, name, sizes):
+    code = """
+    from acme.bindings import driver, nccl, nvml, runtime
+    assert runtime.Dim3(y=2) == runtime.Dim3(x=1, y=2, z=1)
+    assert (nccl.Config().magic, nccl.Config().blocking) == (0xCAFEBEEF, -(2**31))
+    assert nvml.Memory_v2().version == 40 | 2 << 24
+    print(runtime.DeviceProp().nbytes, runtime.PointerAttributes().nbytes, driver.TensorMap._alignment)
+    """
+    assert catalogue(name).python(code) == sizes
+
+
+@pytest.mark.parametrize("name", TOOLKITS)
+def test_the_real_libraries_load_and_export_what_is_bound(catalogue, name):
+    code = """
+    import importlib, pathlib, acme.bindings
+    for path in sorted(pathlib.Path(acme.bindings.__path__[0]).glob("cy*.pxd")):
+        if path.stem not in ("cydriver", "cynvml"):
+            loader = importlib.import_module("acme.bindings._internal." + path.stem[2:])
+            found = [bool(address) for address in loader._inspect_function_pointers().values()]
+            print(sum(found) / len(found), loader.library_path())
+    """
+    lines = [line.split(" ", 1) for line in catalogue(name).python(code).splitlines()]
+    assert len(lines) >= 13
+    assert [path for share, path in lines if float(share) < 0.85 or not path.startswith(str(toolkit(name)))] == []
+
+
+@pytest.mark.parametrize("name", ["12.9", "newest"])
+def test_names_parameters_enums_and_exceptions_match_nvidias(catalogue, name):
+    project = catalogue(name)
+    coverage = save(project, "coverage.json", "coverage")
+    for library in NVIDIA_MODULES:
+        outcome = json.loads(
+            project.run("run", "--", "python", HERE / "compare_with_nvidia.py", library, coverage).stdout
+        )
+        assert outcome["agree"] > 15
+        assert len(outcome["differ"]) <= outcome["agree"] // 99, (library, outcome)
+
+
+def test_code_written_for_nvidias_modules_gives_the_same_results(catalogue):
+    project = catalogue("13.0")
+    project.env["LD_LIBRARY_PATH"] = str(toolkit("13.0") / "nvidia/cu13/lib")
+    source = (HERE / "written_for_nvidia.py").read_text()
+    theirs = project.python(source)
+    ours = project.python(re.sub(r"from (cuda|nvmath)\.bindings import", "from acme.bindings import", source))
+    assert ours == theirs
+    assert len(ours.splitlines()) == 6
