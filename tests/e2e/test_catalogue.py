@@ -154,7 +154,8 @@ def test_the_per_thread_default_stream(catalogue, setting, flag, version, suffix
     code = """
     from stand_in import StandIn
     from acme.bindings import driver, runtime
-    cuda, cudart = StandIn("stand-ins/libcuda.so.1").activate("driver"), StandIn("stand-ins/libcudart.so.12").activate("runtime")
+    cuda = StandIn("stand-ins/libcuda.so.1").activate("driver")
+    cudart = StandIn("stand-ins/libcudart.so.12").activate("runtime")
     driver.memcpy_htod(16, b"x", 1)
     runtime.memcpy(16, b"x", 1, runtime.MemcpyKind.HostToDevice)
     asked = cuda.calls[0].arguments

@@ -47,7 +47,11 @@ def files_in(folder):
 @pytest.fixture
 def hanging(tiny, tmp_path):
     """A build whose compiler has started a child that waits. Gives the build and the child."""
-    wrapper = f'case "$*" in *" -c "*) if mkdir {tmp_path}/once 2>/dev/null; then sleep 60 & echo $! >{tmp_path}/pid; wait; fi;; esac; exec c++ "$@"'
+    wrapper = f"""
+    case "$*" in *" -c "*) if mkdir {tmp_path}/once 2>/dev/null; then sleep 60 & echo $! >{tmp_path}/pid; wait; fi;;
+    esac
+    exec c++ "$@"
+    """
     tiny.env["CXX"] = str(script(tmp_path / "wrapper", wrapper))
     build = tiny.start("build", "-j", 1)
     wait_until(lambda: (tmp_path / "pid").exists() and (tmp_path / "pid").read_text())

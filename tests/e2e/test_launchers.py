@@ -94,11 +94,12 @@ def test_ccache_from_the_manifest_hits_and_is_never_stale(tiny, tmp_path, warm_s
 
 def test_distccd_does_the_compiling(tiny, tmp_path, serve):
     port = free_port()
+    options = f"--enable-tcp-insecure --listen 127.0.0.1 --allow 127.0.0.1 --port {port}"
     # As root the daemon becomes another user, who can still write to this descriptor.
     log = tmp_path / "distccd.log"
     daemon = script(
         tmp_path / "daemon",
-        f"exec distccd --daemon --no-detach --log-stderr --log-level info --enable-tcp-insecure --listen 127.0.0.1 --allow 127.0.0.1 --port {port} 2>{log}",
+        f"exec distccd --daemon --no-detach --log-stderr --log-level info {options} 2>{log}",
     )
     need(shutil.which("distccd"), "distcc")
     serve(port, daemon)

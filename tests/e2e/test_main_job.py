@@ -64,10 +64,10 @@ def test_modules_link_no_cuda_library_and_export_one_symbol(project):
 
 def test_a_macro_rename_loads_the_real_symbol(project):
     code = """
-    import ctypes
+    from ctypes import CDLL, c_void_p, cast
     from acme.bindings._internal import cublas
-    library, found = ctypes.CDLL(cublas.library_path()), cublas._inspect_function_pointer("cublasSgemm")
-    print([found == ctypes.cast(symbol, ctypes.c_void_p).value for symbol in (library.cublasSgemm_v2, library.cublasSgemm)])
+    library, found = CDLL(cublas.library_path()), cublas._inspect_function_pointer("cublasSgemm")
+    print([found == cast(symbol, c_void_p).value for symbol in (library.cublasSgemm_v2, library.cublasSgemm)])
     """
     assert project.make_catalogue("cublas").python(code) == "[True, False]"
 

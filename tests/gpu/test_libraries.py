@@ -48,9 +48,8 @@ def test_cublaslt(cuda, torch):
         lt.matrix_layout_create(real, rows, columns, rows) for rows, columns in [(8, 32), (32, 16), (8, 16)]
     )
     best = lt.matmul_algo_get_heuristic(handle, operation, of_b, of_a, of_d, of_d, lt.matmul_preference_create(), 4)[0]
-    assert lt.matmul_algo_config_get_attribute(
-        best.algo, lt.MatmulAlgoConfigAttribute.TILE_ID
-    ) in lt.matmul_algo_cap_get_attribute(best.algo, lt.MatmulAlgoCapAttribute.TILE_IDS) + [0]
+    tiles = lt.matmul_algo_cap_get_attribute(best.algo, lt.MatmulAlgoCapAttribute.TILE_IDS)
+    assert lt.matmul_algo_config_get_attribute(best.algo, lt.MatmulAlgoConfigAttribute.TILE_ID) in (tiles or [0])
     lt.matmul(handle, operation, ONE, b, of_b, a, of_a, ZERO, d, of_d, d, of_d, best.algo, None, 0, None)
     torch.testing.assert_close(d, torch.relu(a @ b + bias), atol=1e-4, rtol=1e-4)
 

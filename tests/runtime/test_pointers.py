@@ -156,7 +156,7 @@ def test_attributes_in_the_c_form():
     value[0] = 0
     assert g.get_attribute(g.Key.BLOB, value, 2, written) is None
     assert (value.dtype, value[0], written[0], g.get_attribute(g.Key.BLOB, value)) == ("i2", 9, 2, 2)
-    with pytest.raises(ValueError, match="BLOB.* is not known"):
+    with pytest.raises(ValueError, match=r"BLOB.* is not known"):
         g.get_attribute(g.Key.BLOB)
     with pytest.raises(OverflowError):
         g.set_attribute(g.Key.LEVEL, 2**15)

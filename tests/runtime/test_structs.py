@@ -138,5 +138,6 @@ def test_the_dtype_matches_the_layout():
 
 
 def test_numpy_is_optional():
-    code = "import sys; sys.modules['numpy'] = None; from kit.gadget import *; print(scale((1, 2), 2), hasattr(Point, 'dtype'))"
+    code = "import sys; sys.modules['numpy'] = None; from kit.gadget import *"
+    code += "; print(scale((1, 2), 2), hasattr(Point, 'dtype'))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "Point(x=2.0, y=4.0) False\n"

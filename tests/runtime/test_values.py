@@ -116,7 +116,7 @@ def test_a_failure_raises_and_pickles():
 
 
 def test_an_unknown_status_arrives_as_its_integer():
-    with pytest.raises(g.GadgetError, match="^status 999$") as caught:
+    with pytest.raises(g.GadgetError, match=r"^status 999$") as caught:
         g.fail(999)
     assert caught.value.status == 999
 
@@ -137,7 +137,7 @@ def test_the_right_symbols_are_called():
     assert addresses["__gadgetRenamed_v2"] == ctypes.cast(library.gadgetRenamed_v2, ctypes.c_void_p).value
     assert loader._inspect_function_pointer("gadgetRenamed") == addresses["__gadgetRenamed_v2"]
     assert addresses["__gadgetAbsent"] == 0
-    with pytest.raises(FunctionNotFoundError, match="gadgetAbsent is not in .*libgadget"):
+    with pytest.raises(FunctionNotFoundError, match=r"gadgetAbsent is not in .*libgadget"):
         g.absent()
 
 
