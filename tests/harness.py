@@ -56,6 +56,13 @@ def conda_program(environment, name):
     )
 
 
+def need_nvcc(major):
+    need(
+        next(toolkit({12: "12.9", 13: "13.0"}[major]).glob("**/bin/nvcc"), None),
+        f"nvcc {major}; for 12, only conda has one",
+    )
+
+
 def tree(folder):
     """Map each file under a folder to its bytes."""
     files = (path for path in Path(folder).rglob("*") if path.is_file() and "__pycache__" not in path.parts)

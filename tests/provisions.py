@@ -43,6 +43,7 @@ def fetch():
     for name, (version, via) in TOOLKITS.items():
         if not toolkit(name).exists():
             command = [ORCHESTRATE, "-C", "/", "toolkit", "install", version, "--python", sys.executable]
+            command += ["--nvcc"] if name == "13.0" or (name == "12.9" and conda()) else []
             command += ["--via", via if conda() else "pip", *(f"--library={each}" for each in libraries_of(name))]
             variables = {
                 "ORCHESTRATE_TOOLKITS_DIR": str(toolkit(name).parent),

@@ -92,6 +92,11 @@ PyObject* region_function(PyObject* /*module*/, PyObject* object) {
              : nullptr;
 }
 
+PyObject* handle_function(PyObject* /*module*/, PyObject* object) {
+  Slot slot;
+  return to_scalar(object, Scalar::address, slot) ? PyLong_FromVoidPtr(slot.pointer) : nullptr;
+}
+
 PyObject* pack_function(PyObject* /*module*/, PyObject* sequence) {
   Scratch scratch;
   scratch.avoid_stack();
@@ -103,6 +108,7 @@ PyObject* pack_function(PyObject* /*module*/, PyObject* sequence) {
 
 PyMethodDef memory_functions[] = {
     {"_region", region_function, METH_O, nullptr},
+    {"_handle", handle_function, METH_O, nullptr},
     {"_pack_kernel_arguments", pack_function, METH_O, nullptr},
     {nullptr, nullptr, 0, nullptr},
 };

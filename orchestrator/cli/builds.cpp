@@ -19,6 +19,7 @@ std::vector<Built> build_and_summarise(const Arguments& arguments) {
     os::write_file(arguments.trace, trace.json());
   }
   for (const auto& built : builds) {
+    std::ranges::for_each(built.warnings, log::warning);
     log::info(fmt::format("CUDA {}: {} ran, {} cached, {}", built.toolkit_version, built.executed, built.cached,
                           built.seconds < 1 ? fmt::format("{:.0f} ms", built.seconds * 1000)
                                             : fmt::format("{:.1f} s", built.seconds)));

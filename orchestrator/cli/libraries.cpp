@@ -16,6 +16,9 @@ void for_each_major(const Arguments& arguments, const std::function<void(Workspa
   until_inputs_settle(observer, [&] {
     Manifest manifest = load_manifest(observer, options.root);
     Strings known;
+    for (auto& [major, extensions] : manifest.extensions) {
+      extensions.clear();
+    }
     for (auto& [major, recipes] : manifest.libraries) {
       for (const auto& recipe : recipes) {
         append_unique(known, recipe.name);

@@ -21,7 +21,7 @@ public:
   int run(int argc, char** argv) {
     // Declaring every command takes longer than a build with nothing to do.
     add_build_commands();
-    if (argc < 2 || !app_.get_subcommands([&](CLI::App* known) { return known->get_name() == argv[1]; }).size()) {
+    if (argc < 2 || app_.get_subcommands([&](CLI::App* known) { return known->get_name() == argv[1]; }).empty()) {
       add_toolchain_commands();
       add_project_commands();
     }
@@ -114,6 +114,7 @@ private:
   }
 
   CLI::App& building(CLI::App& command) {
+    command.add_flag("--strict", arguments_.build.strict, "Fail if a library to bundle is missing");
     scanning(command)
         .add_option("--config", configuration_, "debug is unoptimised and keeps its symbols")
         ->check(CLI::IsMember({"release", "debug"}));

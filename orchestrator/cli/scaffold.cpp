@@ -54,6 +54,7 @@ std::string header_section(const Arguments& arguments, const fs::path& root, con
 
   Manifest manifest = parse_manifest(text + section, root);
   for (auto& [major, recipes] : manifest.libraries) {
+    manifest.extensions[major].clear();
     std::erase_if(recipes, [&](const Recipe& recipe) { return recipe.name != name; });
   }
   Observer observer;

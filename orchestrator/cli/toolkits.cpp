@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "graph/bindings.hpp"
+#include "graph/modules.hpp"
 #include "support/error.hpp"
 #include "toolchain/discovery.hpp"
 #include "toolchain/install.hpp"
@@ -104,6 +105,7 @@ int toolkit_install(const Arguments& arguments) {
       version, {}, arguments.with_nvcc, arguments.via, probe_python(observer, arguments.build.python).executable};
   if (const auto manifest = surrounding_manifest(observer); manifest && manifest->libraries.contains(major)) {
     request.libraries = manifest->libraries.at(major);
+    request.with_nvcc = request.with_nvcc || needs_nvcc(observer, *manifest, major);
   }
   for (const auto& name : arguments.libraries) {
     request.libraries.push_back(catalogue_recipe(name, major));
@@ -117,7 +119,7 @@ int toolkit_install(const Arguments& arguments) {
     }
   }
   Observer afresh;
-  Toolkit toolkit = find_toolkit(afresh, {major, headers, {root}, {}});
+  Toolkit toolkit = find_toolkit(afresh, {major, headers, {root}, {}, request.with_nvcc});
   toolkit.origin = "orchestrate toolkit install";
   if (arguments.json) {
     print_json({{"toolkits", {describe(toolkit)}}});
@@ -144,14 +146,15 @@ int doctor(const Arguments& arguments) {
     manifest = surrounding_manifest(observer);
     return manifest ? (manifest->root / manifest_file_name).string() : "none here";
   });
-  const Manifest project = manifest.value_or(Manifest{.majors = {13, 12}});
+  const Manifest project = manifest.value_or(Manifest());
   for (const int major :
        chosen_majors(arguments.build.cuda.empty() ? Strings{"all"} : arguments.build.cuda, project, observer)) {
     list.check(
         fmt::format("CUDA {}", major),
         [&] {
           const Strings headers = manifest ? needed_toolkit_headers(observer, *manifest, major) : Strings();
-          const Toolkit toolkit = find_toolkit(observer, {major, headers, arguments.build.toolkits, python.path});
+          const Toolkit toolkit = find_toolkit(observer, {major, headers, arguments.build.toolkits, python.path,
+                                                          manifest && needs_nvcc(observer, *manifest, major)});
           return fmt::format("{} in {}, {}", toolkit.version(), toolkit.root.string(),
                              toolkit.nvcc.empty() ? "without nvcc" : "with nvcc");
         },

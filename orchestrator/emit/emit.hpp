@@ -16,6 +16,7 @@ std::string lowpp_source(const model::Library& library);
 
 std::string cy_declarations(const model::Library& library);
 std::string cy_header(const model::Library& library, const std::string& package);
+std::string pybind11_header(const model::Library& library, const std::string& package);
 
 std::string lowpp_stub(const model::Library& library);
 std::string loader_stub();

@@ -18,10 +18,14 @@ const os::Variables launcher_settings = {
 
 } // namespace
 
-os::Outcome CommandRunner::start(const Action& action, const fs::path& folder) {
+os::Outcome CommandRunner::start(const Action& action, const fs::path& folder, unsigned threads) {
   os::Command command = {action.argv, folder, action.environment};
   command.environment.insert(launcher_settings.begin(), launcher_settings.end());
-  log::detail(display_command(action.argv));
+  // A launcher would take the number for a part of the command.
+  if (threads > 1 && graph_.launcher.empty()) {
+    command.argv.push_back(action.threads_flag + std::to_string(threads));
+  }
+  log::detail(display_command(command.argv));
   if (action.source.empty() || graph_.launcher.empty() || launcher_is_broken) {
     return os::run(command);
   }
@@ -62,9 +66,9 @@ Reads CommandRunner::collect_reads(const Action& action, const fs::path& folder,
       append(reads.tested_names, find_include_tests(os::read_file(folder / file).value_or("")));
     }
   }
-  // What is neither absolute nor under a mount is a declared input.
+  // What is not absolute, under a mount or offered is a declared input.
   std::erase_if(reads.files, [&](const auto& file) {
-    return !graph_.real_path(file).starts_with('/') || contains(action.inputs, file);
+    return !(graph_.real_path(file).starts_with('/') || action.offered.contains(file)) || contains(action.inputs, file);
   });
   for (Strings* list : {&reads.files, &reads.tested_names}) {
     std::ranges::sort(*list);
@@ -73,16 +77,19 @@ Reads CommandRunner::collect_reads(const Action& action, const fs::path& folder,
   return reads;
 }
 
-CommandRunner::Result CommandRunner::run(const Action& action, const fs::path& folder) {
+CommandRunner::Result CommandRunner::run(const Action& action, const fs::path& folder, unsigned threads) {
   const int64_t start_ns = os::file_clock_ns();
-  const os::Outcome outcome = start(action, folder);
+  const os::Outcome outcome = start(action, folder, threads);
   const std::string messages = (action.reports == Action::Reports::linker_trace ? "" : outcome.out) + outcome.err;
   if (!outcome.succeeded()) {
     Strings shown;
     for (const auto& word : action.argv) {
       shown.push_back(graph_.with_real_paths(word));
     }
-    const bool compiler_was_killed = messages.find("Killed signal") != std::string::npos;
+    const bool compiler_was_killed = matches("*Killed signal*|*died due to signal 9*|*failed due to "
+                                             "signal*Killed*|*command: Killed*|*\nKilled\n*|Killed\n*",
+                                             messages) ||
+                                     outcome.exit_status == 128 + 9;
     throw Error("{} {}{}\n{}{}", action.label, outcome.describe(),
                 compiler_was_killed ? ": the compiler was killed; if memory ran out, try a lower -j" : "",
                 action.shows_command ? "$ " + display_command(shown) + "\n" : "",
@@ -91,7 +98,7 @@ CommandRunner::Result CommandRunner::run(const Action& action, const fs::path& f
   Result result = {collect_reads(action, folder, outcome), messages};
   for (const Strings* files : {&action.inputs, static_cast<const Strings*>(&result.reads.files)}) {
     for (const auto& file : *files) {
-      const std::string real = graph_.real_path(file);
+      const std::string real = graph_.real_path(action.offered.contains(file) ? action.offered.at(file) : file);
       if (!real.starts_with('/')) {
         continue;
       }
@@ -105,10 +112,10 @@ CommandRunner::Result CommandRunner::run(const Action& action, const fs::path& f
     }
   }
   // A file that appeared during the run may have come too late to shadow what was read.
-  for (const auto& ingredient : observe_reads(observer_, graph_, action, result.reads)) {
+  for (const auto& ingredient : observe_reads(observer_, graph_, action, result.reads, find_)) {
     const std::string rival =
         ingredient.label.starts_with(rival_label) ? graph_.real_path(ingredient.label.substr(rival_label.size())) : "";
-    if (!rival.empty() && os::link_status(rival).changed_ns >= start_ns) {
+    if (rival.starts_with('/') && os::link_status(rival).changed_ns >= start_ns) {
       observer_.confirm_unchanged_since(rival, start_ns);
     }
   }

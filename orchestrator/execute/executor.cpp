@@ -1,5 +1,6 @@
 #include "execute/executor.hpp"
 
+#include "execute/budget.hpp"
 #include "execute/command.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
@@ -40,10 +41,19 @@ struct Record {
   }
 };
 
+void place(const fs::path& file, const fs::path& target) {
+  fs::create_directories(target.parent_path());
+  std::error_code error;
+  link_or_copy(file, target, error);
+  if (error) {
+    throw fs::filesystem_error("cannot prepare a command's folder", target, error);
+  }
+}
+
 class Executor {
 public:
   Executor(const Graph& graph, Store& store, Observer& observer, const ExecuteOptions& options)
-      : graph_(graph), store_(store), observer_(observer), options_(options), runner_(observer, graph) {}
+      : graph_(graph), store_(store), observer_(observer), options_(options), runner_(observer, graph, find_) {}
 
   Execution run() {
     const fs::path literals = store_.make_folder();
@@ -78,7 +88,7 @@ private:
     std::map<std::string, size_t> producers;
     for (size_t i = 0; i < nodes_.size(); ++i) {
       result_.reports.push_back({graph_.actions[i].label});
-      for (const auto& input : graph_.actions[i].inputs) {
+      for (const auto& input : graph_.actions[i].prerequisites()) {
         if (const auto producer = producers.find(input); producer != producers.end()) {
           nodes_[producer->second].dependents.push_back(i);
           ++nodes_[i].unfinished_inputs;
@@ -133,19 +143,12 @@ private:
     }
   }
 
-  /// The file is empty for an input under a mount.
   Artifact find_input(const std::string& path) {
-    {
-      const std::scoped_lock lock(mutex_);
-      if (const auto made = result_.artifacts.find(path); made != result_.artifacts.end()) {
-        return made->second;
-      }
-    }
-    const Digest digest = observer_.digest(graph_.real_path(path));
-    if (digest.empty()) {
+    Artifact artifact = find_(path);
+    if (artifact.digest.empty()) {
       throw Error("cannot read {}; check that it exists and is readable", graph_.real_path(path));
     }
-    return {digest, {}};
+    return artifact;
   }
 
   /// The one traversal that both the key and `explain` come from.
@@ -174,6 +177,7 @@ private:
       return;
     }
 
+    const Budget::Share share(budget_, action);
     // The slot comes first: holding a key while waiting for one could starve a build that has one.
     std::optional<os::Jobserver::Slot> slot;
     if (options_.jobserver) {
@@ -185,8 +189,8 @@ private:
     }
     log::progress(fmt::format("{} [{}/{}] {}", options_.title, finished_.load(), nodes_.size(), action.label));
     report.start = std::chrono::steady_clock::now();
-    Record record = action.function ? call_function(action) : run_command(action);
-    report.observed = observe_reads(observer_, graph_, action, record.reads);
+    Record record = action.function ? call_function(action) : run_command(action, share.threads());
+    report.observed = observe_reads(observer_, graph_, action, record.reads, find_);
     record.state_of_reads = digest_of_ingredients(report.observed);
     accept(action, key, record, report, State::executed);
   }
@@ -194,7 +198,7 @@ private:
   bool restore(const Action& action, const Digest& key, ActionReport& report) {
     for (auto& fields : store_.records(key)) {
       const Record record = Record::decode(std::move(fields));
-      report.observed = observe_reads(observer_, graph_, action, record.reads);
+      report.observed = observe_reads(observer_, graph_, action, record.reads, find_);
       if (digest_of_ingredients(report.observed) == record.state_of_reads &&
           record.outputs.size() == action.outputs.size() &&
           std::ranges::all_of(record.outputs, [&](const Digest& output) { return store_.pin(output); })) {
@@ -233,7 +237,7 @@ private:
     return record;
   }
 
-  Record run_command(const Action& action) {
+  Record run_command(const Action& action, unsigned threads) {
     const fs::path folder = store_.make_folder();
     for (const auto& [name, target] : graph_.mounts) {
       fs::create_directory_symlink(target, folder / name);
@@ -243,15 +247,19 @@ private:
     }
     for (const auto& input : action.inputs) {
       if (const Artifact artifact = find_input(input); !artifact.file.empty()) {
-        fs::create_directories((folder / input).parent_path());
-        std::error_code error;
-        link_or_copy(artifact.file, folder / input, error);
-        if (error) {
-          throw fs::filesystem_error("cannot prepare " + action.label, folder / input, error);
-        }
+        place(artifact.file, folder / input);
       }
     }
-    auto [reads, messages] = runner_.run(action, folder);
+    for (const auto& [path, source] : action.offered) {
+      const Artifact artifact = find_input(source);
+      if (artifact.file.empty()) {
+        fs::create_directories((folder / path).parent_path());
+        fs::create_symlink(graph_.real_path(source), folder / path);
+      } else {
+        place(artifact.file, folder / path);
+      }
+    }
+    auto [reads, messages] = runner_.run(action, folder, threads);
     Record record = {std::move(reads), {}, std::move(messages), {}};
     for (const auto& output : action.outputs) {
       if (!fs::is_regular_file(folder / output)) {
@@ -267,7 +275,13 @@ private:
   Store& store_;
   Observer& observer_;
   const ExecuteOptions& options_;
+  const ArtifactFinder find_ = [this](const std::string& path) {
+    const std::scoped_lock lock(mutex_);
+    return result_.find(path, graph_, observer_);
+  };
   CommandRunner runner_;
+  // Under make, each job has one token and so one thread.
+  Budget budget_{options_.jobs, options_.memory_mib, !(options_.jobserver && options_.jobserver->offered())};
 
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -283,6 +297,11 @@ private:
 
 size_t Execution::count(ActionReport::State state) const {
   return std::ranges::count(reports, state, &ActionReport::state);
+}
+
+Artifact Execution::find(const std::string& path, const Graph& graph, Observer& observer) const {
+  const auto made = artifacts.find(path);
+  return made != artifacts.end() ? made->second : Artifact{observer.digest(graph.real_path(path)), {}};
 }
 
 Execution execute(const Graph& graph, Store& store, Observer& observer, const ExecuteOptions& options) {

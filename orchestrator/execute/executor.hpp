@@ -8,12 +8,6 @@
 
 namespace orchestrate {
 
-struct Artifact {
-  Digest digest;
-  /// Valid while the Store object lives.
-  fs::path file;
-};
-
 struct ActionReport {
   enum class State { waiting, stale, cached, executed };
 
@@ -37,10 +31,13 @@ struct Execution {
   std::map<std::string, Artifact> artifacts;
 
   size_t count(ActionReport::State state) const;
+  /// See ArtifactFinder.
+  Artifact find(const std::string& path, const Graph& graph, Observer& observer) const;
 };
 
 struct ExecuteOptions {
   unsigned jobs = 1;
+  unsigned memory_mib = 0;
   os::Jobserver* jobserver = nullptr;
   /// Runs nothing: an action that is not cached stays stale, and those after it stay waiting.
   bool dry_run = false;

@@ -104,7 +104,7 @@ std::vector<Explanation> explain(const Graph& graph, Observer& observer, const E
     Explanation explanation = {action.label, report.state == ActionReport::State::stale, {}};
     const auto last = positions.find(action.label);
     if (!explanation.will_run) {
-      for (const auto& input : action.inputs) {
+      for (const auto& input : action.prerequisites()) {
         if (pending_outputs.contains(input)) {
           append_unique(explanation.reasons, "waits for " + pending_outputs[input]);
         }
@@ -115,7 +115,8 @@ std::vector<Explanation> explain(const Graph& graph, Observer& observer, const E
       const std::string* const fields = &saved[last->second];
       compare(graph, decode(fields[1]), by_label(report.ingredients), explanation.reasons);
       compare(graph, decode(fields[2]),
-              by_label(observe_reads(observer, graph, action, {decode_list(fields[3]), decode_list(fields[4])})),
+              by_label(observe_reads(observer, graph, action, {decode_list(fields[3]), decode_list(fields[4])},
+                                     [&](const std::string& path) { return dry_run.find(path, graph, observer); })),
               explanation.reasons);
       if (explanation.reasons.empty()) {
         explanation.reasons = {"its result is no longer in the store"};

@@ -80,13 +80,18 @@ Strings find_include_tests(std::string_view source) {
   return names;
 }
 
-Ingredients observe_reads(Observer& observer, const Graph& graph, const Action& action, const Reads& reads) {
+Ingredients observe_reads(Observer& observer, const Graph& graph, const Action& action, const Reads& reads,
+                          const ArtifactFinder& find) {
   Ingredients state;
   std::set<std::string> names(reads.tested_names.begin(), reads.tested_names.end());
   std::set<std::string> folders(action.search_dirs.begin(), action.search_dirs.end());
   const std::set<std::string> was_read(reads.files.begin(), reads.files.end());
   for (const auto& file : reads.files) {
-    state.push_back({std::string(file_label) + file, observer.digest(graph.real_path(file))});
+    const auto offered = action.offered.find(file);
+    const std::string real = graph.real_path(file);
+    state.push_back({std::string(file_label) + file, offered != action.offered.end() ? find(offered->second).digest
+                                                     : real.starts_with('/')         ? observer.digest(real)
+                                                                                     : ""});
     add_names(file, action.search_dirs, names);
     // A quoted include is first looked for beside the file that has it.
     folders.insert(fs::path(file).parent_path());
@@ -98,6 +103,12 @@ Ingredients observe_reads(Observer& observer, const Graph& graph, const Action& 
   for (const auto& folder : folders) {
     const std::string real = graph.real_path(folder);
     if (!real.starts_with('/')) {
+      for (const auto& name : names) {
+        if (const std::string path = fs::path(folder) / name;
+            action.offered.contains(path) && !was_read.contains(path)) {
+          state.push_back({std::string(rival_label) + path, "present"});
+        }
+      }
       continue;
     }
     const Strings& entries = observer.list(real);

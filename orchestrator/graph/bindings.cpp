@@ -24,8 +24,8 @@ Strings header_flags(const Planner& planner, const Recipe& recipe) {
 }
 
 /// Patterns for the files whose declarations are bound: by default the listed headers and whatever
-/// they include from the project.
-Strings own_files(const Recipe& recipe) {
+/// they include from the project, apart from other libraries' headers.
+Strings own_files(const Planner& planner, const Recipe& recipe) {
   Strings patterns;
   const auto literally = [](const std::string& path) { return replace_all(replace_all(path, "[", "[[]"), "|", "?"); };
   for (const auto& pattern : recipe.declared_in) {
@@ -35,6 +35,11 @@ Strings own_files(const Recipe& recipe) {
     patterns.push_back((header.starts_with('/') ? "" : "*/") + literally(header));
   }
   if (recipe.declared_in.empty() && !is_all_from_toolkit(recipe)) {
+    for (const auto& other : planner.libraries()) {
+      for (const auto& header : other.name == recipe.name || is_all_from_toolkit(other) ? Strings() : other.headers) {
+        patterns.push_back("!*/" + literally(header));
+      }
+    }
     patterns.push_back(fmt::format("{}/*", project_mount));
     for (const auto& folder : recipe.include_dirs) {
       if (folder.starts_with('/') && !folder.starts_with("/usr/")) {
@@ -78,7 +83,7 @@ std::string add_scan(Planner& planner, const Recipe& recipe, const std::string& 
                    {source},
                    {output},
                    {planner.host.scanner, source, output, Action::depfile}};
-  append(action.argv, own_files(recipe));
+  append(action.argv, own_files(planner, recipe));
   append(action.argv, {"--", "-std=c++17", "-w", "-fretain-comments-from-system-headers",
                        fmt::format("-DORCHESTRATE_CUDA_MAJOR={}", planner.toolkit.major)});
   append(action.argv, header_flags(planner, recipe));
@@ -163,6 +168,8 @@ void plan_library(Planner& planner, const Recipe& recipe) {
       {planner.in_package(fmt::format("cy{}.pxd", name)), emit::cy_declarations},
       {planner.in_package(fmt::format("cy{}.h", name)),
        [package](const auto& library) { return emit::cy_header(library, package); }},
+      {planner.in_package(fmt::format("{}_pybind11.h", name)),
+       [package](const auto& library) { return emit::pybind11_header(library, package); }},
       {planner.in_package(fmt::format("{}.pyi", name)), emit::lowpp_stub},
   };
   add_generator(planner, recipe, "generate", files, package);

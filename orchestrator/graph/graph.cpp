@@ -2,6 +2,14 @@
 
 namespace orchestrate {
 
+Strings Action::prerequisites() const {
+  Strings paths = inputs;
+  for (const auto& file : offered) {
+    paths.push_back(file.second);
+  }
+  return paths;
+}
+
 std::string Graph::real_path(const std::string& path) const {
   const size_t slash = std::min(path.find('/'), path.size());
   const auto mount = mounts.find(path.substr(0, slash));

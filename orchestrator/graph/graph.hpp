@@ -30,6 +30,9 @@ struct Action {
   std::function<Files(const Files&)> function = {};
   os::Variables environment = {};
 
+  /// Files that the command finds in its folder, each with the path that it comes from. Unlike an
+  /// input, one counts only if the command reads it.
+  std::map<std::string, std::string> offered = {};
   Reports reports = Reports::nothing;
   /// Where the command looks for files by name, so that a newly shadowing file is noticed.
   Strings search_dirs = {};
@@ -39,6 +42,15 @@ struct Action {
   bool shows_command = true;
   /// A rough running time. The longest chains start first.
   int cost = 1;
+
+  /// A command that can use several threads is told how many, in an argument outside its key.
+  std::string threads_flag = {};
+  unsigned most_threads = 1;
+  /// Stated for commands that need more than a host compiler does.
+  unsigned memory_per_thread_mib = 0;
+
+  /// The inputs, and the sources of what is offered.
+  Strings prerequisites() const;
 };
 
 struct Graph {
@@ -52,6 +64,8 @@ struct Graph {
   /// Real folders from which no action may read, each with the reason.
   std::map<std::string, std::string> forbidden;
   Strings launcher;
+  /// Shown for every build of this graph, even one with nothing to do.
+  Strings warnings;
 
   /// What the build folder holds: a path within it, to a path of any of the three kinds.
   std::map<std::string, std::string> published;

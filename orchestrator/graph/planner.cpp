@@ -82,18 +82,46 @@ void Planner::publish_text(const std::string& path, std::string text) {
   graph.published[path] = path;
 }
 
+std::map<std::string, std::string> Planner::published_matching(const std::string& pattern) const {
+  auto found = graph.published;
+  std::erase_if(found, [&](const auto& file) { return !matches(pattern, file.first); });
+  return found;
+}
+
+std::string Planner::find_toolkit_library(const std::string& name) {
+  for (const char* subfolder : {"", "/stubs"}) {
+    for (size_t i = 0; i < toolkit.library_dirs.size(); ++i) {
+      for (const char* ending : {".so", ".so.[0-9]|.so.[0-9][0-9]", ".a"}) {
+        for (const auto& file : observer.list(toolkit.library_dirs[i] + subfolder)) {
+          if (file.starts_with("lib" + name) && matches(ending, file.substr(3 + name.size()))) {
+            const std::string mount = fmt::format("cudalib{}", i);
+            graph.mounts[mount] = toolkit.library_dirs[i];
+            return fmt::format("{}{}/{}", mount, subfolder, file);
+          }
+        }
+      }
+    }
+  }
+  return {};
+}
+
+Strings Planner::compile_flags(const Compiler& compiler, const Strings& flags) const {
+  Strings all = {"-fPIC", fmt::format("-DORCHESTRATE_CUDA_MAJOR={}", toolkit.major)};
+  append(all, flags);
+  append(all, debug ? Strings{"-O0", "-g"} : Strings{"-DNDEBUG"});
+  append(all, compiler.flags);
+  append(all, {fmt::format("-fdebug-prefix-map={}=.", stable_working_folder),
+               fmt::format("-ffile-prefix-map={}/=", project_mount)});
+  return all;
+}
+
 std::string Planner::add_compile(const Compiler& compiler, const Compile& compile) {
   Action action = {"compile " + compile.label, compiler.identity, compile.inputs, {compile.object}, compiler.command};
   append_unique(action.inputs, compile.source);
-  append(action.argv, {"-fPIC", fmt::format("-DORCHESTRATE_CUDA_MAJOR={}", toolkit.major)});
-  append(action.argv, compile.flags);
-  append(action.argv, debug ? Strings{"-O0", "-g"} : Strings{"-DNDEBUG"});
-  append(action.argv, compiler.flags);
-
-  // Compilers record $PWD, if it is true, as their working folder; this name is true everywhere.
+  append(action.argv, compile_flags(compiler, compile.flags));
+  action.offered = compile.offered;
   action.environment = compiler.environment;
-  action.environment["PWD"] = "/proc/self/cwd";
-  append(action.argv, {"-fdebug-prefix-map=/proc/self/cwd=.", fmt::format("-ffile-prefix-map={}/=", project_mount)});
+  action.environment["PWD"] = stable_working_folder;
   // Launchers hash this too, so they also notice a compiler that was replaced behind its driver.
   Strings seed = {compile.object};
   for (const auto& ingredient : compiler.identity) {

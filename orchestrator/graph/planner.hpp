@@ -41,6 +41,13 @@ public:
   Strings add_resources(std::string_view folder, const std::string& to);
   void publish_text(const std::string& path, std::string text);
 
+  /// The part of `graph.published` whose paths match.
+  std::map<std::string, std::string> published_matching(const std::string& pattern) const;
+
+  /// The toolkit's file for `-l<name>`, as actions see it, or "". Wheels lack the unversioned names
+  /// that a linker would look for.
+  std::string find_toolkit_library(const std::string& name);
+
   /// The toolkit's include folders, as actions see them.
   const Strings& toolkit_includes() const { return toolkit_includes_; }
 
@@ -53,7 +60,14 @@ public:
     /// These go before the user's own flags, which can thus override them.
     Strings flags;
     int cost = 1;
+    /// See Action::offered.
+    std::map<std::string, std::string> offered = {};
   };
+  /// Compilers record $PWD, if it is true, as their working folder; this name is true everywhere.
+  static constexpr const char* stable_working_folder = "/proc/self/cwd";
+
+  /// A host compiler's flags: `flags`, then the configuration's, then the user's.
+  Strings compile_flags(const Compiler& compiler, const Strings& flags) const;
   /// Returns the object.
   std::string add_compile(const Compiler& compiler, const Compile& compile);
 

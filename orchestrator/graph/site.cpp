@@ -1,7 +1,7 @@
 #include "graph/site.hpp"
 
+#include "emit/python.hpp"
 #include "support/error.hpp"
-#include "support/log.hpp"
 #include "support/quote.hpp"
 
 namespace orchestrate {
@@ -16,6 +16,7 @@ import os
 
 CUDA_MAJOR = {}
 TOOLKIT_LIBRARY_DIRS: list[bytes] = [{}]
+BUNDLED_NEEDS: dict[str, list[str]] = {{{}}}
 
 try:
     _lease = os.open(os.path.join(os.path.dirname(__file__), "{}.orchestrate-build"), os.O_RDONLY)
@@ -29,34 +30,20 @@ else:
 
 std::string top_package(const Manifest& manifest) { return manifest.package.substr(0, manifest.package.find('.')); }
 
-void walk(Observer& observer, const fs::path& root, const fs::path& relative, int depth, Strings& files) {
+void walk(Observer& observer, const fs::path& root, const fs::path& relative, const std::string& skipped, int depth,
+          Strings& files) {
   if (depth > deepest_folder) {
     throw Error("{} is more than {} folders deep; is a link there pointing to its own parent?",
                 (root / relative).string(), deepest_folder);
   }
   for (const auto& name : observer.list(relative.empty() ? root : root / relative)) {
-    if (matches(".*|*~|*.pyc|#*#", name)) {
+    if (matches(".*|*~|*.pyc|#*#", name) || relative / name == skipped) {
       continue;
     }
     if (observer.is_directory(root / relative / name)) {
-      walk(observer, root, relative / name, depth + 1, files);
+      walk(observer, root, relative / name, skipped, depth + 1, files);
     } else if (observer.is_file(root / relative / name)) {
       files.push_back(relative / name);
-    }
-  }
-}
-
-void plan_bundles(Planner& planner) {
-  for (const auto& recipe : planner.libraries()) {
-    const std::string file = Planner::in_project(recipe.bundle);
-    if (recipe.bundle.empty()) {
-      continue;
-    }
-    if (planner.observer.is_file(planner.graph.real_path(file))) {
-      planner.graph.published[planner.in_package("_libs/" + recipe.sonames[0])] = file;
-    } else {
-      log::warning(fmt::format("{} is missing, so it is not bundled; the package will need {} installed where it runs",
-                               recipe.bundle, recipe.sonames[0]));
     }
   }
 }
@@ -72,14 +59,21 @@ std::string source_folder(Observer& observer, const Manifest& manifest) {
   return {};
 }
 
-Strings files_under(Observer& observer, const fs::path& folder) {
+Strings files_under(Observer& observer, const fs::path& folder, const std::string& skipped) {
   Strings files;
-  walk(observer, folder, {}, 0, files);
+  walk(observer, folder, {}, skipped, 0, files);
   return files;
 }
 
-void plan_site(Planner& planner) {
-  plan_bundles(planner);
+void plan_site(Planner& planner, const std::vector<Module>& modules, const std::map<std::string, Strings>& bundled) {
+  Strings needs;
+  for (const auto& [soname, needed] : bundled) {
+    needs.push_back(quote(soname) + ": " + emit::python_list(needed));
+  }
+  Strings compiled;
+  for (const Module& module : modules) {
+    std::ranges::transform(module.sources, std::back_inserter(compiled), Planner::in_project);
+  }
   Strings folders;
   for (const auto& folder : planner.toolkit.library_dirs) {
     folders.push_back("b" + quote_bytes(folder));
@@ -89,7 +83,7 @@ void plan_site(Planner& planner) {
     up += "../";
   }
   planner.publish_text(planner.in_package("_internal/_build.py"),
-                       fmt::format(build_module, planner.toolkit.major, join(folders, ", "), up));
+                       fmt::format(build_module, planner.toolkit.major, join(folders, ", "), join(needs, ", "), up));
   planner.graph.published.erase(planner.in_package("_internal/_build.pyi"));
 
   // Levels above the package get no __init__.py, so they can be shared with other projects.
@@ -101,6 +95,9 @@ void plan_site(Planner& planner) {
     for (const auto& file : files_under(planner.observer, planner.manifest.root / folder / top)) {
       const std::string source = Planner::in_project(fs::path(folder) / top / file);
       const std::string target = fmt::format("site/{}/{}", top, file);
+      if (file.ends_with(".pyx") || contains(compiled, source)) {
+        continue;
+      }
       if (target == init) {
         init_text = planner.observer.read(planner.graph.real_path(source)).value_or("");
       } else if (target != marker && !planner.graph.published.emplace(target, source).second) {

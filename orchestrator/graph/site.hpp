@@ -1,5 +1,6 @@
 #pragma once
 
+#include "graph/modules.hpp"
 #include "graph/planner.hpp"
 
 namespace orchestrate {
@@ -7,11 +8,12 @@ namespace orchestrate {
 /// The folder that holds the project's own top-level package: "src", "." or, with none, "".
 std::string source_folder(Observer& observer, const Manifest& manifest);
 
-/// The files under a folder, relative to it, without hidden files, backups and bytecode.
-Strings files_under(Observer& observer, const fs::path& folder);
+/// The files under a folder, relative to it, without hidden files, backups and bytecode, and
+/// without the subfolder `skipped`.
+Strings files_under(Observer& observer, const fs::path& folder, const std::string& skipped = "");
 
-/// Completes `site/`: the project's own package, bundled libraries, and the files that make the
-/// generated package one. Call it last.
-void plan_site(Planner& planner);
+/// Completes `site/` with the project's own package, less the sources of its modules, and with the
+/// files that make the generated package one. `bundled` is what `plan_bundles` returned.
+void plan_site(Planner& planner, const std::vector<Module>& modules, const std::map<std::string, Strings>& bundled);
 
 } // namespace orchestrate

@@ -63,9 +63,7 @@ void check_library_name(const Node& library, const Strings& siblings) {
 }
 
 std::string read_package(const Node& value) {
-  const Strings parts = split(value.string(), ".");
-  const auto usable = [](const std::string& part) { return is_identifier(part) && !is_python_keyword(part); };
-  if (parts.empty() || join(parts, ".") != value.text || !std::ranges::all_of(parts, usable)) {
+  if (!is_module_name(value.string())) {
     value.location.fail(fmt::format("'{}' is not a Python package name such as \"acme.bindings\"", value.text));
   }
   return value.text;
@@ -84,6 +82,21 @@ std::vector<int> read_majors(const Node& value) {
     value.location.fail("list at least one CUDA major, such as [13, 12]");
   }
   return majors;
+}
+
+std::vector<Extension> read_extensions(const std::vector<Node>& tables, const Node* cython, int major) {
+  CythonSettings shared;
+  if (cython) {
+    const Node chosen = cython->for_major(major);
+    TableReader reader(chosen);
+    read_cython_settings(reader, shared);
+    reader.finish();
+  }
+  std::vector<Extension> extensions;
+  for (const auto& table : tables) {
+    extensions.push_back(read_extension(table.for_major(major), shared));
+  }
+  return extensions;
 }
 
 } // namespace
@@ -132,7 +145,7 @@ Manifest parse_manifest(std::string_view text, const fs::path& root) {
     throw UsageError("{} has no [tool.orchestrate] table; `orchestrate init` adds one", file);
   }
 
-  Manifest manifest = {root, {}, {13, 12}, {}, {}};
+  Manifest manifest = {.root = root};
   TableReader reader(*table);
   if (const Node* package = reader.required("package", "\"acme.bindings\"")) {
     manifest.package = read_package(*package);
@@ -141,11 +154,15 @@ Manifest parse_manifest(std::string_view text, const fs::path& root) {
     manifest.majors = read_majors(*cuda);
   }
   manifest.launcher = reader.strings("launcher");
+  manifest.strict = reader.boolean("strict", false);
   const auto& libraries = reader.entries("library");
+  const auto& extensions = reader.entries("extension");
+  const Node* cython = reader.optional("cython");
   reader.finish();
 
   for (const int major : manifest.majors) {
     manifest.libraries[major];
+    manifest.extensions[major] = read_extensions(extensions, cython, major);
   }
   for (const auto& library : libraries) {
     check_library_name(library, table->find("library")->keys());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "manifest/extension.hpp"
 #include "manifest/recipe.hpp"
 #include "support/observer.hpp"
 
@@ -15,9 +16,12 @@ struct Manifest {
   /// Dotted name of the package that receives the generated modules.
   std::string package;
   /// The current line first.
-  std::vector<int> majors;
+  std::vector<int> majors = {13, 12};
   Strings launcher;
+  /// A missing bundled library is an error.
+  bool strict = false;
   std::map<int, std::vector<Recipe>> libraries;
+  std::map<int, std::vector<Extension>> extensions;
 
   /// Fails, listing the registered lines, unless `major` is one.
   void require_major(int major) const;

@@ -15,7 +15,7 @@ constexpr std::array inline_commands = {"p",   "c",    "e",       "a",    "b",  
 std::string without_markers(std::string line) {
   line = trim(line);
   if (line.ends_with("*/")) {
-    line.erase(line.find_last_not_of("*", line.size() - 2) + 1);
+    line.erase(line.find_last_not_of('*', line.size() - 2) + 1);
   }
   const bool marked = line.starts_with('/') || line.starts_with('*');
   return trim(line.substr(marked ? std::min(line.find_first_not_of("/*!<"), line.size()) : 0));

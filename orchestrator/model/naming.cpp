@@ -59,7 +59,7 @@ std::string without_prefix(const std::string& name, const Strings& prefixes) {
   return name;
 }
 
-std::string unreserved(std::string name) { return is_python_keyword(name) ? name + "_" : name; }
+std::string unreserved(const std::string& name) { return is_python_keyword(name) ? name + "_" : name; }
 
 std::string function_name(const Recipe& recipe, const std::string& c_name) {
   return unreserved(snake_case(with_words(recipe, without_prefix(c_name, recipe.prefixes))));

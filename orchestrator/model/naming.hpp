@@ -14,7 +14,7 @@ std::string snake_case(std::string_view name);
 std::string without_prefix(const std::string& name, const Strings& prefixes);
 
 /// Adds an underscore to a Python keyword.
-std::string unreserved(std::string name);
+std::string unreserved(const std::string& name);
 
 std::string function_name(const Recipe& recipe, const std::string& c_name);
 std::string parameter_name(const Recipe& recipe, const std::string& c_name);

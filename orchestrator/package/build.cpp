@@ -1,6 +1,9 @@
 #include "package/build.hpp"
 
 #include "graph/bindings.hpp"
+#include "graph/bundles.hpp"
+#include "graph/extensions.hpp"
+#include "graph/python_steps.hpp"
 #include "graph/site.hpp"
 #include "package/build_directory.hpp"
 
@@ -12,16 +15,16 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr size_t builds_kept = 8;
-constexpr size_t fields_per_build = 6;
+constexpr size_t fields_per_build = 7;
 constexpr const char* snapshot_prefix = "snapshot-";
 
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
 /// Whatever decides a build and is not one of the observer's facts.
 std::string snapshot_name(const BuildOptions& options) {
-  return snapshot_prefix +
-         digest_of_fields({"1", os::own_executable(), options.root, fs::current_path(), join(options.cuda, ","),
-                           options.python, encode_record(options.toolkits), options.debug ? "debug" : "release"});
+  return snapshot_prefix + digest_of_fields({"1", os::own_executable(), options.root, fs::current_path(),
+                                             join(options.cuda, ","), options.python, encode_record(options.toolkits),
+                                             options.debug ? "debug" : "release", options.strict ? "strict" : ""});
 }
 
 std::string reports_name(int major) { return fmt::format("reports-cu{}", major); }
@@ -31,7 +34,7 @@ Strings make_snapshot(Observer& observer, const std::vector<Built>& builds) {
   Strings results;
   for (const auto& built : builds) {
     append(results, {std::to_string(built.major), built.toolkit, built.toolkit_version, built.python, built.key,
-                     std::to_string(built.executed + built.cached)});
+                     std::to_string(built.executed + built.cached), encode_record(built.warnings)});
   }
   Strings snapshot = observer.save();
   snapshot.push_back(encode_record(results));
@@ -44,7 +47,8 @@ std::vector<Built> builds_in(const Strings& snapshot, const BuildDirectory& dire
   for (size_t i = 0; i + fields_per_build <= results.size(); i += fields_per_build) {
     const int major = std::stoi(results[i]);
     builds.push_back({major, results[i + 1], results[i + 2], results[i + 3], results[i + 4],
-                      directory.folder(major, results[i + 4]), 0, std::stoul(results[i + 5]), 0});
+                      directory.folder(major, results[i + 4]), 0, std::stoul(results[i + 5]), 0,
+                      decode_record(results[i + 6]).value_or(Strings())});
   }
   return builds;
 }
@@ -72,14 +76,19 @@ Built build_major(Workspace& workspace, int major, BuildDirectory& directory, Tr
           folder,
           execution.count(ActionReport::State::executed),
           execution.count(ActionReport::State::cached),
-          seconds_since(start)};
+          seconds_since(start),
+          planner.graph.warnings};
 }
 
 } // namespace
 
 void plan_project(Planner& planner) {
+  const std::vector<Module> modules = find_modules(planner.observer, planner.manifest, planner.toolkit.major);
   plan_bindings(planner);
-  plan_site(planner);
+  const auto bundled = plan_bundles(planner);
+  plan_extensions(planner, modules);
+  plan_site(planner, modules, bundled);
+  plan_module_stubs(planner, modules);
 }
 
 std::vector<Built> build_project(const BuildOptions& options, Trace& trace) {

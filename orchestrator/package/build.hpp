@@ -16,6 +16,7 @@ struct Built {
   size_t executed = 0;
   size_t cached = 0;
   double seconds = 0;
+  Strings warnings = {};
 
   fs::path site() const { return folder / "site"; }
 };

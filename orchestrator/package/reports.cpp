@@ -19,7 +19,8 @@ std::string compile_commands(const Graph& graph, const fs::path& folder) {
       if (word == "-MF" || word == "-o") {
         ++i;
       } else if (word != "-MD") {
-        arguments.push_back(quote(word == "-c" ? "-fsyntax-only" : graph.with_real_paths(word)));
+        arguments.push_back(
+            quote(word == "-c" && !action.source.ends_with(".cu") ? "-fsyntax-only" : graph.with_real_paths(word)));
       }
     }
     entries.push_back(fmt::format(R"( {{"directory": {}, "file": {}, "arguments": [{}]}})", quote(folder.string()),

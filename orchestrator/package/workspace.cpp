@@ -1,6 +1,7 @@
 #include "package/workspace.hpp"
 
 #include "graph/bindings.hpp"
+#include "graph/modules.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
 #include "support/os/capacity.hpp"
@@ -39,12 +40,15 @@ Workspace::Workspace(const BuildOptions& options, Observer& observer)
 
 Workspace::Workspace(const BuildOptions& options, Observer& observer, Manifest project)
     : manifest(std::move(project)), majors(chosen_majors(options.cuda, manifest, observer)),
-      host(probe_host(observer, options.python)), options_(options), observer_(observer) {}
+      host(probe_host(observer, options.python)), options_(options), observer_(observer) {
+  manifest.strict = manifest.strict || options.strict;
+}
 
 const Toolkit& Workspace::toolkit(int major) {
   if (!toolkits_.contains(major)) {
-    toolkits_[major] = find_toolkit(
-        observer_, {major, needed_toolkit_headers(observer_, manifest, major), options_.toolkits, host.python.path});
+    toolkits_[major] =
+        find_toolkit(observer_, {major, needed_toolkit_headers(observer_, manifest, major), options_.toolkits,
+                                 host.python.path, needs_nvcc(observer_, manifest, major)});
   }
   return toolkits_[major];
 }
@@ -54,9 +58,11 @@ Planner Workspace::planner(int major) { return {observer_, manifest, host, toolk
 Execution Workspace::execute(const Planner& planner, bool dry_run) {
   // Under make, the tokens are the limit.
   const bool under_make = options_.jobserver && options_.jobserver->offered();
-  const unsigned jobs = options_.jobs ? options_.jobs : under_make ? 64 : os::default_jobs();
-  return orchestrate::execute(planner.graph, store, observer_,
-                              {jobs, options_.jobserver, dry_run, fmt::format("cu{}", planner.toolkit.major)});
+  const os::Capacity capacity = os::capacity();
+  const unsigned jobs = options_.jobs ? options_.jobs : under_make ? 64 : capacity.jobs();
+  return orchestrate::execute(
+      planner.graph, store, observer_,
+      {jobs, capacity.memory_mib, options_.jobserver, dry_run, fmt::format("cu{}", planner.toolkit.major)});
 }
 
 void until_inputs_settle(Observer& observer, const std::function<void()>& attempt) {

@@ -13,6 +13,7 @@ struct BuildOptions {
   std::string python;
   Strings toolkits;
   bool debug = false;
+  bool strict = false;
   /// 0 for the default.
   unsigned jobs = 0;
   os::Jobserver* jobserver = nullptr;

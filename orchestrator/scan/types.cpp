@@ -44,7 +44,10 @@ void TypeReader::note_typedef(CXCursor cursor) {
 bool TypeReader::is_own(CXCursor cursor) {
   const auto [entry, added] = own_by_file_.try_emplace(clang::position_of(cursor).file);
   if (added) {
-    entry->second = matches_any(own_files_, entry->first);
+    const auto first = std::ranges::find_if(own_files_, [&](const std::string& pattern) {
+      return matches(pattern.substr(pattern.starts_with('!') ? 1 : 0), entry->first);
+    });
+    entry->second = first != own_files_.end() && !first->starts_with('!');
   }
   return entry->second;
 }

@@ -10,7 +10,8 @@ namespace orchestrate {
 /// Turns clang's types into plain data, and collects every enum and record that they reach.
 class TypeReader {
 public:
-  /// `own_files` are patterns for the paths of the library's own headers.
+  /// `own_files` are patterns for the paths of the library's own headers. The first that matches
+  /// decides, and one that starts with `!` says no.
   TypeReader(c::Declarations& into, Strings own_files) : into_(into), own_files_(std::move(own_files)) {}
 
   /// Call for every typedef before anything is read: a tag type goes by its first typedef's name.

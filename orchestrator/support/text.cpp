@@ -91,6 +91,12 @@ bool is_python_keyword(std::string_view text) {
   return keywords.contains(text);
 }
 
+bool is_module_name(const std::string& text) {
+  const Strings parts = split(text, ".");
+  const auto usable = [](const std::string& part) { return is_identifier(part) && !is_python_keyword(part); };
+  return !parts.empty() && join(parts, ".") == text && std::ranges::all_of(parts, usable);
+}
+
 bool matches(const std::string& pattern, const std::string& text) {
   if (!has_wildcard(pattern)) {
     return pattern == text;

@@ -21,6 +21,8 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 bool is_identifier(std::string_view text);
 bool is_number(std::string_view text);
 bool is_python_keyword(std::string_view text);
+/// Identifiers, none of them a keyword, joined by dots.
+bool is_module_name(const std::string& text);
 
 /// Shell-style matching with `*`, `?` and `[...]`; `|` separates alternatives.
 bool matches(const std::string& pattern, const std::string& text);

@@ -138,9 +138,9 @@ void add_program_identity(Observer& observer, const std::string& program, Ingred
   }
 }
 
-Compiler probe_compiler(Observer& observer, Language language) {
+Compiler probe_compiler(Observer& observer, Language language, const char* variable) {
   const bool cxx = language == Language::cxx;
-  const char* const variable = cxx ? "CXX" : "CC";
+  variable = variable ? variable : cxx ? "CXX" : "CC";
   Compiler compiler;
   compiler.command = split_words(observer.variable(variable));
   while (!compiler.command.empty() && contains(launcher_names, fs::path(compiler.command[0]).filename().string())) {
@@ -149,6 +149,10 @@ Compiler probe_compiler(Observer& observer, Language language) {
   }
   if (compiler.command.empty()) {
     compiler.command = {cxx ? "c++" : "cc"};
+  }
+  // NVCC_CCBIN may name the compiler's folder.
+  if (compiler.command[0].starts_with('/') && observer.is_directory(compiler.command[0])) {
+    compiler.command[0] += "/g++";
   }
   const std::string program = observer.find_program(compiler.command[0]);
   if (program.empty()) {

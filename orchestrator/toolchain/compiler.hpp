@@ -41,7 +41,8 @@ struct Compiler {
   Ingredients identity;
 };
 
-Compiler probe_compiler(Observer& observer, Language language);
+/// `variable` names the compiler, if not CC or CXX.
+Compiler probe_compiler(Observer& observer, Language language, const char* variable = nullptr);
 
 /// The content of a program and of the shared libraries that it loads.
 void add_program_identity(Observer& observer, const std::string& program, Ingredients& identity);

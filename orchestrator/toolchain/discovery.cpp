@@ -61,7 +61,12 @@ std::optional<Toolkit> try_place(Observer& observer, const Place& place, const T
   for (Toolkit& toolkit : inspect_toolkit_root(observer, place.root)) {
     verdict = "its headers are CUDA " + toolkit.version();
     if (toolkit.major == request.major) {
-      const Strings missing = toolkit.lacking(observer, request.headers);
+      Strings missing = toolkit.lacking(observer, request.headers);
+      if (request.needs_nvcc && toolkit.nvcc.empty()) {
+        missing.emplace_back(toolkit.layout == "wheels" && toolkit.major == 12
+                                 ? "nvcc, which NVIDIA's CUDA 12 wheels do not include (conda-forge has it)"
+                                 : "nvcc");
+      }
       if (missing.empty()) {
         toolkit.origin = place.origin;
         return toolkit;

@@ -12,6 +12,7 @@ struct ToolkitRequest {
   Strings named;
   /// The interpreter's import path, for NVIDIA's wheels.
   Strings python_path;
+  bool needs_nvcc = false;
 };
 
 /// The first toolkit of the right major that has the headers. A named one is never passed over:

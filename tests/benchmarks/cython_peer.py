@@ -38,15 +38,27 @@ cdef int check(long status) except -1:
     return 0
 """
 
-C_TYPES = {"int32": "int", "uint32": "unsigned int", "int64": "long", "uint64": "size_t", "float32": "float", "float64": "double"}
+C_TYPES = {
+    "int32": "int",
+    "uint32": "unsigned int",
+    "int64": "long",
+    "uint64": "size_t",
+    "float32": "float",
+    "float64": "double",
+}
 
 
 def write_project(folder, functions):
     functions = {name: function for name, function in functions.items() if function["symbol"]}
-    lookups = "\n".join(f'    p_{name} = dlsym(library, "{function["symbol"]}")' for name, function in functions.items())
+    lookups = "\n".join(
+        f'    p_{name} = dlsym(library, "{function["symbol"]}")' for name, function in functions.items()
+    )
     files = {
         "setup.py": [SETUP],
-        "loader.pyx": [*(f"cdef void* p_{name}" for name in functions), LOADER.format(pointers=", ".join(f"p_{name}" for name in functions), lookups=lookups)],
+        "loader.pyx": [
+            *(f"cdef void* p_{name}" for name in functions),
+            LOADER.format(pointers=", ".join(f"p_{name}" for name in functions), lookups=lookups),
+        ],
         "loader.pxd": [],
         "cy.pyx": ["cimport loader"],
         "cy.pxd": [],

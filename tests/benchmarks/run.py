@@ -1,6 +1,6 @@
 """Times orchestrate and its peers side by side, and prints medians and ratios.
 
-After tests/run:  build/venv/bin/python tests/benchmarks/run.py
+After tests/run:  build/venv/bin/python tests/benchmarks/run.py [bindings] [extensions]
 """
 
 import json
@@ -16,6 +16,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+import cmake_peer
 import cython_peer
 from harness import Project
 from provisions import CATALOGUE, ORCHESTRATE
@@ -67,7 +68,25 @@ def call_time(project, module, call):
     return float(project.python(code))
 
 
-def main(scratch):
+def extensions(scratch):
+    ours = Project(scratch / "kernels", scratch / "store").copy_from("examples/kernels")
+    site = shutil.copytree(ours.build()["site"], scratch / "bindings")
+    ways = {"orchestrate": [ORCHESTRATE, "run", "--", "python", "-c", "import dense.layers"]}
+    for name, options in [("scikit-build-core", ""), ("the same without LTO", "NO_EXTRAS")]:
+        ways[name] = cmake_peer.install(scratch / f"peer{len(ways)}", ours, site, options)
+
+    for source in ("scale.cu", "module.cpp"):
+        times = {name: [] for name in ways}
+        for run in range(3):
+            with open(ours.root / "src" / source, "a") as file:
+                file.write(f"int edit_{source[0]}{run} = 1;\n")
+            for name, command in ways.items():
+                times[name].append(seconds(command, ours.root, ours.env))
+        medians = {name: statistics.median(values) for name, values in times.items()}
+        report(f"edit {source}, then import", medians.pop("orchestrate"), "s", **medians)
+
+
+def bindings(scratch):
     ours = Project(scratch / "ours", scratch / "store").make_catalogue("cublas")
     cython, ninja = scratch / "cython", scratch / "ninja"
     cython_peer.write_project(cython, ours.json("coverage")["libraries"][0]["api"]["functions"])
@@ -78,7 +97,9 @@ def main(scratch):
     cython_cold = setuptools(0)
     report("cold build of cublas", median(3, lambda _: cold_build_time(ours)), "s", Cython=cython_cold)
     everything = Project(scratch / "everything", scratch / "other store").make_catalogue(*CATALOGUE)
-    report("cold build of all 16 libraries", cold_build_time(everything), "s", **{"Cython for cublas alone": cython_cold})
+    report(
+        "cold build of all 16 libraries", cold_build_time(everything), "s", **{"Cython for cublas alone": cython_cold}
+    )
 
     write_ninja_project(ours, ninja)
     seconds(["ninja"], ninja, ours.env)
@@ -87,16 +108,28 @@ def main(scratch):
     time.sleep(2)  # younger files are hashed again each time
     idle = {"setuptools": median(7, setuptools), "ninja": median(51, lambda _: seconds(["ninja"], ninja, ours.env))}
     report("no-op", median(51, lambda _: build_time(ours)), "ms", **idle)
-    report("switch to a built major", median(51, lambda run: build_time(ours, "--cuda", str(12 + run % 2))), "ms", **idle)
-    report("no-op with all 16 libraries", median(51, lambda _: build_time(everything)), "ms", setuptools=idle["setuptools"])
+    report(
+        "switch to a built major", median(51, lambda run: build_time(ours, "--cuda", str(12 + run % 2))), "ms", **idle
+    )
+    report(
+        "no-op with all 16 libraries", median(51, lambda _: build_time(everything)), "ms", setuptools=idle["setuptools"]
+    )
 
     size = sum(path.stat().st_size for path in Path(ours.build()["site"]).rglob("*.so"))
     report("stripped size of cublas", size, "kB", Cython=sum(path.stat().st_size for path in cython.glob("*.so")))
-    ours.env |= {"ORCHESTRATE_LIBRARY_CUBLAS": ours.json("stub")["stand_ins"][0]["path"], "PYTHONPATH": os.fspath(cython)}
-    for work, call in [("call with one argument", "destroy(4096)"), ("call with 14 arguments", f"sgemm({'4096, ' * 14})")]:
+    ours.env |= {
+        "ORCHESTRATE_LIBRARY_CUBLAS": ours.json("stub")["stand_ins"][0]["path"],
+        "PYTHONPATH": os.fspath(cython),
+    }
+    for work, call in [
+        ("call with one argument", "destroy(4096)"),
+        ("call with 14 arguments", f"sgemm({'4096, ' * 14})"),
+    ]:
         report(work, call_time(ours, "acme.bindings.cublas", call), "ns", Cython=call_time(ours, "lowpp", call))
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        main(Path(temporary))
+        for part in (bindings, extensions):
+            if part.__name__ in sys.argv or len(sys.argv) == 1:
+                part(Path(temporary))

@@ -79,19 +79,19 @@ TEST_F(Cgroups, TheTightestAncestorCounts) {
   os::write_file(folder / "a/cpu.max", "250000 100000\n");
   os::write_file(folder / "a/b/cpu.max", "max 100000\n");
   os::write_file(folder / "a/b/memory.max", "max\n");
-  EXPECT_EQ(os::limit_by_cgroups(64, "0::/a/b\n", folder), 3);
-  EXPECT_EQ(os::limit_by_cgroups(64, "0::/other\n", folder), 64);
+  EXPECT_EQ(os::limit_by_cgroups({64, 1 << 20}, "0::/a/b\n", folder).jobs(), 3);
+  EXPECT_EQ(os::limit_by_cgroups({64, 1 << 20}, "0::/other\n", folder).jobs(), 64);
   os::write_file(folder / "memory.max", "1200000000\n");
-  EXPECT_EQ(os::limit_by_cgroups(64, "0::/a/b\n", folder), 2);
+  EXPECT_EQ(os::limit_by_cgroups({64, 1 << 20}, "0::/a/b\n", folder).jobs(), 2);
 }
 
 TEST_F(Cgroups, VersionOneLeavesAtLeastOneJob) {
   os::write_file(folder / "cpu,cpuacct/job/cpu.cfs_quota_us", "400000\n");
   os::write_file(folder / "cpu,cpuacct/job/cpu.cfs_period_us", "100000\n");
   const std::string membership = "3:cpu,cpuacct:/job\n2:memory:/job\n";
-  EXPECT_EQ(os::limit_by_cgroups(64, membership, folder), 4);
+  EXPECT_EQ(os::limit_by_cgroups({64, 1 << 20}, membership, folder).jobs(), 4);
   os::write_file(folder / "memory/job/memory.limit_in_bytes", "1000\n");
-  EXPECT_EQ(os::limit_by_cgroups(64, membership, folder), 1);
+  EXPECT_EQ(os::limit_by_cgroups({64, 1 << 20}, membership, folder).jobs(), 1);
 }
 
 using Facts = WithFolder;

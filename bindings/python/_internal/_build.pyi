@@ -1,2 +1,3 @@
 CUDA_MAJOR: int
 TOOLKIT_LIBRARY_DIRS: list[bytes]
+BUNDLED_NEEDS: dict[str, list[str]]

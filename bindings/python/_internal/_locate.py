@@ -7,7 +7,7 @@ import os
 import sys
 
 from . import utils
-from ._build import CUDA_MAJOR, TOOLKIT_LIBRARY_DIRS
+from ._build import BUNDLED_NEEDS, CUDA_MAJOR, TOOLKIT_LIBRARY_DIRS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -155,6 +155,7 @@ class _Search:
             self.remedy = f"Correct or unset {self.override_variable}."
             yield self.try_file(os.path.abspath(override), vetted=True)
             return
+        _load_bundled_dependencies(self.sonames[0], set())
         yield from self.in_folders((_BUNDLED,))
         yield from (self.try_linker(soname, only_if_loaded=True) for soname in self.sonames)
         yield from self.in_folders(() if self.from_driver else _preferred_folders())
@@ -178,6 +179,14 @@ def _opens(file: str, only_if_loaded: bool = False) -> bool:
     except OSError:
         return False
     return True
+
+
+def _load_bundled_dependencies(soname: str, seen: set[str]) -> None:
+    """The dynamic linker does not know the folder, but takes a library that is loaded already."""
+    for needed in BUNDLED_NEEDS.get(soname, []):
+        if needed not in seen:
+            _load_bundled_dependencies(needed, seen | {needed})
+            _opens(os.path.join(_BUNDLED, needed))
 
 
 _lock = _thread.RLock()  # type: ignore[attr-defined,unused-ignore]

@@ -4,11 +4,19 @@
 
 namespace orchestrate::os {
 
-/// How many compilers fit this process's CPUs, its memory, and the cgroup limits on both.
-unsigned default_jobs();
+struct Capacity {
+  unsigned processors = 1;
+  unsigned memory_mib = 0;
 
-/// The jobs that the limits of a process's cgroups and of their ancestors allow, at most `jobs`.
-/// `membership` is the text of /proc/self/cgroup; both cgroup versions are understood.
-unsigned limit_by_cgroups(unsigned jobs, const std::string& membership, const fs::path& mount);
+  /// How many host compilers fit both.
+  unsigned jobs() const;
+};
+
+/// What this process may use, within its cgroups' limits.
+Capacity capacity();
+
+/// Applies the limits of a process's cgroups and of their ancestors. `membership` is the text of
+/// /proc/self/cgroup; both cgroup versions are understood.
+Capacity limit_by_cgroups(Capacity whole, const std::string& membership, const fs::path& mount);
 
 } // namespace orchestrate::os

@@ -1,0 +1,173 @@
+// The casters behind each library's generated `<name>_pybind11.h`.
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+#include <cstdint>
+
+namespace orchestrate {
+
+/// A parameter that takes what a generated function's plain pointer takes: an address, None, a
+/// buffer, a struct, or a device array.
+struct Memory {
+  void* address = nullptr;
+  /// In bytes, or -1 for a bare address.
+  pybind11::ssize_t size = -1;
+  bool readonly = false;
+
+  /// Throws ValueError if the memory is known to be too short, or is read-only and T is not const.
+  template <typename T> T* as(size_t count = 0) const {
+    if (size >= 0 && count > static_cast<size_t>(size) / sizeof(T)) {
+      throw pybind11::value_error("the memory holds " + std::to_string(size / sizeof(T)) + " items, not " +
+                                  std::to_string(count));
+    }
+    if (readonly && !std::is_const_v<T>) {
+      throw pybind11::value_error("the memory is read-only");
+    }
+    return static_cast<T*>(address);
+  }
+};
+
+namespace detail {
+
+namespace py = pybind11;
+
+inline py::object internal(const char* module, const char* name) {
+  return py::module_::import((std::string(PYBIND11_TOSTRING(ORCHESTRATE_PACKAGE) "._internal.") + module).c_str())
+      .attr(name);
+}
+
+[[noreturn]] inline void raise_status(const char* module, const char* exception, long long code) {
+  const py::gil_scoped_acquire gil;
+  // The cy layer has set an error already if it could not load the function.
+  if (!PyErr_Occurred()) {
+    const py::object type = py::module_::import(module).attr(exception);
+    py::set_error(type, type(code));
+  }
+  throw py::error_already_set();
+}
+
+/// A caster that declines lets pybind11 try the next overload, and report the signatures.
+template <typename Load> bool decline_on_type_error(Load load) {
+  try {
+    load();
+    return true;
+  } catch (py::error_already_set& error) {
+    if (!error.matches(PyExc_TypeError)) {
+      throw;
+    }
+    return false;
+  }
+}
+
+template <typename Caster> const py::object& class_of() {
+  PYBIND11_CONSTINIT static py::gil_safe_call_once_and_store<py::object> storage;
+  return storage
+      .call_once_and_store_result([] { return py::module_::import(Caster::module_name).attr(Caster::class_name); })
+      .get_stored();
+}
+
+template <typename Enum, typename Caster> struct EnumCaster {
+  using Integer = std::underlying_type_t<Enum>;
+  template <typename T> using cast_op_type = py::detail::cast_op_type<T>;
+
+  bool load(py::handle source, bool convert) {
+    py::detail::make_caster<Integer> number;
+    const bool loaded = (convert || py::isinstance(source, class_of<Caster>())) && number.load(source, false);
+    value = static_cast<Enum>(loaded ? static_cast<Integer>(number) : 0);
+    return loaded;
+  }
+
+  static py::handle cast(Enum source, py::return_value_policy /*policy*/, py::handle /*parent*/) {
+    return py::object(class_of<Caster>().attr("_from_c")[py::int_(static_cast<Integer>(source))]).release();
+  }
+
+  operator Enum*() { return &value; }
+  operator Enum&() { return value; }
+
+  Enum value = {};
+};
+
+/// A pointer or reference refers to the Python object's own memory. A result is copied.
+template <typename Struct, typename Caster> struct StructCaster {
+  template <typename T> using cast_op_type = py::detail::cast_op_type<T>;
+
+  bool load(py::handle source, bool convert) {
+    const bool exact = py::isinstance(source, class_of<Caster>());
+    return source.is_none() || ((exact || convert) && decline_on_type_error([&] {
+                                  owner = internal("_structs", "coerce")(class_of<Caster>(), source);
+                                  // C++ may write through the pointer, so a read-only struct is passed as a copy.
+                                  owner =
+                                      owner.attr("readonly").template cast<bool>() ? owner.attr("__copy__")() : owner;
+                                  pointer = reinterpret_cast<Struct*>(owner.attr("ptr").template cast<uintptr_t>());
+                                }));
+  }
+
+  static py::handle cast(const Struct* source, py::return_value_policy policy, py::handle parent) {
+    return source ? cast(*source, policy, parent) : py::none().release();
+  }
+
+  static py::handle cast(const Struct& source, py::return_value_policy /*policy*/, py::handle /*parent*/) {
+    return class_of<Caster>()
+        .attr("from_bytes")(py::bytes(reinterpret_cast<const char*>(&source), sizeof source))
+        .release();
+  }
+
+  operator Struct*() { return pointer; }
+  operator Struct&() { return pointer ? *pointer : throw py::reference_cast_error(); }
+
+  py::object owner;
+  Struct* pointer = nullptr;
+};
+
+template <typename Opaque> struct HandleCaster {
+  static constexpr auto name = py::detail::io_name("int | None", "int");
+  template <typename T> using cast_op_type = Opaque*;
+
+  bool load(py::handle source, bool /*convert*/) {
+    return decline_on_type_error(
+        [&] { pointer = reinterpret_cast<Opaque*>(internal("utils", "_handle")(source).template cast<uintptr_t>()); });
+  }
+
+  static py::handle cast(const Opaque* source, py::return_value_policy /*policy*/, py::handle /*parent*/) {
+    return py::int_(reinterpret_cast<uintptr_t>(source)).release();
+  }
+
+  operator Opaque*() { return pointer; }
+
+  Opaque* pointer = nullptr;
+};
+
+} // namespace detail
+} // namespace orchestrate
+
+template <> struct pybind11::detail::type_caster<orchestrate::Memory> {
+  PYBIND11_TYPE_CASTER(orchestrate::Memory,
+                       const_name(PYBIND11_TOSTRING(ORCHESTRATE_PACKAGE) "._internal._types.Pointer"));
+
+  bool load(handle source, bool /*convert*/) {
+    return orchestrate::detail::decline_on_type_error([&] {
+      const tuple region = orchestrate::detail::internal("utils", "_region")(source);
+      value = {reinterpret_cast<void*>(region[0].cast<uintptr_t>()), region[1].cast<ssize_t>(), region[2].cast<bool>()};
+      // An export stops another thread from resizing the buffer during the call.
+      pinned = value.size > 0 ? reinterpret_steal<object>(PyMemoryView_FromObject(source.ptr())) : object();
+      PyErr_Clear();
+    });
+  }
+
+  object pinned;
+};
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and string literals
+#define ORCHESTRATE_CLASS_CASTER(Base, Type, module, python_name)                                                      \
+  template <>                                                                                                          \
+  struct pybind11::detail::type_caster<Type> : orchestrate::detail::Base<Type, pybind11::detail::type_caster<Type>> {  \
+    static constexpr const char* module_name = module;                                                                 \
+    static constexpr const char* class_name = python_name;                                                             \
+    static constexpr auto name = const_name(module "." python_name);                                                   \
+  };
+#define ORCHESTRATE_ENUM_CASTER(Type, module, name) ORCHESTRATE_CLASS_CASTER(EnumCaster, Type, module, name)
+#define ORCHESTRATE_STRUCT_CASTER(Type, module, name) ORCHESTRATE_CLASS_CASTER(StructCaster, Type, module, name)
+#define ORCHESTRATE_HANDLE_CASTER(Type)                                                                                \
+  template <> struct pybind11::detail::type_caster<Type> : orchestrate::detail::HandleCaster<Type> {};
+// NOLINTEND(bugprone-macro-parentheses)

@@ -1,0 +1,37 @@
+"""cythonize.py SOURCE MODULE OUTPUT DIRECTIVES COMPILE_TIME_VALUES INCLUDE_FOLDER..."""
+
+import ast
+import difflib
+import importlib
+import sys
+from typing import Any
+
+from reads import Reads, write_depfile
+
+
+def checked_directives(given: dict[str, Any]) -> dict[str, Any]:
+    known = importlib.import_module("Cython.Compiler.Options").get_directive_defaults()
+    for name in given.keys() - known.keys():
+        near = difflib.get_close_matches(name, known, 1)
+        sys.exit(f"Cython has no directive {name!r}" + (f"; did you mean {near[0]!r}?" if near else ""))
+    return given
+
+
+def main(source: str, module: str, output: str, directives: str, values: str, *folders: str) -> None:
+    compiler = importlib.import_module("Cython.Compiler.Main")
+    options = compiler.CompilationOptions(
+        cplus=True,
+        output_file=output,
+        include_path=list(folders),
+        compiler_directives=checked_directives(ast.literal_eval(directives)),
+        compile_time_env=ast.literal_eval(values),
+    )
+    reads = Reads()
+    if compiler.compile_single(source, options, full_module_name=module).num_errors:
+        sys.exit(1)
+    # Cython's own code and templates are absolute paths, and its version stands for them.
+    write_depfile([path for path in reads.paths() if not path.startswith("/") or path.endswith((".pxd", ".pxi"))])
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

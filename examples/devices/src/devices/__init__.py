@@ -1,0 +1,1 @@
+"""Facts about CUDA devices, for whichever major this was built for."""

@@ -1,0 +1,1 @@
+cdef long page_size() noexcept nogil

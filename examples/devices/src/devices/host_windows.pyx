@@ -1,0 +1,2 @@
+cdef long page_size() noexcept nogil:
+    return 4096

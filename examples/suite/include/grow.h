@@ -1,0 +1,5 @@
+#pragma once
+
+#include "core.h"
+
+coreShape_t growPadded(coreShape_t shape, int margin);

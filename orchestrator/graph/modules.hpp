@@ -1,0 +1,23 @@
+#pragma once
+
+#include "manifest/manifest.hpp"
+
+namespace orchestrate {
+
+/// One hand-written module, with its patterns resolved against the project's files.
+struct Module {
+  std::string name;
+  const Extension* settings = nullptr;
+  /// Relative to the project.
+  Strings sources;
+
+  bool has_source(std::string_view ending) const;
+  /// "acme/kernels".
+  std::string path() const;
+};
+
+std::vector<Module> find_modules(Observer& observer, const Manifest& manifest, int major);
+
+bool needs_nvcc(Observer& observer, const Manifest& manifest, int major);
+
+} // namespace orchestrate

@@ -1,0 +1,76 @@
+#include "manifest/extension.hpp"
+
+#include "support/quote.hpp"
+
+namespace orchestrate {
+namespace {
+
+std::string python_literal(const Node& value) {
+  switch (value.kind) {
+  case Node::Kind::boolean: return value.boolean() ? "True" : "False";
+  case Node::Kind::integer: return value.text;
+  case Node::Kind::string: return quote(value.text);
+  default: value.location.fail("expected a string, a whole number, true or false");
+  }
+}
+
+/// Dotted keys such as `warn.unused` are tables to TOML, and one name to Cython.
+void read_values(const std::vector<Node>& entries, const std::string& prefix,
+                 std::map<std::string, std::string>& into) {
+  for (const auto& entry : entries) {
+    if (entry.kind == Node::Kind::table) {
+      read_values(entry.children, prefix + entry.name + ".", into);
+    } else {
+      into[prefix + entry.name] = python_literal(entry);
+    }
+  }
+}
+
+} // namespace
+
+void read_cython_settings(TableReader& reader, CythonSettings& settings) {
+  read_values(reader.entries("directives"), "", settings.directives);
+  read_values(reader.entries("compile-time"), "", settings.compile_time);
+}
+
+Extension read_extension(const Node& table, const CythonSettings& shared) {
+  Extension extension;
+  extension.name = table.name;
+  extension.location = table.location;
+  if (std::ranges::count(table.name, '*') > 1 || !is_module_name(replace_all(table.name, "*", "x"))) {
+    table.location.fail("expected a module's dotted name in quotes, such as \"acme.kernels\", with at most one *");
+  }
+  TableReader reader(table);
+  if (const Node* sources = reader.required("sources", R"(["src/kernels.cu"])")) {
+    extension.sources = sources->strings();
+  }
+  extension.exclude = reader.strings("exclude");
+  extension.strip_suffix = reader.strings("strip-suffix");
+  extension.include_dirs = reader.strings("include-dirs");
+  extension.package_include_dirs = reader.strings("package-include-dirs");
+  extension.defines = reader.strings("defines");
+  extension.flags = reader.strings("flags");
+  extension.c_flags = reader.strings("c-flags");
+  extension.link_flags = reader.strings("link-flags");
+  extension.library_dirs = reader.strings("library-dirs");
+  extension.libraries = reader.strings("libraries");
+  extension.limited_api = reader.boolean("limited-api", false);
+  extension.precompile = reader.boolean("precompile", true);
+  extension.stubs = reader.boolean("stubs", true);
+  extension.architectures = reader.strings("architectures");
+  extension.nvcc_flags = reader.strings("nvcc-flags");
+  extension.relocatable_device_code = reader.boolean("relocatable-device-code", false);
+  if (const Node* cudart = reader.optional("cudart")) {
+    extension.cudart = static_cast<Extension::Cudart>(1 + cudart->choice({"static", "shared", "none"}));
+  }
+  extension.cython = shared;
+  read_cython_settings(reader, extension.cython);
+  if (!table.find("sources") && !table.children.empty() && table.children[0].find("sources")) {
+    table.location.fail("put a dotted name in quotes: [tool.orchestrate.extension.\"" + table.name + "." +
+                        table.children[0].name + "\"]");
+  }
+  reader.finish();
+  return extension;
+}
+
+} // namespace orchestrate
