@@ -63,9 +63,14 @@ def write_ninja_project(project, folder):
     (folder / "build.ninja").write_text("\n".join(lines) + "\n")
 
 
-def call_time(project, module, call):
-    code = f"import timeit; from {module} import {call.partition('(')[0]}; print(min(timeit.repeat({call!r}, globals=globals(), number=10**6)) / 1e6)"
-    return float(project.python(code))
+def call_times(project, call):
+    """Ours and Cython's, taking turns so that the machine's noise falls on both."""
+    code = f"""
+    import timeit, lowpp, acme.bindings.cublas as ours
+    timers = [timeit.Timer({call!r}, globals={{name: getattr(module, name) for name in ("destroy", "sgemm")}}) for module in (ours, lowpp)]
+    print(*(min(times) / 1e5 for times in zip(*([timer.timeit(10**5) for timer in timers] for _ in range(50)))))
+    """
+    return map(float, project.python(code).split())
 
 
 def extensions(scratch):
@@ -125,7 +130,8 @@ def bindings(scratch):
         ("call with one argument", "destroy(4096)"),
         ("call with 14 arguments", f"sgemm({'4096, ' * 14})"),
     ]:
-        report(work, call_time(ours, "acme.bindings.cublas", call), "ns", Cython=call_time(ours, "lowpp", call))
+        we, they = call_times(ours, call)
+        report(work, we, "ns", Cython=they)
 
 
 if __name__ == "__main__":
