@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(orchestrate VERSION 0.1.0 LANGUAGES CXX)
 
 option(ORCHESTRATE_TESTS "Build the unit tests, and treat warnings as errors" OFF)

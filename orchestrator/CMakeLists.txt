@@ -3,8 +3,8 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${ORC
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     ${PROJECT_SOURCE_DIR}/bindings/* ${PROJECT_SOURCE_DIR}/stubs/*)
-list(FILTER resources INCLUDE REGEX "\\.(h|cpp|py|pyi|toml)$")
+     ${PROJECT_SOURCE_DIR}/bindings/* ${PROJECT_SOURCE_DIR}/stubs/* package/scripts/*)
+list(FILTER resources INCLUDE REGEX "\\.(h|cpp|pxd|py|pyi|toml)$")
 list(TRANSFORM resources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE resource_paths)
 add_custom_command(
   OUTPUT resources.cpp
@@ -40,9 +40,17 @@ add_executable(orchestrate ${cli_sources})
 target_link_libraries(orchestrate PRIVATE stages CLI11::CLI11)
 target_precompile_headers(orchestrate REUSE_FROM stages)
 
-set_target_properties(orchestrate orchestrate-scan PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 if(SKBUILD)
+  # An old-style RPATH also serves the libraries' own dependencies. The folder ends in `lib`, since
+  # LLVM's libraries look in $ORIGIN/../lib.
+  set_target_properties(orchestrate orchestrate-scan PROPERTIES
+                        INSTALL_RPATH $ORIGIN/../lib/orchestrate/lib LINK_OPTIONS LINKER:--disable-new-dtags)
   install(TARGETS orchestrate orchestrate-scan DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  install(DIRECTORY ${LIBCLANG_BUILTIN_HEADERS}/ DESTINATION ${SKBUILD_DATA_DIR}/lib/orchestrate/include)
+  install(CODE "set(PROGRAMS \"$<TARGET_FILE:orchestrate>;$<TARGET_FILE:orchestrate-scan>\")
+                set(DESTINATION \"${SKBUILD_DATA_DIR}/lib/orchestrate/lib\")
+                include(\"${PROJECT_SOURCE_DIR}/cmake/BundleLibraries.cmake\")")
 else()
+  set_target_properties(orchestrate orchestrate-scan PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS orchestrate orchestrate-scan)
 endif()

@@ -126,6 +126,23 @@ class Project:
         )
         return self
 
+    def git(self, *arguments):
+        identity = ["-c", "user.name=tests", "-c", "user.email=tests@example.com"]
+        subprocess.run(["git", *identity, *arguments], cwd=self.root, check=True, capture_output=True)
+
+    def commit(self):
+        self.git("init")
+        self.git("add", "--", ".", ":!build")
+        self.git("commit", "--allow-empty", "-m", "change")
+
+    def make_installable(self, table='name = "acme"\nversion = "1.0"'):
+        """Add what an installer needs. With a table, that is the whole of [project]."""
+        manifest = (self.root / "pyproject.toml").read_text()
+        project = "" if "[project]" in manifest else f"[project]\n{table}\n"
+        backend = '[build-system]\nrequires = ["cuda-orchestrate"]\nbuild-backend = "cuda_orchestrate.backend"\n'
+        self.write("pyproject.toml", (backend + project + manifest).encode())
+        return self
+
     def clone(self, root, store=None):
         other = Project(root, store or self.store)
         other.env = self.env | {"ORCHESTRATE_CACHE_DIR": str(other.store)}
@@ -171,3 +188,40 @@ class Project:
         (root / "include/cuda_runtime_api.h").write_text(f"#define CUDART_VERSION {major * 1000 + minor * 10}\n")
         self.env[f"ORCHESTRATE_CUDA{major}_HOME"] = str(root)
         return root
+
+
+class Environment:
+    """A virtual environment with no pip of its own, worked on by the tests' pip and uv."""
+
+    def __init__(self, root, project, python=sys.executable):
+        self.root, self.project = root, project
+        subprocess.run([python, "-m", "venv", "--without-pip", root], check=True)
+        self.executable = root / "bin/python"
+
+    def call(self, *command, status=0, **variables):
+        env = (
+            self.project.env | {"VIRTUAL_ENV": str(self.root)} | {name: str(value) for name, value in variables.items()}
+        )
+        result = subprocess.run(list(map(str, command)), cwd=self.root, env=env, capture_output=True, text=True)
+        assert result.returncode == status, result.stdout + result.stderr
+        return (result.stdout + result.stderr).strip()
+
+    def pip(self, *arguments):
+        return self.call(sys.executable, "-m", "pip", "--python", self.executable, *arguments)
+
+    def uv(self, *arguments):
+        # uv reads none of pip's settings, so it is told of the system's certificates.
+        return self.call(
+            sys.executable,
+            "-m",
+            "uv",
+            "pip",
+            *arguments,
+            "--python",
+            self.executable,
+            UV_NATIVE_TLS=1,
+            UV_CACHE_DIR=self.root.parent / "uv",
+        )
+
+    def python(self, code, **options):
+        return self.call(self.executable, "-c", textwrap.dedent(code), **options)

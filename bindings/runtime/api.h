@@ -8,6 +8,11 @@
 #include <stdio.h>
 #include <string.h>
 
+// `orchestrate verify` reads a module's major from this, which stripping keeps.
+#define ORCHESTRATE_QUOTE(text) #text
+#define ORCHESTRATE_EXPANDED(text) ORCHESTRATE_QUOTE(text)
+__asm__(".ident \"orchestrate-cuda-major=" ORCHESTRATE_EXPANDED(ORCHESTRATE_CUDA_MAJOR) "\"");
+
 namespace orchestrate::runtime {
 
 inline constexpr const char* api_capsule_name = "orchestrate.runtime.1";

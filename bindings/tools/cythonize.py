@@ -1,8 +1,12 @@
-"""cythonize.py SOURCE MODULE OUTPUT DIRECTIVES COMPILE_TIME_VALUES INCLUDE_FOLDER..."""
+"""cythonize.py SOURCE MODULE OUTPUT DIRECTIVES COMPILE_TIME_VALUES
+
+The include folders are the lines of ORCHESTRATE_CYTHON_PATH.
+"""
 
 import ast
 import difflib
 import importlib
+import os
 import sys
 from typing import Any
 
@@ -17,12 +21,12 @@ def checked_directives(given: dict[str, Any]) -> dict[str, Any]:
     return given
 
 
-def main(source: str, module: str, output: str, directives: str, values: str, *folders: str) -> None:
+def main(source: str, module: str, output: str, directives: str, values: str) -> None:
     compiler = importlib.import_module("Cython.Compiler.Main")
     options = compiler.CompilationOptions(
         cplus=True,
         output_file=output,
-        include_path=list(folders),
+        include_path=os.environ["ORCHESTRATE_CYTHON_PATH"].split("\n"),
         compiler_directives=checked_directives(ast.literal_eval(directives)),
         compile_time_env=ast.literal_eval(values),
     )

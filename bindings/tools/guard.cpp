@@ -6,6 +6,9 @@
 #define QUOTE(text) #text
 #define EXPANDED(text) QUOTE(text)
 
+// For `orchestrate verify`.
+__asm__(".ident \"orchestrate-cuda-major=" EXPANDED(ORCHESTRATE_CUDA_MAJOR) "\"");
+
 extern "C" PyObject* orchestrate_module_init();
 
 extern "C" __attribute__((visibility("default"))) PyObject* ORCHESTRATE_INIT() {

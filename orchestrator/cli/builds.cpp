@@ -18,12 +18,7 @@ std::vector<Built> build_and_summarise(const Arguments& arguments) {
   if (!arguments.trace.empty()) {
     os::write_file(arguments.trace, trace.json());
   }
-  for (const auto& built : builds) {
-    std::ranges::for_each(built.warnings, log::warning);
-    log::info(fmt::format("CUDA {}: {} ran, {} cached, {}", built.toolkit_version, built.executed, built.cached,
-                          built.seconds < 1 ? fmt::format("{:.0f} ms", built.seconds * 1000)
-                                            : fmt::format("{:.1f} s", built.seconds)));
-  }
+  summarise(builds);
   return builds;
 }
 
@@ -35,6 +30,15 @@ void report_removal(const BuildDirectory::Removal& removal) {
 }
 
 } // namespace
+
+void summarise(const std::vector<Built>& builds) {
+  for (const auto& built : builds) {
+    std::ranges::for_each(built.warnings, log::warning);
+    log::info(fmt::format("CUDA {}: {} ran, {} cached, {}", built.toolkit_version, built.executed, built.cached,
+                          built.seconds < 1 ? fmt::format("{:.0f} ms", built.seconds * 1000)
+                                            : fmt::format("{:.1f} s", built.seconds)));
+  }
+}
 
 int build(const Arguments& arguments) {
   json builds = json::array();

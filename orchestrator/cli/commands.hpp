@@ -1,6 +1,6 @@
 #pragma once
 
-#include "package/workspace.hpp"
+#include "package/build.hpp"
 
 namespace orchestrate::cli {
 
@@ -27,6 +27,12 @@ struct Arguments {
   std::string prefix;
   Strings include_dirs;
 
+  // wheel
+  bool suffix = false;
+  bool editable = false;
+  bool metadata = false;
+  bool requirements = false;
+
   // gc and coverage
   std::string max_size;
   bool all = false;
@@ -34,6 +40,9 @@ struct Arguments {
   /// The build options for the project around the working folder. Fails if there is none.
   BuildOptions project() const;
 };
+
+/// Logs each build's warnings and its summary line.
+void summarise(const std::vector<Built>& builds);
 
 /// Each returns the exit status.
 int build(const Arguments& arguments);
@@ -51,5 +60,10 @@ int add(const Arguments& arguments);
 
 int coverage(const Arguments& arguments);
 int stub(const Arguments& arguments);
+
+int wheel(const Arguments& arguments);
+int sdist(const Arguments& arguments);
+int develop(const Arguments& arguments);
+int verify(const Arguments& arguments);
 
 } // namespace orchestrate::cli

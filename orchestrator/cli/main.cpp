@@ -24,6 +24,7 @@ public:
     if (argc < 2 || app_.get_subcommands([&](CLI::App* known) { return known->get_name() == argv[1]; }).empty()) {
       add_toolchain_commands();
       add_project_commands();
+      add_package_commands();
     }
     try {
       app_.parse(argc, argv);
@@ -194,6 +195,28 @@ private:
     stand_in.add_option("library", arguments_.words, "Only these libraries");
     stand_in.add_option("-o,--output", arguments_.output, "The folder to write to; by default stand-ins/cu<major>")
         ->type_name("DIR");
+  }
+
+  CLI::App& packaging(CLI::App& command) {
+    command.add_option("-o,--output", arguments_.output, "The folder to write to; by default dist")->type_name("DIR");
+    return reporting(command);
+  }
+
+  void add_package_commands() {
+    building(command(app_, "develop", develop, "Install the project so that each import is up to date",
+                     "develop --cuda 12"));
+    CLI::App& made = building(packaging(
+        command(app_, "wheel", wheel, "Make a wheel for one major, or one for several", "wheel --cuda all -o dist")));
+    made.add_flag("--suffix", arguments_.suffix, "Name it <name>-cu<major>");
+    made.add_flag("--editable", arguments_.editable, "Make the wheel of an editable install");
+    made.add_flag("--metadata", arguments_.metadata, "Write only the .dist-info folder; needs no toolkit");
+    made.add_flag("--requirements", arguments_.requirements, "Print, as JSON, what an isolated build must install");
+    with_python(
+        packaging(command(app_, "sdist", sdist, "Make a source distribution; needs no toolkit", "sdist -o dist")));
+    with_python(reporting(command(app_, "verify", verify, "Check a wheel's RECORD, tags, modules and linkage",
+                                  "verify dist/*.whl")))
+        .add_option("wheel", arguments_.words, "The files to check")
+        ->required();
   }
 
   os::Jobserver jobserver_;

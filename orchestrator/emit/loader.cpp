@@ -2,6 +2,7 @@
 #include "emit/emit.hpp"
 #include "emit/python.hpp"
 #include "support/quote.hpp"
+#include "toolchain/install.hpp"
 
 #include <fmt/core.h>
 
@@ -18,10 +19,7 @@ std::string remedy(const model::Library& library) {
   Strings ways;
   if (!recipe.pip_packages.empty()) {
     Strings command = {"pip", "install"};
-    for (const auto& package : recipe.pip_packages) {
-      command.push_back(package.starts_with("cuda-toolkit") ? fmt::format("{}=={}.*", package, library.cuda_major)
-                                                            : package);
-    }
+    append(command, pinned_requirements(recipe.pip_packages, std::to_string(library.cuda_major)));
     ways.push_back("`" + display_command(command) + "`");
   }
   if (!recipe.conda_packages.empty()) {

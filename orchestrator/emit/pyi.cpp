@@ -233,9 +233,9 @@ private:
       if (parameter.hidden()) {
         continue;
       }
-      const bool has_default = shown[all.size()].ends_with("=None");
+      const bool has_default = shown[all.size()] != parameter.name;
       all.push_back(fmt::format("{}: {}", parameter.name, input_type(parameter)));
-      any_mix.push_back(all.back() + (parameter.optional() ? " | None" : "") + (has_default ? " = None" : ""));
+      any_mix.push_back(all.back() + (parameter.optional() ? " | None = None" : has_default ? " = ..." : ""));
       if (!parameter.optional()) {
         required.push_back(all.back());
       }

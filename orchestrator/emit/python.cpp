@@ -24,11 +24,11 @@ std::string python_constant(const model::Constant& constant) {
 
 Strings signature_parameters(const model::Function& function) {
   Strings names;
-  bool trailing = true;
-  for (auto parameter = function.parameters.rbegin(); parameter != function.parameters.rend(); ++parameter) {
-    if (!parameter->hidden()) {
-      trailing = trailing && parameter->optional();
-      names.insert(names.begin(), parameter->name + (trailing ? "=None" : ""));
+  bool past_optional = false;
+  for (const auto& parameter : function.parameters) {
+    if (!parameter.hidden()) {
+      past_optional = past_optional || parameter.optional();
+      names.push_back(parameter.name + (parameter.optional() ? "=None" : past_optional ? "=..." : ""));
     }
   }
   return names;

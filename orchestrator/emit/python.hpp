@@ -9,7 +9,8 @@ std::string python_list(const Strings& items);
 const char* python_bool(bool value);
 std::string python_constant(const model::Constant& constant);
 
-/// "a", "b=None", ...: every parameter that can be passed. Only trailing ones can show a default.
+/// "a", "b=None", ...: every parameter that can be passed. Python's syntax makes a required one
+/// after an optional one show a default too, which is then `...`.
 Strings signature_parameters(const model::Function& function);
 
 /// The parameters whose values a call returns, when it leaves out all optional ones or none.

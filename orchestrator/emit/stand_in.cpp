@@ -10,11 +10,12 @@ namespace orchestrate::emit {
 namespace {
 
 /// The JSON that stubs/stand_in.py needs to read and write a value.
-std::string describe(const c::Type& type, const std::string& name) {
+std::string describe(const c::Type& type, const std::string& name, bool ends_in_nul = true) {
+  const model::Scalar scalar = model::scalar_of(type);
   const c::Type* const pointee = type.kind == c::Type::Kind::pointer ? type.inner.get() : nullptr;
   return fmt::format(R"({{"name":"{}","type":"{}","size":{},"pointee":"{}"}})", name,
-                     scalar_name(model::scalar_of(type)), type.size,
-                     scalar_name(pointee ? model::scalar_of(*pointee) : model::Scalar::none));
+                     scalar_name(scalar == model::Scalar::string && !ends_in_nul ? model::Scalar::address : scalar),
+                     type.size, scalar_name(pointee ? model::scalar_of(*pointee) : model::Scalar::none));
 }
 
 } // namespace
@@ -36,7 +37,8 @@ std::string stand_in_source(const model::Library& library) {
       Strings parameters;
       std::string addresses;
       for (size_t i = 0; i < names.size(); ++i) {
-        parameters.push_back(describe(*declaration.parameters[i].type, function.parameters[i].c_name));
+        parameters.push_back(describe(*declaration.parameters[i].type, function.parameters[i].c_name,
+                                      function.parameters[i].role == model::Role::text));
         addresses += fmt::format("&{}, ", names[i]);
       }
       const std::string prototype =

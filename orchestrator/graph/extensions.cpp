@@ -74,10 +74,6 @@ private:
     return "-I" + mount;
   }
 
-  bool mentions_pybind11(const std::string& source) {
-    return planner_.observer.read(planner_.manifest.root / source).value_or("").find("pybind11") != std::string::npos;
-  }
-
   Strings search_flags(const Module& module) {
     Strings flags = {"-Isite", "-Igenerated/include", "-Ipython"};
     for (const auto& folder : module.settings->include_dirs) {
@@ -87,8 +83,9 @@ private:
       flags.push_back(include_from_package(module, folder));
     }
     if (!find_in_packages(planner_, "pybind11/include").empty() ||
-        std::ranges::any_of(module.sources,
-                            [&](auto& source) { return !source.ends_with(".pyx") && mentions_pybind11(source); })) {
+        std::ranges::any_of(module.sources, [&](auto& source) {
+          return mentions_pybind11(planner_.observer, planner_.manifest, source);
+        })) {
       flags.push_back(include_from_package(module, "pybind11/include"));
     }
     for (const auto& recipe : planner_.libraries()) {
@@ -126,7 +123,7 @@ private:
       append(compile.flags,
              {"-iquote", Planner::in_project(fs::path(source).parent_path()), "-iquote", Planner::in_project(own)});
     } else if (!is_c && !source.ends_with(".cu") && settings.precompile && planner_.graph.launcher.empty() &&
-               mentions_pybind11(source)) {
+               mentions_pybind11(planner_.observer, planner_.manifest, source)) {
       use_precompiled_header(compile);
     }
     // The guard takes the init function's place, and calls it under this name.
@@ -163,6 +160,20 @@ private:
         {module.name + " guard", guard_source, fmt::format("objects/{}/guard.o", module.name), {}, flags});
   }
 
+  /// In a wheel, the way to NVIDIA's wheels: from the module's own place, and from its place in a
+  /// wheel of several majors.
+  Strings toolkit_run_paths(const Module& module, const std::string& library, const std::string& file) const {
+    if (!planner_.relocatable) {
+      return {fs::path(planner_.graph.real_path(file)).parent_path()};
+    }
+    Strings paths;
+    for (const fs::path place : {"site/" + module.path(), planner_.in_package("_cu/" + module.path())}) {
+      const fs::path folder = "site" / wheel_library_folder(library, planner_.toolkit.major);
+      paths.push_back("$ORIGIN/" + folder.lexically_relative(place.parent_path()).string());
+    }
+    return paths;
+  }
+
   Strings link_flags(const Module& module) {
     using Cudart = Extension::Cudart;
     const Extension& settings = *module.settings;
@@ -197,7 +208,9 @@ private:
         flags.push_back(file);
         // A link stub must never be what the module loads.
         if (!file.ends_with(".a") && file.find("/stubs/") == std::string::npos) {
-          append_unique(run_paths, fs::path(planner_.graph.real_path(file)).parent_path());
+          for (const auto& folder : toolkit_run_paths(module, name, file)) {
+            append_unique(run_paths, folder);
+          }
         }
       } else {
         flags.push_back("-l" + name);

@@ -129,6 +129,11 @@ std::vector<Module> find_modules(Observer& observer, const Manifest& manifest, i
   return modules;
 }
 
+bool mentions_pybind11(Observer& observer, const Manifest& manifest, const std::string& source) {
+  return !source.ends_with(".pyx") &&
+         observer.read(manifest.root / source).value_or("").find("pybind11") != std::string::npos;
+}
+
 bool needs_nvcc(Observer& observer, const Manifest& manifest, int major) {
   return std::ranges::any_of(find_modules(observer, manifest, major),
                              [](const Module& module) { return module.has_source(".cu"); });

@@ -18,6 +18,8 @@ struct Module {
 
 std::vector<Module> find_modules(Observer& observer, const Manifest& manifest, int major);
 
+bool mentions_pybind11(Observer& observer, const Manifest& manifest, const std::string& source);
+
 bool needs_nvcc(Observer& observer, const Manifest& manifest, int major);
 
 } // namespace orchestrate

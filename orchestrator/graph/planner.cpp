@@ -25,8 +25,9 @@ Host probe_host(Observer& observer, const std::string& python) {
   return host;
 }
 
-Planner::Planner(Observer& world, const Manifest& project, const Host& tools, const Toolkit& cuda, bool debug_build)
-    : observer(world), manifest(project), host(tools), toolkit(cuda), debug(debug_build) {
+Planner::Planner(Observer& world, const Manifest& project, const Host& tools, const Toolkit& cuda, bool debug_build,
+                 bool for_wheel)
+    : observer(world), manifest(project), host(tools), toolkit(cuda), debug(debug_build), relocatable(for_wheel) {
   graph.ingredients = {{"CUDA major", std::to_string(toolkit.major)}};
   graph.mounts = {{project_mount, manifest.root}, {"python", host.python.include_dir}};
   for (const auto& folder : toolkit.include_dirs) {

@@ -21,13 +21,15 @@ Host probe_host(Observer& observer, const std::string& python);
 /// What the parts of one major's plan share: the graph so far, and how commands are spelled.
 class Planner {
 public:
-  Planner(Observer& world, const Manifest& project, const Host& tools, const Toolkit& cuda, bool debug);
+  Planner(Observer& world, const Manifest& project, const Host& tools, const Toolkit& cuda, bool debug,
+          bool relocatable);
 
   Observer& observer;
   const Manifest& manifest;
   const Host& host;
   const Toolkit& toolkit;
   const bool debug;
+  const bool relocatable;
   Graph graph;
 
   const std::vector<Recipe>& libraries() const { return manifest.libraries.at(toolkit.major); }

@@ -23,7 +23,10 @@ Action python_action(Planner& planner, const std::string& label, const std::stri
                    {},
                    {python.executable, "-B", "generated/tools/" + script}};
   // The script does not run in our working folder, where a relative entry would lead.
-  action.environment = {{"PYTHONPATH", join(python.path, ":")}, {"PYTHONHASHSEED", "0"}, {"PYTHONSAFEPATH", ""}};
+  action.environment = {{"PYTHONPATH", join(python.path, ":")},
+                        {"PYTHONHASHSEED", "0"},
+                        {"PYTHONSAFEPATH", ""},
+                        {"ORCHESTRATE_IN_BUILD", "1"}};
   action.reports = Action::Reports::depfile;
   action.shows_command = false;
   return action;
@@ -71,7 +74,9 @@ std::string add_cythonize(Planner& planner, const Module& module, const std::str
   settings.compile_time["ORCHESTRATE_CUDA_MAJOR"] = std::to_string(planner.toolkit.major);
   append(action.argv, {action.inputs.back(), module.name, output, python_dict(settings.directives),
                        python_dict(settings.compile_time)});
-  append(action.argv, folders);
+  // The folders of packages differ between environments, so only what is read from them is keyed.
+  action.ingredients.push_back({"include folders", join(module.settings->include_dirs, " ")});
+  action.environment["ORCHESTRATE_CYTHON_PATH"] = join(folders, "\n");
   action.search_dirs = folders;
   action.cost = 15;
   planner.graph.actions.push_back(std::move(action));

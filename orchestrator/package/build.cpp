@@ -22,9 +22,10 @@ double seconds_since(Clock::time_point start) { return std::chrono::duration<dou
 
 /// Whatever decides a build and is not one of the observer's facts.
 std::string snapshot_name(const BuildOptions& options) {
-  return snapshot_prefix + digest_of_fields({"1", os::own_executable(), options.root, fs::current_path(),
-                                             join(options.cuda, ","), options.python, encode_record(options.toolkits),
-                                             options.debug ? "debug" : "release", options.strict ? "strict" : ""});
+  return snapshot_prefix +
+         digest_of_fields({"1", os::own_executable(), options.root, fs::current_path(), join(options.cuda, ","),
+                           options.python, encode_record(options.toolkits), options.debug ? "debug" : "release",
+                           options.strict ? "strict" : "", options.relocatable ? "relocatable" : ""});
 }
 
 std::string reports_name(int major) { return fmt::format("reports-cu{}", major); }

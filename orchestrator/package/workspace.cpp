@@ -53,7 +53,9 @@ const Toolkit& Workspace::toolkit(int major) {
   return toolkits_[major];
 }
 
-Planner Workspace::planner(int major) { return {observer_, manifest, host, toolkit(major), options_.debug}; }
+Planner Workspace::planner(int major) {
+  return {observer_, manifest, host, toolkit(major), options_.debug, options_.relocatable};
+}
 
 Execution Workspace::execute(const Planner& planner, bool dry_run) {
   // Under make, the tokens are the limit.

@@ -14,6 +14,8 @@ struct BuildOptions {
   Strings toolkits;
   bool debug = false;
   bool strict = false;
+  /// For a wheel: the build holds no path of this machine.
+  bool relocatable = false;
   /// 0 for the default.
   unsigned jobs = 0;
   os::Jobserver* jobserver = nullptr;

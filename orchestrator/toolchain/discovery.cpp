@@ -89,6 +89,10 @@ fs::path user_toolkits_folder(Observer& observer) {
   return tidy(data.empty() ? observer.variable("HOME") + "/.local/share" : data) / "orchestrate/toolkits";
 }
 
+bool names_toolkit(Observer& observer, const ToolkitRequest& request) {
+  return !request.named.empty() || !observer.variable(home_variable(request.major).c_str()).empty();
+}
+
 Toolkit find_toolkit(Observer& observer, const ToolkitRequest& request) {
   std::vector<Place> places;
   for (const auto& root : request.named) {
@@ -98,7 +102,7 @@ Toolkit find_toolkit(Observer& observer, const ToolkitRequest& request) {
   if (const std::string home = observer.variable(variable.c_str()); places.empty() && !home.empty()) {
     places.push_back({tidy(home), variable});
   }
-  const bool named = !places.empty();
+  const bool named = names_toolkit(observer, request);
   std::string report;
   for (const Place& place : named ? places : usual_places(observer, request.python_path)) {
     if (auto toolkit = try_place(observer, place, request, report)) {

@@ -19,6 +19,9 @@ struct ToolkitRequest {
 /// if it does not fit, that is an error.
 Toolkit find_toolkit(Observer& observer, const ToolkitRequest& request);
 
+/// Whether --toolkit or the major's variable decides.
+bool names_toolkit(Observer& observer, const ToolkitRequest& request);
+
 /// Every toolkit in the searched places, in order of preference.
 std::vector<Toolkit> list_toolkits(Observer& observer, const Strings& python_path);
 

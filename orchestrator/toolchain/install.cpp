@@ -43,8 +43,6 @@ std::string find_conda(Observer& observer) {
 
 Strings with_earlier(Strings packages, const fs::path& list) {
   append(packages, split(os::read_file(list).value_or(""), "\n"));
-  // Version pins are made anew each time.
-  std::erase_if(packages, [](const auto& package) { return package.starts_with("cuda-toolkit=="); });
   std::ranges::sort(packages);
   packages.erase(std::unique(packages.begin(), packages.end()), packages.end());
   return packages;
@@ -55,7 +53,7 @@ Strings with_earlier(Strings packages, const fs::path& list) {
 Strings pip_requirements(const std::string& version, const std::vector<Recipe>& libraries, bool with_nvcc) {
   // In CUDA 12 the crt headers are in the nvcc wheel, which has no nvcc.
   const bool twelve = version.starts_with("12");
-  Strings requirements = {fmt::format("cuda-toolkit=={}.*", version), "cuda-toolkit[cudart]", "cuda-toolkit[cccl]",
+  Strings requirements = {"cuda-toolkit[cudart]", "cuda-toolkit[cccl]",
                           twelve || with_nvcc ? "cuda-toolkit[nvcc]" : "cuda-toolkit[crt]"};
   if (with_nvcc && !twelve) {
     append(requirements, {"cuda-toolkit[crt]", "cuda-toolkit[nvvm]"});
@@ -64,6 +62,19 @@ Strings pip_requirements(const std::string& version, const std::vector<Recipe>& 
     for (const auto& package : library.pip_packages) {
       append_unique(requirements, package);
     }
+  }
+  return requirements;
+}
+
+Strings pinned_requirements(const Strings& packages, const std::string& version) {
+  Strings requirements;
+  Strings extras;
+  for (const auto& package : packages) {
+    const bool is_extra = package.starts_with("cuda-toolkit[") && package.ends_with(']');
+    append_unique(is_extra ? extras : requirements, is_extra ? split(package, "[]")[1] : package);
+  }
+  if (!extras.empty()) {
+    requirements.push_back(fmt::format("cuda-toolkit[{}]=={}.*", join(extras, ","), version));
   }
   return requirements;
 }
@@ -87,17 +98,8 @@ fs::path install_toolkit(Observer& observer, const InstallRequest& request) {
   const fs::path root = attempt / "toolkit";
   Strings argv;
   if (conda.empty()) {
-    // One pinned requirement with every extra: pip resolves that without trying other versions.
-    Strings extras;
     argv = {request.python, "-m", "pip", "install", "--no-compile", "--only-binary=:all:", "--target", root};
-    for (const auto& package : for_pip) {
-      if (package.starts_with("cuda-toolkit[") && package.ends_with(']')) {
-        extras.push_back(split(package, "[]")[1]);
-      } else {
-        argv.push_back(package);
-      }
-    }
-    argv.push_back(fmt::format("cuda-toolkit[{}]=={}.*", join(extras, ","), request.version));
+    append(argv, pinned_requirements(for_pip, request.version));
   } else {
     argv = {conda,
             "create",

@@ -50,6 +50,11 @@ Python probe_python(Observer& observer, const std::string& chosen) {
   python.extension_suffix = fields[5];
   python.path.assign(fields.begin() + fixed_fields, fields.end());
 
+  // An editable install keeps its build requirements there, and puts its own last build on the path.
+  append(python.path, split(observer.variable("ORCHESTRATE_PACKAGES"), ":"));
+  std::erase_if(python.path,
+                [](const auto& folder) { return folder.find("/build/.orchestrate/") != std::string::npos; });
+
   observer.digest(program);
   observer.digest(fs::path(program).parent_path().parent_path() / "pyvenv.cfg");
   if (observer.real_path(program) != observer.real_path(python.executable)) {

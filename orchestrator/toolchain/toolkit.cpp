@@ -95,6 +95,14 @@ Strings Toolkit::lacking(Observer& observer, const Strings& headers) const {
   return missing;
 }
 
+fs::path wheel_library_folder(const std::string& name, int major) {
+  const std::map<std::string, std::string> irregular = {
+      {"cudart", "cuda_runtime"}, {"nvrtc", "cuda_nvrtc"}, {"cublasLt", "cublas"}};
+  const std::string own = irregular.contains(name) ? irregular.at(name) : lower(name);
+  return fs::path("nvidia") / (major == 12 || name == "nccl" || name == "cudnn" ? own : fmt::format("cu{}", major)) /
+         "lib";
+}
+
 int cuda_version_in(Observer& observer, const fs::path& include_dir) {
   const int runtime = macro_value(observer.read(include_dir / "cuda_runtime_api.h").value_or(""), "CUDART_VERSION");
   return runtime ? runtime : macro_value(observer.read(include_dir / "cuda.h").value_or(""), "CUDA_VERSION");

@@ -26,6 +26,9 @@ struct Toolkit {
 /// 1000 * major + 10 * minor, as the headers in a folder state it, or 0.
 int cuda_version_in(Observer& observer, const fs::path& include_dir);
 
+/// Where NVIDIA's wheels put the library of `-l<name>`, relative to site-packages.
+fs::path wheel_library_folder(const std::string& name, int major);
+
 /// The toolkits under one root: none, one, or, in a site-packages folder, one per major.
 std::vector<Toolkit> inspect_toolkit_root(Observer& observer, const fs::path& root);
 

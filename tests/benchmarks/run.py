@@ -1,6 +1,6 @@
 """Times orchestrate and its peers side by side, and prints medians and ratios.
 
-After tests/run:  build/venv/bin/python tests/benchmarks/run.py [bindings] [extensions]
+After tests/run:  build/venv/bin/python tests/benchmarks/run.py [bindings] [extensions] [editable]
 """
 
 import json
@@ -18,7 +18,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import cmake_peer
 import cython_peer
-from harness import Project
+from harness import Environment, Project
 from provisions import CATALOGUE, ORCHESTRATE
 
 
@@ -91,6 +91,29 @@ def extensions(scratch):
         report(f"edit {source}, then import", medians.pop("orchestrate"), "s", **medians)
 
 
+def editable(scratch):
+    project = Project(scratch / "editable", scratch / "store").make_catalogue("cublas").make_installable()
+    plain, installed = (Environment(scratch / name, project) for name in ("plain", "installed"))
+    installed.pip("install", project.json("wheel", "--editable")["path"])
+    installed.python("import acme.bindings.cublas")
+    time.sleep(2)  # younger files are hashed again each time
+
+    def added(code, plain_env):
+        """What the editable adds to a process, from runs taken in turn."""
+        pairs = [
+            (
+                seconds([installed.executable, "-c", code], "/", project.env),
+                seconds([plain.executable, "-c", code], "/", plain_env),
+            )
+            for _ in range(101)
+        ]
+        return statistics.median(ours - theirs for ours, theirs in pairs)
+
+    report("an editable adds to another process", added("pass", project.env), "ms")
+    built = project.env | {"PYTHONPATH": project.build()["site"]}
+    report("an editable adds to an up-to-date import", added("import acme.bindings.cublas", built), "ms")
+
+
 def bindings(scratch):
     ours = Project(scratch / "ours", scratch / "store").make_catalogue("cublas")
     cython, ninja = scratch / "cython", scratch / "ninja"
@@ -136,6 +159,6 @@ def bindings(scratch):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        for part in (bindings, extensions):
+        for part in (bindings, extensions, editable):
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part(Path(temporary))

@@ -1,10 +1,12 @@
 import fcntl
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
-from harness import Project, need
-from provisions import ORCHESTRATE, TOOLKITS, libraries_of, major_of, toolkit
+from harness import Environment, Project, need
+from provisions import ORCHESTRATE, ROOT, TOOLKITS, libraries_of, major_of, toolkit
 
 
 @pytest.fixture(scope="session")
@@ -16,14 +18,65 @@ def shared(tmp_path_factory):
     return base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
 
 
+def once(path, make):
+    """Have one worker make a shared file or folder."""
+    with open(f"{path}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not path.exists():
+            make()
+    return path
+
+
 @pytest.fixture(scope="session")
 def warm_store(shared):
     """A store with the runtime in it, which saves each test from compiling that."""
-    with open(shared / "warm.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (shared / "warm").exists():
-            Project(shared / "warm-up", shared / "warm").make_catalogue().run("build", "--cuda", "all")
-    return shared / "warm"
+    return once(
+        shared / "warm",
+        lambda: Project(shared / "warm-up", shared / "warm").make_catalogue().run("build", "--cuda", "all"),
+    )
+
+
+@pytest.fixture(scope="session")
+def tool_wheel(shared):
+    """A folder with the tool's own wheel, which pip builds from a git URL of this tree."""
+
+    def make():
+        source = Project(shared / "tool-source", shared / "warm")
+        shutil.copytree(ROOT, source.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("build", ".*"))
+        source.commit()
+        # Unoptimised, since only the packaging is in question.
+        command = [
+            sys.executable,
+            "-m",
+            "pip",
+            "wheel",
+            "--quiet",
+            "--no-cache-dir",
+            "--config-settings=cmake.build-type=None",
+        ]
+        subprocess.run([*command, "--wheel-dir", shared / "tool-wheel", f"git+file://{source.root}"], check=True)
+        shutil.rmtree(source.root)
+
+    return once(shared / "tool-wheel", make)
+
+
+@pytest.fixture
+def environment(project, tool_wheel, tmp_path):
+    """A new virtual environment whose installers can find the tool's wheel."""
+    project.env |= {"PIP_FIND_LINKS": str(tool_wheel), "UV_FIND_LINKS": str(tool_wheel)}
+    return Environment(tmp_path / "venv", project)
+
+
+@pytest.fixture(scope="session")
+def twelve_wheels(shared):
+    """CUDA 12 as NVIDIA's wheels lay it out, from two installs."""
+
+    def make():
+        installer = Project(shared / "wheels-12/project", shared / "wheels-12/store").make_catalogue("nvrtc")
+        installer.run("toolkit", "install", "12", "--via", "pip")
+        installer.make_catalogue().run("toolkit", "install", "12", "--via", "pip", "--library", "nvvm")
+
+    return once(shared / "wheels-12", make) / "toolkits/cu12"
 
 
 @pytest.fixture

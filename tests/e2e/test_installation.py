@@ -1,9 +1,10 @@
 """The tool itself, installed in each supported way and used away from the checkout."""
 
 import os
+import re
 import shutil
 import subprocess
-import sys
+from pathlib import Path
 
 from harness import script
 from provisions import ROOT
@@ -20,14 +21,16 @@ def test_cmake_install(project, tmp_path):
     assert use_installed(project, tmp_path / "prefix/bin/orchestrate").startswith("CUDA 12 build, NVRTC 12.9")
 
 
-def test_pip_install(project, tmp_path):
-    source = shutil.copytree(ROOT, tmp_path / "source", ignore=shutil.ignore_patterns("build", ".git"))
-    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
-    # Unoptimised, since only the packaging is in question.
-    quick = "--config-settings=cmake.build-type=None"
-    subprocess.run([tmp_path / "venv/bin/pip", "install", "--quiet", quick, source], check=True)
-    shutil.rmtree(source)
-    assert use_installed(project, tmp_path / "venv/bin/orchestrate").startswith("CUDA 12 build, NVRTC 12.9")
+def test_the_wheel_carries_all_that_it_needs(project, environment):
+    environment.pip("install", "cuda-orchestrate")
+    for program in ("orchestrate", "orchestrate-scan"):
+        loaded = re.findall(
+            r"=> (\S+)", subprocess.check_output(["ldd", environment.root / "bin" / program], text=True)
+        )
+        outside = {Path(path).name.partition(".")[0] for path in loaded if not path.startswith(str(environment.root))}
+        assert outside <= {"libc", "libm", "libgcc_s", "libstdc++"}
+    assert (environment.root / "lib/orchestrate/include/stddef.h").exists()
+    assert use_installed(project, environment.root / "bin/orchestrate").startswith("CUDA 12 build, NVRTC 12.9")
 
 
 def test_the_quickstart_fetches_a_toolkit_and_runs_both_majors(project, tmp_path):

@@ -155,17 +155,7 @@ def test_a_shim_that_starts_another_python(tiny, tmp_path):
 
 
 def test_nothing_runs_for_content_seen_before(tiny, tmp_path):
-    def git(*arguments):
-        subprocess.run(
-            ["git", "-c", "user.name=t", "-c", "user.email=t@example.com", *arguments],
-            cwd=tiny.root,
-            check=True,
-            capture_output=True,
-        )
-
-    git("init")
-    git("add", ".")
-    git("commit", "-m", "first")
+    tiny.commit()
     first = tiny.build()
     expected = tree(first["site"])
     for path in tiny.root.glob("include/*"):
@@ -173,9 +163,9 @@ def test_nothing_runs_for_content_seen_before(tiny, tmp_path):
     assert tiny.executed() == set()
 
     tiny.edit("include/alpha.h", "VALUE 1", "VALUE 2")
-    git("commit", "-am", "second")
+    tiny.commit()
     assert tiny.executed() == ALPHA_LOWPP
-    git("checkout", "HEAD~")
+    tiny.git("checkout", "HEAD~")
     assert tiny.executed() == set()
 
     shutil.rmtree(tiny.root / "build")

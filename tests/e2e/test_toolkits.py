@@ -6,20 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-from harness import Project, need, script
+from harness import need, script
 from provisions import conda, toolkit
 
 LOADED_FROM = "from acme.bindings._internal import {0}; print({0}.library_path())"
-
-
-@pytest.fixture(scope="module")
-def twelve_wheels(shared):
-    """CUDA 12 as NVIDIA's wheels lay it out."""
-    installer = Project(shared / "wheels-12/project", shared / "wheels-12/store").make_catalogue("nvrtc")
-    installer.run("toolkit", "install", "12", "--via", "pip")
-    installer.make_catalogue().run("toolkit", "install", "12", "--via", "pip", "--library", "nvvm")
-    return shared / "wheels-12/toolkits/cu12"
 
 
 def detached(project, tmp_path, *arguments):

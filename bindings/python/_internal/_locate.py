@@ -7,13 +7,12 @@ import os
 import sys
 
 from . import utils
-from ._build import BUNDLED_NEEDS, CUDA_MAJOR, TOOLKIT_LIBRARY_DIRS
+from ._build import BUNDLED_FOLDER, BUNDLED_NEEDS, CUDA_MAJOR, TOOLKIT_LIBRARY_DIRS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_BUNDLED = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "_libs")
 _DRIVER_FOLDERS = (
     f"/usr/lib/{os.uname().machine}-linux-gnu",
     "/usr/lib64",
@@ -156,7 +155,7 @@ class _Search:
             yield self.try_file(os.path.abspath(override), vetted=True)
             return
         _load_bundled_dependencies(self.sonames[0], set())
-        yield from self.in_folders((_BUNDLED,))
+        yield from self.in_folders((BUNDLED_FOLDER,))
         yield from (self.try_linker(soname, only_if_loaded=True) for soname in self.sonames)
         yield from self.in_folders(() if self.from_driver else _preferred_folders())
         yield from (self.try_linker(soname, only_if_loaded=False) for soname in self.sonames)
@@ -186,7 +185,7 @@ def _load_bundled_dependencies(soname: str, seen: set[str]) -> None:
     for needed in BUNDLED_NEEDS.get(soname, []):
         if needed not in seen:
             _load_bundled_dependencies(needed, seen | {needed})
-            _opens(os.path.join(_BUNDLED, needed))
+            _opens(os.path.join(BUNDLED_FOLDER, needed))
 
 
 _lock = _thread.RLock()  # type: ignore[attr-defined,unused-ignore]

@@ -1,0 +1,1 @@
+# Lets Cython cimport from this package before its __init__.py exists.

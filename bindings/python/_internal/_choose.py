@@ -1,0 +1,73 @@
+"""Picks one CUDA major for the process, in a wheel that has builds for several."""
+
+from __future__ import annotations
+
+import importlib.machinery
+import importlib.util
+import os
+import re
+import sys
+
+_PACKAGE = __name__.rsplit(".", 2)[0]
+_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+
+
+def _loaded() -> set[int]:
+    with open("/proc/self/maps", errors="replace") as maps:
+        return set(map(int, re.findall(r"/lib(?:cudart|nvrtc|nvJitLink|cublas|cublasLt)\.so\.(\d+)", maps.read())))
+
+
+def _installed() -> set[int]:
+    """By NVIDIA's wheels, or by the conda environment."""
+    folders = [os.path.join(entry, part) for entry in sys.path for part in ("", "nvidia")] + [
+        os.path.join(sys.prefix, "conda-meta")
+    ]
+    names = "\n".join(name for folder in folders if os.path.isdir(folder) for name in os.listdir(folder))
+    return set(map(int, re.findall(r"^(?:nvidia_\w+_cu|cu|cuda-version-)(\d\d)\b", names, re.M)))
+
+
+def _supported_by_driver() -> set[int]:
+    import ctypes
+
+    version = ctypes.c_int()
+    try:
+        ctypes.CDLL("libcuda.so.1").cuDriverGetVersion(ctypes.byref(version))
+    except OSError:
+        return set()
+    return set(range(version.value // 1000 + 1))
+
+
+def choose(majors: list[int]) -> int:
+    """Each kind of evidence narrows the majors, which start with the current line."""
+    if named := os.environ.get("ORCHESTRATE_CUDA"):
+        if named not in map(str, majors):
+            raise ImportError(f"ORCHESTRATE_CUDA is {named!r}, but {_PACKAGE} has builds for {majors} only")
+        return int(named)
+    for evidence in (_loaded, _installed, _supported_by_driver):
+        shown = evidence() if len(majors) > 1 else set()
+        majors = [major for major in majors if major in shown] or majors
+    return majors[0]
+
+
+def _place(major: int, module: str) -> str:
+    return os.path.join(_FOLDER, f"_cu{major}", *module.split("."))
+
+
+def facts_of(major: int) -> tuple[str, dict[str, list[str]]]:
+    """Return the folder of that build's bundled libraries, and what each of them needs."""
+    path = _place(major, f"{_PACKAGE}._internal._build") + ".py"
+    facts: dict[str, object] = {"__file__": path}
+    with open(path, "rb") as file:
+        exec(file.read(), facts)
+    return facts["BUNDLED_FOLDER"], facts["BUNDLED_NEEDS"]  # type: ignore[return-value]
+
+
+def load(name: str) -> None:
+    """Put the chosen build of a compiled module in the place of the module that calls this."""
+    from ._build import CUDA_MAJOR
+
+    spec = importlib.machinery.PathFinder.find_spec(name, [os.path.dirname(_place(CUDA_MAJOR, name))])
+    if not spec or not spec.loader:
+        raise ImportError(f"{name} is not part of the build for CUDA {CUDA_MAJOR}", name=name)
+    sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[name])

@@ -1,0 +1,100 @@
+"""Imports an editable project from an up-to-date build. Installed by orchestrate.
+
+It imports little, since every import of the project pays for it.
+"""
+
+import _thread
+import fcntl
+import os
+import sys
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_lock = _thread.allocate_lock()
+# One build serves the whole process, so that its modules never mix.
+_site = ""
+
+
+def _build(settings: "dict[str, Any]") -> str:
+    major = os.environ.get("ORCHESTRATE_CUDA") or settings["cuda"]
+    program = os.path.join(settings["tools"], "bin/orchestrate")
+    command = [
+        program,
+        "build",
+        "-q",
+        "-C",
+        settings["root"],
+        "--cuda",
+        major,
+        "--python",
+        sys.executable,
+        *settings["options"],
+    ]
+    environment = os.environ | {"ORCHESTRATE_PACKAGES": os.path.join(settings["tools"], "packages")}
+    with open(os.memfd_create("stdout"), "rb") as out, open(os.memfd_create("stderr"), "rb") as err:
+        try:
+            streams = [(os.POSIX_SPAWN_DUP2, out.fileno(), 1), (os.POSIX_SPAWN_DUP2, err.fileno(), 2)]
+            status = os.waitpid(os.posix_spawn(program, command, environment, file_actions=streams), 0)[1]
+        except OSError as error:
+            raise ImportError(f"cannot run {program} ({error}); install {settings['root']} again") from None
+        out.seek(0)
+        err.seek(0)
+        if status:
+            raise ImportError(f"building {settings['root']} failed:\n{err.read().decode(errors='replace')}")
+        return os.fsdecode(out.readline().removesuffix(b"\n"))
+
+
+def _current_site(settings: "dict[str, Any]") -> str:
+    link: str = settings["link"]
+    last = os.path.realpath(link)
+    if os.environ.get("ORCHESTRATE_REBUILD") == "0":
+        major = os.environ.get("ORCHESTRATE_CUDA")
+        if not os.path.isdir(last) or (major and last.split("/")[-3] != f"cu{major}"):
+            raise ImportError(
+                f"{settings['root']} has no such build, and ORCHESTRATE_REBUILD=0; import it once without that"
+            )
+        return last
+    site = _build(settings)
+    if os.path.realpath(site) != last:
+        os.symlink(site, f"{link}.{os.getpid()}")
+        os.replace(f"{link}.{os.getpid()}", link)
+    return site
+
+
+def find_spec(name: str, path: "list[str] | None", settings: "dict[str, Any]") -> "ModuleSpec | None":
+    global _site
+    if os.environ.get("ORCHESTRATE_IN_BUILD"):
+        return None
+    with _lock:
+        if not _site:
+            site = _current_site(settings)
+            # The lease keeps `gc` and later builds from removing this one.
+            fcntl.flock(os.open(os.path.join(site, "../.orchestrate-build"), os.O_RDONLY), fcntl.LOCK_SH)
+            _site = site
+            sys.path[:] = [site if entry == settings["link"] else entry for entry in sys.path]
+
+    *parents, last = name.split(".")
+    spec = PathFinder.find_spec(name, [os.path.join(_site, *parents)])
+    if not spec or not spec.origin:
+        # Not built, or a namespace, which other distributions may share.
+        spec = spec and PathFinder.find_spec(
+            name, [os.path.join(_site, *parents), *(sys.path if path is None else path)]
+        )
+        if not spec or spec.origin:
+            return None
+        portions = list(spec.submodule_search_locations or [])
+        spec = ModuleSpec(name, None, is_package=True)
+        spec.submodule_search_locations = portions
+    elif settings["source"] and spec.origin.endswith(".py") and name != settings["package"]:
+        # Python modules run from their sources, so that debuggers and tracebacks show those.
+        original = os.path.join(settings["source"], os.path.relpath(spec.origin, _site))
+        if os.path.exists(original):
+            spec.origin, spec.loader = original, SourceFileLoader(name, original)
+    if spec.submodule_search_locations is not None and os.path.isdir(
+        folder := os.path.join(settings["source"] or _site, *parents, last)
+    ):
+        spec.submodule_search_locations.append(folder)
+    return spec
