@@ -111,6 +111,11 @@ Strings Planner::compile_flags(const Compiler& compiler, const Strings& flags) c
   append(all, flags);
   append(all, debug ? Strings{"-O0", "-g"} : Strings{"-DNDEBUG"});
   append(all, compiler.flags);
+  // Debian's pyconfig.h includes one from /usr/include, where a compiler with a sysroot does not look.
+  if (contains(flags, "-Ipython") && host.python.include_dir.starts_with("/usr/include/") &&
+      !contains(compiler.include_dirs, "/usr/include")) {
+    all.emplace_back("-idirafter/usr/include");
+  }
   append(all, {fmt::format("-fdebug-prefix-map={}=.", stable_working_folder),
                fmt::format("-ffile-prefix-map={}/=", project_mount)});
   return all;

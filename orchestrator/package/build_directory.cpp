@@ -185,7 +185,7 @@ Strings BuildDirectory::load_newest_state(const std::string& prefix) const {
 
 BuildDirectory::Removal BuildDirectory::prune(size_t keep, const std::vector<int>& majors) {
   Removal removal;
-  if (!fs::is_directory(root_)) {
+  if (!fs::exists(state_) && newest_first(root_, "cu[0-9][0-9]").empty()) {
     return removal;
   }
   const auto held = lock();

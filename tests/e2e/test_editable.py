@@ -59,7 +59,7 @@ def test_install_edit_and_uninstall(editable, environment, tmp_path, installer, 
     editable.edit("src/tiny/helper.py", "one", "three")
     assert environment.python(VALUES) == "12 2 three"
     install("uninstall", "acme", *(["--yes"] if installer == "pip" else []))
-    assert set(tree(environment.root)) == before
+    assert set(tree(environment.root)) - before <= {".lock"}  # that one is uv's
 
 
 def test_cython_still_rebuilds_once_the_isolated_environment_is_gone(project, environment):
@@ -112,7 +112,7 @@ def test_eight_importers_cause_one_build(editable, installed, tmp_path):
 
 def test_majors_and_environments_stay_apart(editable, installed, tmp_path):
     other = Environment(tmp_path / "other", editable, conda_program("python3.13t", "python"))
-    other.pip("install", editable.json("wheel", "--editable", "--cuda", 12, "--python", other.executable)["path"])
+    other.uv("install", editable.json("wheel", "--editable", "--cuda", 12, "--python", other.executable)["path"])
     for _ in range(2):
         assert [installed.python(VALUES), other.python(VALUES), installed.python(VALUES, ORCHESTRATE_CUDA=12)] == [
             "13 1 one",
