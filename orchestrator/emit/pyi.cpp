@@ -80,7 +80,11 @@ public:
       }
     }
     for (const auto& function : library_.functions) {
-      write_function(function);
+      write_function(function, function.name);
+      // stubtest cannot follow an assignment to an overloaded function.
+      for (const auto& alias : function.aliases) {
+        write_function(function, alias);
+      }
     }
     return text_;
   }
@@ -224,7 +228,7 @@ private:
                      "    ");
   }
 
-  void write_function(const model::Function& function) {
+  void write_function(const model::Function& function, const std::string& name) {
     Strings required;
     Strings all;
     Strings any_mix;
@@ -241,14 +245,13 @@ private:
       }
     }
     const bool overloaded = required != all;
-    text_ += fmt::format("\n{}def {}({}) -> {}:\n{}", overloaded ? "@_typing.overload\n" : "", function.name,
+    text_ += fmt::format("\n{}def {}({}) -> {}:\n{}", overloaded ? "@_typing.overload\n" : "", name,
                          join(required, ", "), result_type(function, true), function_doc(function));
     if (overloaded) {
       text_ += fmt::format(
-          "@_typing.overload\ndef {0}({1}) -> {2}: ...\n@_typing.overload\ndef {0}({3}) -> _typing.Any: ...\n",
-          function.name, join(all, ", "), result_type(function, false), join(any_mix, ", "));
+          "@_typing.overload\ndef {0}({1}) -> {2}: ...\n@_typing.overload\ndef {0}({3}) -> _typing.Any: ...\n", name,
+          join(all, ", "), result_type(function, false), join(any_mix, ", "));
     }
-    write_aliases(function.name, function.aliases);
   }
 
   const model::Library& library_;

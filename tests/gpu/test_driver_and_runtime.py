@@ -1,5 +1,6 @@
 import ctypes
 import gc
+import os
 import pickle
 import threading
 
@@ -55,6 +56,8 @@ def test_proc_addresses_are_those_of_the_headers_symbols(cuda):
     """The real driver's two ways of looking a function up must give the same ABI."""
     from acme.bindings._internal import driver as loader
 
+    if os.environ.get("CUDA_PYTHON_CUDA_PER_THREAD_DEFAULT_STREAM") == "1":
+        pytest.skip("compares with the legacy stream's symbols")
     found = loader._inspect_function_pointers()
     assert sum(map(bool, found.values())) > 0.95 * len(found)
     library = ctypes.CDLL(loader.library_path())
