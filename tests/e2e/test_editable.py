@@ -121,13 +121,11 @@ def test_majors_and_environments_stay_apart(editable, installed, tmp_path):
         ]
 
 
-def test_other_processes_load_only_the_hook(installed):
+def test_other_processes_import_nothing_of_ours(installed):
     modules = json.loads(
         installed.python("import sys; names = list(sys.modules); import json; print(json.dumps(names))")
     )
-    assert [name for name in modules if "orchestrate" in name or name in ("fcntl", "importlib.machinery")] == [
-        "_orchestrate_acme"
-    ]
+    assert [name for name in modules if "orchestrate" in name or name in ("fcntl", "importlib.machinery")] == []
 
 
 def test_mypy_and_cimport_find_the_generated_files(installed, tmp_path):
