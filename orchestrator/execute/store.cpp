@@ -46,7 +46,7 @@ uint64_t parse_size(const std::string& text, std::string_view source) {
 void link_or_copy(const fs::path& from, const fs::path& to, std::error_code& error) {
   fs::create_hard_link(from, to, error);
   if (error && error != std::errc::file_exists) {
-    fs::copy_file(from, to, error);
+    error = os::copy_content(from, to) ? std::error_code() : error;
   }
 }
 

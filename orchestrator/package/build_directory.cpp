@@ -53,14 +53,8 @@ bool is_intact(const fs::path& folder, const Members& members, Observer& observe
 void stage(const fs::path& staging, const Members& members) {
   for (const auto& [path, member] : members) {
     const fs::path target = staging / path;
-    fs::create_directories(target.parent_path());
     // A copy, since through a link an edit here would reach the store.
-    std::error_code error;
-    fs::copy_file(member.artifact.file, target, error);
-    if (error && error != std::errc::no_such_file_or_directory) {
-      throw fs::filesystem_error("cannot publish", target, error);
-    }
-    if (digest_of_file(target) != member.artifact.digest) {
+    if (!os::copy_content(member.artifact.file, target) || digest_of_file(target) != member.artifact.digest) {
       throw InputChanged(member.artifact.file);
     }
     fs::permissions(target, static_cast<fs::perms>(member.executable ? 0755 : 0644));

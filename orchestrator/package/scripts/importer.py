@@ -34,17 +34,21 @@ def _build(settings: "dict[str, Any]") -> str:
         *settings["options"],
     ]
     environment = os.environ | {"ORCHESTRATE_PACKAGES": os.path.join(settings["tools"], "packages")}
-    with open(os.memfd_create("stdout"), "rb") as out, open(os.memfd_create("stderr"), "rb") as err:
+    (out_read, out_write), (err_read, err_write) = os.pipe(), os.pipe()
+    with open(out_read, "rb") as out, open(err_read, "rb") as err:
         try:
-            streams = [(os.POSIX_SPAWN_DUP2, out.fileno(), 1), (os.POSIX_SPAWN_DUP2, err.fileno(), 2)]
-            status = os.waitpid(os.posix_spawn(program, command, environment, file_actions=streams), 0)[1]
+            streams = [(os.POSIX_SPAWN_DUP2, out_write, 1), (os.POSIX_SPAWN_DUP2, err_write, 2)]
+            child = os.posix_spawn(program, command, environment, file_actions=streams)
         except OSError as error:
             raise ImportError(f"cannot run {program} ({error}); install {settings['root']} again") from None
-        out.seek(0)
-        err.seek(0)
-        if status:
-            raise ImportError(f"building {settings['root']} failed:\n{err.read().decode(errors='replace')}")
-        return os.fsdecode(out.readline().removesuffix(b"\n"))
+        finally:
+            os.close(out_write)
+            os.close(err_write)
+        # Only the messages can outgrow a pipe, so they are read first.
+        messages, site = err.read(), out.readline()
+    if os.waitpid(child, 0)[1]:
+        raise ImportError(f"building {settings['root']} failed:\n{messages.decode(errors='replace')}")
+    return os.fsdecode(site.removesuffix(b"\n"))
 
 
 def _current_site(settings: "dict[str, Any]") -> str:

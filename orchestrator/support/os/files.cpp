@@ -37,6 +37,28 @@ FileStatus status_at(const std::string& path, int flags) {
   return found;
 }
 
+using Consumer = std::function<void(std::string_view)>;
+
+void write_chunks(const fs::path& path, const std::function<void(const Consumer&)>& produce) {
+  fs::create_directories(fs::absolute(path).parent_path());
+  Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!file) {
+    fail("write", path);
+  }
+  produce([&](std::string_view bytes) {
+    while (!bytes.empty()) {
+      const ssize_t count = write(file.get(), bytes.data(), bytes.size());
+      if (count < 0) {
+        fail("write", path);
+      }
+      bytes.remove_prefix(count);
+    }
+  });
+  if (close(file.release()) != 0) {
+    fail("write", path);
+  }
+}
+
 } // namespace
 
 Descriptor::~Descriptor() {
@@ -73,18 +95,13 @@ std::optional<std::string> read_file(const fs::path& path) {
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {
-  fs::create_directories(fs::absolute(path).parent_path());
-  Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  while (file && !bytes.empty()) {
-    const ssize_t count = write(file.get(), bytes.data(), bytes.size());
-    if (count < 0) {
-      fail("write", path);
-    }
-    bytes.remove_prefix(count);
-  }
-  if (!file || close(file.release()) != 0) {
-    fail("write", path);
-  }
+  write_chunks(path, [&](const Consumer& put) { put(bytes); });
+}
+
+bool copy_content(const fs::path& from, const fs::path& to) {
+  bool whole = false;
+  write_chunks(to, [&](const Consumer& put) { whole = read_chunks(from, put); });
+  return whole;
 }
 
 void replace_file(const fs::path& path, std::string_view bytes, const fs::path& temporary) {

@@ -59,6 +59,9 @@ std::optional<std::string> read_file(const fs::path& path);
 /// Creates the parent folders too.
 void write_file(const fs::path& path, std::string_view bytes);
 
+/// False when `from` cannot be read. Unlike fs::copy_file, this reports a full disk as one.
+bool copy_content(const fs::path& from, const fs::path& to);
+
 /// Readers see the old file or the new one. `temporary` must be on the same file system.
 void replace_file(const fs::path& path, std::string_view bytes, const fs::path& temporary);
 
