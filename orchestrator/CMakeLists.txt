@@ -3,8 +3,8 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${ORC
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     ${PROJECT_SOURCE_DIR}/bindings/* ${PROJECT_SOURCE_DIR}/stubs/* package/scripts/*)
-list(FILTER resources INCLUDE REGEX "\\.(h|cpp|pxd|py|pyi|toml)$")
+     ${PROJECT_SOURCE_DIR}/bindings/* ${PROJECT_SOURCE_DIR}/stubs/* package/scripts/* lines/*.py lines/*.in)
+list(FILTER resources INCLUDE REGEX "\\.(h|cpp|in|pxd|py|pyi|toml)$")
 list(TRANSFORM resources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE resource_paths)
 add_custom_command(
   OUTPUT resources.cpp
@@ -15,7 +15,7 @@ add_custom_command(
 
 file(GLOB stage_sources CONFIGURE_DEPENDS
      support/*.cpp support/os/*.cpp manifest/*.cpp toolchain/*.cpp model/*.cpp emit/*.cpp
-     graph/*.cpp execute/*.cpp package/*.cpp)
+     graph/*.cpp execute/*.cpp package/*.cpp lines/*.cpp)
 add_library(stages STATIC ${stage_sources} scan/declarations.cpp scan/serialization.cpp resources.cpp)
 target_include_directories(stages PUBLIC . ${PROJECT_SOURCE_DIR}/bindings/include)
 target_include_directories(stages SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${TOMLPLUSPLUS_INCLUDE_DIR})

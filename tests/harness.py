@@ -63,6 +63,15 @@ def need_nvcc(major):
     )
 
 
+def c_module(name, preamble=""):
+    """The source of an empty extension module."""
+    return f"""{preamble}
+#include <Python.h>
+static PyModuleDef definition = {{PyModuleDef_HEAD_INIT, "{name}"}};
+PyMODINIT_FUNC PyInit_{name}(void) {{ return PyModuleDef_Init(&definition); }}
+"""
+
+
 def tree(folder):
     """Map each file under a folder to its bytes."""
     files = (path for path in Path(folder).rglob("*") if path.is_file() and "__pycache__" not in path.parts)
@@ -128,12 +137,15 @@ class Project:
 
     def git(self, *arguments):
         identity = ["-c", "user.name=tests", "-c", "user.email=tests@example.com"]
-        subprocess.run(["git", *identity, *arguments], cwd=self.root, check=True, capture_output=True)
+        command = ["git", *identity, *arguments]
+        return subprocess.run(command, cwd=self.root, check=True, capture_output=True, text=True).stdout.strip()
 
     def commit(self):
         self.git("init")
-        self.git("add", "--", ".", ":!build")
+        self.write(".git/info/exclude", "build/\n")
+        self.git("add", "--all")
         self.git("commit", "--allow-empty", "-m", "change")
+        return self.git("rev-parse", "HEAD")
 
     def make_installable(self, table='name = "acme"\nversion = "1.0"'):
         """Add what an installer needs. With a table, that is the whole of [project]."""
@@ -205,6 +217,10 @@ class Environment:
         result = subprocess.run(list(map(str, command)), cwd=self.root, env=env, capture_output=True, text=True)
         assert result.returncode == status, result.stdout + result.stderr
         return (result.stdout + result.stderr).strip()
+
+    def with_pip(self):
+        self.pip("install", "pip")
+        return self
 
     def pip(self, *arguments):
         return self.call(sys.executable, "-m", "pip", "--python", self.executable, *arguments)

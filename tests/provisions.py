@@ -20,6 +20,7 @@ CONDA_ENVIRONMENTS = {
     "python3.13": ["python=3.13.*=*_cp313", "numpy", "pytest"],
     "python3.13t": ["python-freethreading=3.13", "numpy", "pytest"],
     "sccache": ["sccache"],
+    "actionlint": ["actionlint"],
     "python3.12": ["python=3.12"],
     "sysroot": ["gxx_impl_linux-64=13", "sysroot_linux-64=2.28"],
 }

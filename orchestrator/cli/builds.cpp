@@ -2,7 +2,6 @@
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "graph/site.hpp"
 #include "package/build.hpp"
 #include "package/build_directory.hpp"
 #include "support/error.hpp"
@@ -34,7 +33,7 @@ void report_removal(const BuildDirectory::Removal& removal) {
 void summarise(const std::vector<Built>& builds) {
   for (const auto& built : builds) {
     std::ranges::for_each(built.warnings, log::warning);
-    log::info(fmt::format("CUDA {}: {} ran, {} cached, {}", built.toolkit_version, built.executed, built.cached,
+    log::info(fmt::format("CUDA {}: {} ran, {} cached, {}", built.toolkit_version, built.executed.size(), built.cached,
                           built.seconds < 1 ? fmt::format("{:.0f} ms", built.seconds * 1000)
                                             : fmt::format("{:.1f} s", built.seconds)));
   }
@@ -49,7 +48,8 @@ int build(const Arguments& arguments) {
                       {"python", built.python},
                       {"key", built.key},
                       {"site", built.site().string()},
-                      {"executed", built.executed},
+                      {"sites", built.sites()},
+                      {"executed", built.executed.size()},
                       {"cached", built.cached},
                       {"seconds", built.seconds}});
     if (!arguments.json) {
@@ -66,27 +66,13 @@ int run(const Arguments& arguments) {
   const fs::path root = arguments.project().root;
   Observer observer;
   const Manifest manifest = load_manifest(observer, root);
-  if (chosen_majors(arguments.build.cuda, manifest, observer).size() != 1) {
+  if (chosen_majors(arguments.build.cuda, manifest.majors, observer).size() != 1) {
     throw UsageError("run takes one CUDA major, as in --cuda 12");
   }
   const Built built = build_and_summarise(arguments).front();
-  const os::Descriptor lease = os::take_lease(built.folder / BuildDirectory::marker);
-  os::keep_across_exec(lease);
-
-  Strings path = {built.site()};
-  os::Variables environment = {{"ORCHESTRATE_CUDA", std::to_string(built.major)}};
-  // Python puts the working folder first, where the bare sources would hide the build.
-  if (source_folder(observer, manifest) == "." && fs::current_path() == root) {
-    environment["PYTHONSAFEPATH"] = "1";
-    path.push_back(root);
-  }
-  append(path, split(os::variable("PYTHONPATH"), ":"));
-  environment["PYTHONPATH"] = join(path, ":");
-  Strings command = arguments.words;
-  if (command[0] == "python" || command[0] == "python3") {
-    command[0] = built.python;
-  }
-  os::exec(command, environment);
+  const auto leases = built.take_leases();
+  std::ranges::for_each(leases, os::keep_across_exec);
+  os::exec(with_interpreter(arguments.words, built.python), environment_for(built, manifest, fs::current_path()));
 }
 
 int explain(const Arguments& arguments) {

@@ -33,12 +33,21 @@ struct Arguments {
   bool metadata = false;
   bool requirements = false;
 
+  // diff, plan and ci
+  std::string save;
+  std::string against;
+  std::string since;
+  bool github = false;
+  bool check = false;
+
   // gc and coverage
   std::string max_size;
   bool all = false;
 
   /// The build options for the project around the working folder. Fails if there is none.
   BuildOptions project() const;
+  /// The majors that --cuda names, or without it every one.
+  std::vector<int> all_or_chosen(const std::vector<int>& registered) const;
 };
 
 /// Logs each build's warnings and its summary line.
@@ -65,5 +74,11 @@ int wheel(const Arguments& arguments);
 int sdist(const Arguments& arguments);
 int develop(const Arguments& arguments);
 int verify(const Arguments& arguments);
+
+int diff(const Arguments& arguments);
+int plan(const Arguments& arguments);
+int check(const Arguments& arguments);
+int ci(const Arguments& arguments);
+int ci_run(const Arguments& arguments);
 
 } // namespace orchestrate::cli

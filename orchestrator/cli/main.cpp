@@ -25,6 +25,7 @@ public:
       add_toolchain_commands();
       add_project_commands();
       add_package_commands();
+      add_line_commands();
     }
     try {
       app_.parse(argc, argv);
@@ -78,7 +79,8 @@ private:
                     const std::string& example) {
     CLI::App& added = *parent.add_subcommand(name, summary);
     added.footer("Example:\n  orchestrate " + example);
-    added.callback([this, handler] { handler_ = handler; });
+    // The innermost command's callback comes first.
+    added.callback([this, handler] { handler_ = handler_ ? handler_ : handler; });
     add_common(added);
     return added;
   }
@@ -219,6 +221,46 @@ private:
         ->required();
   }
 
+  static CLI::App& on_every_line(CLI::App& command) {
+    command.get_option("--cuda")->description("A CUDA major; may be repeated. By default every line");
+    return command;
+  }
+
+  void add_line_commands() {
+    CLI::App& compare = on_every_line(
+        scanning(reporting(command(app_, "diff", diff, "Compare the API of two lines or toolkits, or with a saved one",
+                                   "diff --cuda 12 --cuda 13"))));
+    auto* const save = compare.add_option("--save", arguments_.save, "Write the API's description")->type_name("FILE");
+    compare
+        .add_option("--against", arguments_.against, "Compare with a saved description; fail if callers would break")
+        ->type_name("FILE")
+        ->excludes(save);
+
+    CLI::App& planned = reporting(command(app_, "plan", plan, "Say what a change makes it necessary to build and test",
+                                          "plan --since origin/main"));
+    planned.add_option("--since", arguments_.since, "The revision that the change started from")
+        ->type_name("REV")
+        ->required();
+    planned.add_flag("--github", arguments_.github, "Print `matrix` and `any` for $GITHUB_OUTPUT")->excludes("--json");
+    add_list(planned, "--cuda", arguments_.build.cuda, "MAJOR", "");
+    on_every_line(planned);
+
+    on_every_line(building(reporting(
+        command(app_, "check", check, "Build and import every line, and come back to the current one", "check"))));
+
+    CLI::App& workflow = reporting(command(app_, "ci", ci, "Write a GitHub Actions workflow", "ci --check"));
+    workflow.add_flag("--check", arguments_.check, "Write nothing, and fail if the file has drifted");
+    workflow.add_option("-o,--output", arguments_.output, "By default .github/workflows/orchestrate.yml")
+        ->type_name("FILE");
+    CLI::App& step = building(command(workflow, "run", ci_run, "Run a step of the workflow", "ci run test --cuda 12"));
+    step.add_option("step", arguments_.words, "setup, test, gpu-test or wheel-test")
+        ->check(CLI::IsMember({"setup", "test", "gpu-test", "wheel-test"}).description(""))
+        ->required()
+        ->expected(1);
+    step.add_option("--wheels", arguments_.output, "Where wheel-test finds the wheels; by default dist")
+        ->type_name("DIR");
+  }
+
   os::Jobserver jobserver_;
   CLI::App app_{"Generates and builds Python bindings for CUDA libraries, with each CUDA major kept apart.",
                 "orchestrate"};
@@ -241,6 +283,11 @@ BuildOptions Arguments::project() const {
   BuildOptions options = build;
   options.root = *root;
   return options;
+}
+
+std::vector<int> Arguments::all_or_chosen(const std::vector<int>& registered) const {
+  Observer observer;
+  return build.cuda.empty() ? registered : chosen_majors(build.cuda, registered, observer);
 }
 
 } // namespace orchestrate::cli

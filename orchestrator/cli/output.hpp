@@ -13,6 +13,14 @@ inline void print_json(const json& document) {
   fmt::print("{}\n", document.dump(2, ' ', false, json::error_handler_t::replace));
 }
 
+inline void print_path(const std::string& path, bool as_json) {
+  if (as_json) {
+    print_json({{"path", path}});
+  } else {
+    fmt::print("{}\n", path);
+  }
+}
+
 /// Prints rows with their columns aligned.
 inline void print_table(const std::vector<Strings>& rows) {
   std::vector<size_t> widths;

@@ -2,7 +2,9 @@
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "manifest/monorepo.hpp"
 #include "package/distribution.hpp"
+#include "package/requirements.hpp"
 #include "support/error.hpp"
 
 namespace orchestrate::cli {
@@ -13,12 +15,29 @@ int make(const Arguments& arguments, Distribution kind) {
   const MadeDistribution made = make_distribution(
       options, {kind, arguments.output.empty() ? options.root / "dist" : fs::path(arguments.output), arguments.suffix});
   summarise(made.builds);
-  if (arguments.json) {
-    print_json({{"path", made.path}});
-  } else {
-    fmt::print("{}\n", made.path);
-  }
+  print_path(made.path, arguments.json);
   return 0;
+}
+
+void install_editable(const BuildOptions& options) {
+  Store store;
+  const MadeDistribution made = make_distribution(options, {Distribution::editable, store.make_folder()});
+  summarise(made.builds);
+  const std::string& python = made.builds[0].python;
+  // An environment that uv made has no pip.
+  const bool has_pip = os::run({{python, "-c", "import pip"}}).succeeded();
+  const Strings install = has_pip ? Strings{python, "-m", "pip", "install", "--quiet"}
+                                  : Strings{"uv", "pip", "install", "--quiet", "--python", python};
+  // First the project itself, even at the same version; then whatever it depends on.
+  for (const Strings& more : {Strings{"--force-reinstall", "--no-deps", made.path}, Strings{made.path}}) {
+    Strings argv = install;
+    append(argv, more);
+    if (const os::Outcome outcome = os::run({.argv = argv, .show_output = true}); !outcome.succeeded()) {
+      throw Error("{}`{}` {}; the environment needs pip or uv, and must allow installs", outcome.err,
+                  display_command(argv), outcome.describe());
+    }
+  }
+  fmt::print("installed for CUDA {} in {}\n", made.builds[0].major, python);
 }
 
 } // namespace
@@ -36,24 +55,17 @@ int wheel(const Arguments& arguments) {
 int sdist(const Arguments& arguments) { return make(arguments, Distribution::sdist); }
 
 int develop(const Arguments& arguments) {
-  Store store;
-  const MadeDistribution made = make_distribution(arguments.project(), {Distribution::editable, store.make_folder()});
-  summarise(made.builds);
-  const std::string& python = made.builds[0].python;
-  // An environment that uv made has no pip.
-  const bool has_pip = os::run({{python, "-c", "import pip"}}).succeeded();
-  const Strings install = has_pip ? Strings{python, "-m", "pip", "install", "--quiet"}
-                                  : Strings{"uv", "pip", "install", "--quiet", "--python", python};
-  // First the project itself, even at the same version; then whatever it depends on.
-  for (const Strings& more : {Strings{"--force-reinstall", "--no-deps", made.path}, Strings{made.path}}) {
-    Strings argv = install;
-    append(argv, more);
-    if (const os::Outcome outcome = os::run({.argv = argv, .show_output = true}); !outcome.succeeded()) {
-      throw Error("{}`{}` {}; the environment needs pip or uv, and must allow installs", outcome.err,
-                  display_command(argv), outcome.describe());
-    }
+  BuildOptions options = arguments.project();
+  Observer observer;
+  const std::vector<Manifest> projects = load_with_dependencies(observer, options.root);
+  // A dependency's own default may be another line.
+  if (options.cuda.empty()) {
+    options.cuda = {std::to_string(chosen_majors({}, projects.back().majors, observer)[0])};
   }
-  fmt::print("installed for CUDA {} in {}\n", made.builds[0].major, python);
+  for (const auto& project : projects) {
+    options.root = project.root;
+    install_editable(options);
+  }
   return 0;
 }
 

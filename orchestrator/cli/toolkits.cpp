@@ -2,8 +2,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "graph/bindings.hpp"
-#include "graph/modules.hpp"
+#include "manifest/monorepo.hpp"
+#include "package/requirements.hpp"
 #include "support/error.hpp"
 #include "toolchain/discovery.hpp"
 #include "toolchain/install.hpp"
@@ -28,7 +28,8 @@ std::optional<Manifest> surrounding_manifest(Observer& observer) {
   if (!root || observer.read(*root / manifest_file_name).value_or("").find("tool.orchestrate") == std::string::npos) {
     return std::nullopt;
   }
-  return load_manifest(observer, *root);
+  Manifest manifest = load_top_manifest(observer, *root);
+  return manifest.package.empty() ? std::nullopt : std::optional(std::move(manifest));
 }
 
 class Checklist {
@@ -96,17 +97,20 @@ int toolkit_list(const Arguments& arguments) {
 
 int toolkit_install(const Arguments& arguments) {
   const std::string& version = arguments.words.at(0);
-  if (!matches("1[2-9]|1[2-9].[0-9]|1[2-9].[0-9][0-9]", version)) {
-    throw UsageError("'{}' is not a CUDA major from 12 on, or a release such as 12.4", version);
+  const auto line = parse_line(version);
+  if (!line) {
+    throw UsageError("'{}' is not a CUDA major from 12 on, a release such as 12.4, or a range of releases", version);
   }
-  const int major = std::stoi(version);
+  const int major = line->major;
   Observer observer;
-  InstallRequest request = {
-      version, {}, arguments.with_nvcc, arguments.via, probe_python(observer, arguments.build.python).executable};
+  InstallRequest request = {*line};
   if (const auto manifest = surrounding_manifest(observer); manifest && manifest->libraries.contains(major)) {
-    request.libraries = manifest->libraries.at(major);
-    request.with_nvcc = request.with_nvcc || needs_nvcc(observer, *manifest, major);
+    request = toolkit_to_install(observer, load_with_dependencies(observer, manifest->root), major);
+    request.line = is_number(version) ? request.line : *line;
   }
+  request.with_nvcc = request.with_nvcc || arguments.with_nvcc;
+  request.via = arguments.via;
+  request.python = probe_python(observer, arguments.build.python).executable;
   for (const auto& name : arguments.libraries) {
     request.libraries.push_back(catalogue_recipe(name, major));
   }
@@ -119,7 +123,7 @@ int toolkit_install(const Arguments& arguments) {
     }
   }
   Observer afresh;
-  Toolkit toolkit = find_toolkit(afresh, {major, headers, {root}, {}, request.with_nvcc});
+  Toolkit toolkit = find_toolkit(afresh, {request.line, headers, {root}, {}, request.with_nvcc});
   toolkit.origin = "orchestrate toolkit install";
   if (arguments.json) {
     print_json({{"toolkits", {describe(toolkit)}}});
@@ -147,14 +151,14 @@ int doctor(const Arguments& arguments) {
     return manifest ? (manifest->root / manifest_file_name).string() : "none here";
   });
   const Manifest project = manifest.value_or(Manifest());
-  for (const int major :
-       chosen_majors(arguments.build.cuda.empty() ? Strings{"all"} : arguments.build.cuda, project, observer)) {
+  for (const int major : arguments.all_or_chosen(project.majors)) {
     list.check(
         fmt::format("CUDA {}", major),
         [&] {
-          const Strings headers = manifest ? needed_toolkit_headers(observer, *manifest, major) : Strings();
-          const Toolkit toolkit = find_toolkit(observer, {major, headers, arguments.build.toolkits, python.path,
-                                                          manifest && needs_nvcc(observer, *manifest, major)});
+          const Strings& named = arguments.build.toolkits;
+          const Toolkit toolkit =
+              find_toolkit(observer, manifest ? toolkit_request(observer, *manifest, major, named, python)
+                                              : ToolkitRequest{{major}, {}, named, python.path});
           return fmt::format("{} in {}, {}", toolkit.version(), toolkit.root.string(),
                              toolkit.nvcc.empty() ? "without nvcc" : "with nvcc");
         },

@@ -32,8 +32,6 @@ std::string enum_source(const model::Enum& made) {
 }
 
 std::string field_source(const model::Field& field) {
-  static constexpr std::array kinds = {"scalar",        "record",   "array",           "text", "bytes", "pointer",
-                                       "pointer_array", "callback", "kernel_arguments"};
   const bool is_string = field.kind == FieldKind::pointer && field.value.scalar == model::Scalar::string;
   std::string detail = std::to_string(field.declaration.width_bits);
   if (field.kind == FieldKind::pointer_array) {
@@ -45,9 +43,9 @@ std::string field_source(const model::Field& field) {
   for (const int64_t length : field.shape) {
     shape += fmt::format("{},", length);
   }
-  return fmt::format(R"(("{}","{}",{},"{}","{}",({}),{}))",
-                     is_string ? "string" : kinds.at(static_cast<size_t>(field.kind)), field.name,
-                     field.declaration.offset_bits, scalar_name(field.value.scalar), field.value.type, shape, detail);
+  return fmt::format(R"(("{}","{}",{},"{}","{}",({}),{}))", is_string ? "string" : field_kind_name(field.kind),
+                     field.name, field.declaration.offset_bits, scalar_name(field.value.scalar), field.value.type,
+                     shape, detail);
 }
 
 std::string record_source(const model::Record& record) {
@@ -58,6 +56,12 @@ std::string record_source(const model::Record& record) {
 }
 
 } // namespace
+
+const char* field_kind_name(FieldKind kind) {
+  static constexpr std::array kinds = {"scalar",        "record",   "array",           "text", "bytes", "pointer",
+                                       "pointer_array", "callback", "kernel_arguments"};
+  return kinds.at(static_cast<size_t>(kind));
+}
 
 std::string callback_description(const c::Type& function_type, const std::string& lifetime) {
   Strings words = {lifetime, scalar_name(model::scalar_of(*function_type.inner))};

@@ -15,6 +15,9 @@ struct Definition {
 /// Everything that the module exports besides its C functions.
 std::vector<Definition> definitions(const model::Library& library);
 
+/// As `_fields.py` names it.
+const char* field_kind_name(model::Field::Kind kind);
+
 /// The lifetime, the result's type and the parameters', as `_interop.py` reads them.
 std::string callback_description(const c::Type& function_type, const std::string& lifetime);
 

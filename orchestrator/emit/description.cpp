@@ -1,4 +1,5 @@
 #include "emit/cython.hpp"
+#include "emit/definitions.hpp"
 #include "emit/emit.hpp"
 #include "emit/python.hpp"
 
@@ -56,6 +57,8 @@ json describe_function(const model::Function& function, const Speller& speller) 
           {"prototype", speller.prototype(function.declaration, function.c_name)},
           {"cython_signature", cython_signature(speller, function.declaration)},
           {"result", resolved(*function.declaration.result)},
+          {"result_scalar", scalar_name(function.result.scalar)},
+          {"result_class", function.result.type},
           {"parameters", parameters},
           {"returns", returned},
           {"raises", function.checks_status},
@@ -66,13 +69,10 @@ json describe_function(const model::Function& function, const Speller& speller) 
 
 std::string description(const model::Library& library) {
   const Speller speller(library);
-  json described = {{"functions", json::object()},
-                    {"enums", json::object()},
-                    {"structs", json::object()},
-                    {"constants", json::object()},
-                    {"skipped", json::array()},
-                    {"unused_rules", library.unused},
-                    {"exception", library.status ? library.status->exception : ""}};
+  json described = {{"functions", json::object()},    {"enums", json::object()},
+                    {"structs", json::object()},      {"constants", json::object()},
+                    {"typedefs", json::object()},     {"skipped", json::array()},
+                    {"unused_rules", library.unused}, {"exception", library.status ? library.status->exception : ""}};
   for (const auto& function : library.functions) {
     described["functions"][function.c_name] = describe_function(function, speller);
   }
@@ -90,6 +90,9 @@ std::string description(const model::Library& library) {
     for (const auto& field : record.fields) {
       fields[field.declaration.name] = {{"name", field.name},
                                         {"type", resolved(*field.declaration.type)},
+                                        {"kind", field_kind_name(field.kind)},
+                                        {"scalar", scalar_name(field.value.scalar)},
+                                        {"class", field.value.type},
                                         {"offset_bits", field.declaration.offset_bits},
                                         {"width_bits", field.declaration.width_bits}};
     }
@@ -99,6 +102,9 @@ std::string description(const model::Library& library) {
                                                      {"size", record.declaration.size},
                                                      {"alignment", record.declaration.alignment},
                                                      {"fields", fields}};
+  }
+  for (const auto& type : library.declarations.typedefs) {
+    described["typedefs"][type->alias] = resolved(*type);
   }
   for (const auto& constant : library.constants) {
     described["constants"][constant.c_name] = {{"name", constant.name}, {"value", constant.value}};

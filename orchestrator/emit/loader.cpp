@@ -19,7 +19,7 @@ std::string remedy(const model::Library& library) {
   Strings ways;
   if (!recipe.pip_packages.empty()) {
     Strings command = {"pip", "install"};
-    append(command, pinned_requirements(recipe.pip_packages, std::to_string(library.cuda_major)));
+    append(command, pinned_requirements(recipe.pip_packages, {library.cuda_major}));
     ways.push_back("`" + display_command(command) + "`");
   }
   if (!recipe.conda_packages.empty()) {

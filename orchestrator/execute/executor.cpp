@@ -295,8 +295,14 @@ private:
 
 } // namespace
 
-size_t Execution::count(ActionReport::State state) const {
-  return std::ranges::count(reports, state, &ActionReport::state);
+Strings Execution::labels(ActionReport::State state) const {
+  Strings found;
+  for (const auto& report : reports) {
+    if (report.state == state) {
+      found.push_back(report.label);
+    }
+  }
+  return found;
 }
 
 Artifact Execution::find(const std::string& path, const Graph& graph, Observer& observer) const {

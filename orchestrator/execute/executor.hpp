@@ -30,7 +30,7 @@ struct Execution {
   /// Every output and literal.
   std::map<std::string, Artifact> artifacts;
 
-  size_t count(ActionReport::State state) const;
+  Strings labels(ActionReport::State state) const;
   /// See ArtifactFinder.
   Artifact find(const std::string& path, const Graph& graph, Observer& observer) const;
 };

@@ -15,12 +15,16 @@ bool is_all_from_toolkit(const Recipe& recipe) {
                              [&](const auto& header) { return contains(recipe.toolkit_headers, header); });
 }
 
-Strings header_flags(const Planner& planner, const Recipe& recipe) {
-  Strings flags = library_include_flags(recipe);
-  for (const auto& folder : planner.toolkit_includes()) {
-    flags.push_back("-I" + folder);
+void add_include_flags(std::span<const Recipe> libraries, const std::string& mount, Strings& flags) {
+  for (const auto& recipe : libraries) {
+    for (const auto& folder : recipe.include_dirs) {
+      append_unique(flags, "-I" + Planner::under_mount(mount, folder));
+    }
   }
-  return flags;
+  // Only for quoted includes, so that a file called `version` or `memory` shadows nothing.
+  if (!std::ranges::all_of(libraries, is_all_from_toolkit)) {
+    append(flags, {"-iquote", mount});
+  }
 }
 
 /// Patterns for the files whose declarations are bound: by default the listed headers and whatever
@@ -86,7 +90,7 @@ std::string add_scan(Planner& planner, const Recipe& recipe, const std::string& 
   append(action.argv, own_files(planner, recipe));
   append(action.argv, {"--", "-std=c++17", "-w", "-fretain-comments-from-system-headers",
                        fmt::format("-DORCHESTRATE_CUDA_MAJOR={}", planner.toolkit.major)});
-  append(action.argv, header_flags(planner, recipe));
+  append(action.argv, header_flags(planner, {&recipe, 1}));
   append(action.argv, system_flags(planner));
   // The compiler's folders already hold what these say.
   action.environment = {{"CPATH", ""}, {"CPLUS_INCLUDE_PATH", ""}};
@@ -129,7 +133,9 @@ void add_generator(Planner& planner, const Recipe& recipe, const std::string& ve
 }
 
 void plan_runtime(Planner& planner) {
-  require_python_headers(planner.observer, planner.host.python);
+  if (!planner.host.is_outline) {
+    require_python_headers(planner.observer, planner.host.python);
+  }
   Strings headers = planner.add_resources("bindings/include/", "generated/include/");
   std::erase_if(headers, [](const auto& path) { return path != tables_header; });
   const Strings files = planner.add_resources("bindings/runtime/", "generated/runtime/");
@@ -183,7 +189,7 @@ void plan_library(Planner& planner, const Recipe& recipe) {
     Strings flags = table_flags;
     // The code only forwards arguments, which deeper optimisation would not make faster.
     append(flags, {"-Og", "-w"});
-    append(flags, header_flags(planner, recipe));
+    append(flags, header_flags(planner, {&recipe, 1}));
     const std::string object = planner.add_compile(planner.host.cxx, {module,
                                                                       fmt::format("generated/{}.cpp", module),
                                                                       fmt::format("objects/{}.o", module),
@@ -193,6 +199,7 @@ void plan_library(Planner& planner, const Recipe& recipe) {
     const std::string output = fmt::format("modules/{}.so", module);
     planner.add_link(module, output, {object, entry_object});
     planner.graph.published[planner.in_package(planner.stable_module_file(module))] = output;
+    planner.graph.targets[name].push_back(output);
   }
 }
 
@@ -211,14 +218,14 @@ Strings needed_toolkit_headers(Observer& observer, const Manifest& manifest, int
   return headers;
 }
 
-Strings library_include_flags(const Recipe& recipe) {
+Strings header_flags(const Planner& planner, std::span<const Recipe> libraries) {
   Strings flags;
-  for (const auto& folder : recipe.include_dirs) {
-    flags.push_back("-I" + Planner::in_project(folder));
+  add_include_flags(libraries, project_mount, flags);
+  for (const auto& dependency : planner.dependencies) {
+    add_include_flags(dependency.manifest->libraries.at(planner.toolkit.major), dependency.mount, flags);
   }
-  // Only for quoted includes, so that a file called `version` or `memory` shadows nothing.
-  if (!is_all_from_toolkit(recipe)) {
-    append(flags, {"-iquote", project_mount});
+  for (const auto& folder : planner.toolkit_includes()) {
+    flags.push_back("-I" + folder);
   }
   return flags;
 }
@@ -236,7 +243,7 @@ void plan_stand_ins(Planner& planner) {
     const std::string source = fmt::format("generated/stand-ins/{}.cpp", recipe.name);
     add_generator(planner, recipe, "generate stand-in", {{source, emit::stand_in_source}});
     Strings flags = {"-std=c++17", "-w", "-fno-exceptions", "-Istand-ins"};
-    append(flags, header_flags(planner, recipe));
+    append(flags, header_flags(planner, {&recipe, 1}));
     const std::string label = "stand-in " + recipe.name;
     const std::string object = planner.add_compile(
         planner.host.cxx,

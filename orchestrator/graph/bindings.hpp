@@ -2,13 +2,15 @@
 
 #include "graph/planner.hpp"
 
+#include <span>
+
 namespace orchestrate {
 
 /// The headers that a toolkit must hold for these libraries: those that the project has no copy of.
 Strings needed_toolkit_headers(Observer& observer, const Manifest& manifest, int major);
 
-/// The flags with which a library's headers are found, apart from the toolkit's folders.
-Strings library_include_flags(const Recipe& recipe);
+/// The flags with which these libraries' headers are found, then the dependencies' and the toolkit's.
+Strings header_flags(const Planner& planner, std::span<const Recipe> libraries);
 
 /// The shared runtime, and each library's three layers with their stubs and declarations.
 void plan_bindings(Planner& planner);

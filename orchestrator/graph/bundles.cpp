@@ -22,8 +22,8 @@ Strings needed_libraries(const std::string& file) {
 
 /// A library's major shows in the catalogue sonames that it links to.
 void require_this_major(const std::string& file, const Strings& needed, int major) {
-  for (const auto& name : catalogue_names()) {
-    const Strings ours = catalogue_recipe(name, major).sonames;
+  for (const auto& recipe : catalogue(major)) {
+    const Strings& ours = recipe.sonames;
     const std::string stem = ours[0].substr(0, ours[0].find(".so") + 3);
     for (const auto& soname : needed) {
       if (soname.starts_with(stem + ".") && !contains(ours, soname)) {
@@ -50,7 +50,10 @@ std::map<std::string, Strings> plan_bundles(Planner& planner) {
     }
     const std::string source = Planner::in_project(recipe.bundle);
     const std::string file = planner.graph.real_path(source);
-    if (planner.observer.is_file(file)) {
+    planner.graph.targets[recipe.name].push_back(source);
+    if (planner.host.is_outline) {
+      planner.graph.published[bundled_path(planner, recipe)] = source;
+    } else if (planner.observer.is_file(file)) {
       planner.graph.published[bundled_path(planner, recipe)] = source;
       needs[recipe.sonames[0]] = needed_libraries(file);
       require_this_major(file, needs[recipe.sonames[0]], planner.toolkit.major);

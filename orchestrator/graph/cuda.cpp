@@ -33,7 +33,9 @@ CudaPlanner::CudaPlanner(Planner& planner, const Nvcc& nvcc, const Module& modul
   Strings flags = nvcc.flags;
   append(flags, settings.nvcc_flags);
   check_host_compiler(planner.observer, planner.toolkit, nvcc, flags);
-  if (const Strings chosen = split(planner.observer.variable("CUDAARCHS"), ";, "); !chosen.empty()) {
+  if (planner.host.is_outline) {
+    architectures_ = settings.architectures;
+  } else if (const Strings chosen = split(planner.observer.variable("CUDAARCHS"), ";, "); !chosen.empty()) {
     architectures_ = architecture_flags(planner.observer, nvcc, chosen, "CUDAARCHS");
   } else {
     architectures_ = architecture_flags(

@@ -15,6 +15,11 @@ constexpr const char* precompiled_text = "#include <pybind11/pybind11.h>\n";
 
 std::string last_part(const Module& module) { return module.name.substr(module.name.rfind('.') + 1); }
 
+/// One file name for each path.
+std::string object_name(const std::string& source) {
+  return replace_all(replace_all(replace_all(source, "+", "++"), "-", "+-"), "/", "-");
+}
+
 class ExtensionPlanner {
 public:
   explicit ExtensionPlanner(Planner& planner) : planner_(planner) {}
@@ -24,7 +29,8 @@ public:
     std::optional<CudaPlanner> cuda;
     if (module.has_source(".cu")) {
       if (!nvcc_) {
-        nvcc_ = probe_nvcc(planner_.observer, planner_.toolkit);
+        nvcc_ = planner_.host.is_outline ? Nvcc{.host = planner_.host.cxx}
+                                         : probe_nvcc(planner_.observer, planner_.toolkit);
       }
       cuda.emplace(planner_, *nvcc_, module);
     }
@@ -45,6 +51,7 @@ public:
 
     const std::string output = fmt::format("modules/extensions/{}.so", module.name);
     planner_.add_link(module.name, output, objects, link_flags(module));
+    planner_.graph.targets[module.name].push_back(output);
     const std::string file = settings.limited_api ? planner_.stable_module_file(module.path())
                                                   : module.path() + planner_.host.python.extension_suffix;
     if (planner_.graph.published.contains("site/" + planner_.stable_module_file(module.path())) ||
@@ -56,7 +63,7 @@ public:
 private:
   const Compiler& c_compiler() {
     if (!c_compiler_) {
-      c_compiler_ = probe_compiler(planner_.observer, Language::c);
+      c_compiler_ = planner_.host.is_outline ? planner_.host.cxx : probe_compiler(planner_.observer, Language::c);
     }
     return *c_compiler_;
   }
@@ -88,12 +95,10 @@ private:
         })) {
       flags.push_back(include_from_package(module, "pybind11/include"));
     }
-    for (const auto& recipe : planner_.libraries()) {
-      append(flags, library_include_flags(recipe));
+    for (const auto& dependency : planner_.dependencies) {
+      flags.push_back("-I" + dependency.site);
     }
-    for (const auto& folder : planner_.toolkit_includes()) {
-      flags.push_back("-I" + folder);
-    }
+    append(flags, header_flags(planner_, planner_.libraries()));
     return flags;
   }
 
@@ -103,7 +108,7 @@ private:
     const bool is_cython = source.ends_with(".pyx");
     Planner::Compile compile = {module.name + " " + source,
                                 is_cython ? add_cythonize(planner_, module, source) : Planner::in_project(source),
-                                fmt::format("objects/{}/{}.o", module.name, replace_all(source, "/", "-")),
+                                fmt::format("objects/{}/{}.o", module.name, object_name(source)),
                                 {},
                                 search_flags(module),
                                 20};
@@ -174,6 +179,12 @@ private:
     return paths;
   }
 
+  bool holds_shared_library(const std::string& folder, const Strings& names) const {
+    return !planner_.host.is_outline && std::ranges::any_of(names, [&](const std::string& name) {
+      return planner_.observer.is_file(planner_.manifest.root / folder / fmt::format("lib{}.so", name));
+    });
+  }
+
   Strings link_flags(const Module& module) {
     using Cudart = Extension::Cudart;
     const Extension& settings = *module.settings;
@@ -191,6 +202,10 @@ private:
     Strings run_paths;
     for (const auto& folder : settings.library_dirs) {
       flags.push_back("-L" + Planner::in_project(folder));
+      // A wheel must hold no path of this machine; there, a shared library needs `bundle`.
+      if (!planner_.relocatable && holds_shared_library(folder, libraries)) {
+        run_paths.push_back(planner_.graph.real_path(Planner::in_project(folder)));
+      }
     }
     for (const auto& name : libraries) {
       const auto bundled = std::ranges::find_if(planner_.libraries(), [&](const Recipe& recipe) {

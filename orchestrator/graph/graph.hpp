@@ -69,6 +69,8 @@ struct Graph {
 
   /// What the build folder holds: a path within it, to a path of any of the three kinds.
   std::map<std::string, std::string> published;
+  /// Each library and hand-written module, to the paths that it comes down to.
+  std::map<std::string, Strings> targets;
 
   /// Where a path under a mount really is. Any other path is returned as it is.
   std::string real_path(const std::string& path) const;

@@ -5,21 +5,9 @@
 #include <fmt/core.h>
 
 #include <set>
-#include <span>
 
 namespace orchestrate {
 namespace {
-
-/// A wildcard stays within one folder, and `**` stands for any number of them.
-bool matches_path(std::span<const std::string> pattern, std::span<const std::string> path) {
-  if (pattern.empty() || path.empty()) {
-    return pattern.empty() && path.empty();
-  }
-  if (pattern[0] == "**") {
-    return matches_path(pattern.subspan(1), path) || matches_path(pattern, path.subspan(1)) || pattern.size() == 1;
-  }
-  return matches(pattern[0], path[0]) && matches_path(pattern.subspan(1), path.subspan(1));
-}
 
 struct Match {
   std::string file;
@@ -36,11 +24,11 @@ std::vector<Match> expand(Observer& observer, const Manifest& manifest, const Ex
   if (observer.is_file(manifest.root / pattern)) {
     found.push_back({pattern, fs::path(pattern).filename()});
   } else if (wildcard != std::string::npos) {
-    const Strings parts = split(pattern.substr(base.string().size()), "/");
-    const bool shallow = parts.size() == 1 && parts[0] != "**";
+    const std::string below = pattern.substr(base.string().size());
+    const bool shallow = below.find('/') == std::string::npos && below != "**";
     for (const auto& rest : shallow ? observer.list(manifest.root / base)
                                     : files_under(observer, manifest.root / base, base.empty() ? "build" : "")) {
-      if (!rest.starts_with('.') && matches_path(parts, split(rest, "/"))) {
+      if (!rest.starts_with('.') && matches_path(below, rest)) {
         found.push_back({base / rest, rest});
       }
     }
@@ -50,11 +38,7 @@ std::vector<Match> expand(Observer& observer, const Manifest& manifest, const Ex
         fmt::format("no file matches the source '{}'{}", written,
                     did_you_mean(pattern.substr(base.string().size()), observer.list(manifest.root / base))));
   }
-  std::erase_if(found, [&](const Match& match) {
-    return std::ranges::any_of(extension.exclude, [&](const auto& excluded) {
-      return matches_path(split(excluded, "/"), split(match.file, "/"));
-    });
-  });
+  std::erase_if(found, [&](const Match& match) { return matches_any_path(extension.exclude, match.file); });
   for (const auto& match : found) {
     if (!matches("*.cu|*.cpp|*.cc|*.cxx|*.c|*.pyx", match.file)) {
       extension.location.fail(
@@ -127,6 +111,17 @@ std::vector<Module> find_modules(Observer& observer, const Manifest& manifest, i
     }
   }
   return modules;
+}
+
+bool is_module_source(const Manifest& manifest, const std::string& file) {
+  const auto names_file = [&](const fs::path& written) {
+    return written.lexically_normal() == file || matches_path(written.lexically_normal(), file);
+  };
+  return std::ranges::any_of(manifest.extensions, [&](const auto& line) {
+    return std::ranges::any_of(line.second, [&](const Extension& extension) {
+      return std::ranges::any_of(extension.sources, names_file) && !matches_any_path(extension.exclude, file);
+    });
+  });
 }
 
 bool mentions_pybind11(Observer& observer, const Manifest& manifest, const std::string& source) {

@@ -18,6 +18,9 @@ struct Module {
 
 std::vector<Module> find_modules(Observer& observer, const Manifest& manifest, int major);
 
+/// Whether an extension of any line compiles this file of the project.
+bool is_module_source(const Manifest& manifest, const std::string& file);
+
 bool mentions_pybind11(Observer& observer, const Manifest& manifest, const std::string& source);
 
 bool needs_nvcc(Observer& observer, const Manifest& manifest, int major);

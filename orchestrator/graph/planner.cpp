@@ -57,8 +57,18 @@ void Planner::forbid_other_toolkits() {
   }
 }
 
-std::string Planner::in_project(const std::string& path) {
-  const fs::path joined = fs::path(project_mount) / fs::path(path).lexically_normal();
+void Planner::add_dependency(const Manifest& other) {
+  dependencies.push_back({&other, fmt::format("dependency{}", dependencies.size())});
+  graph.mounts[dependencies.back().mount] = other.root;
+}
+
+void Planner::use_dependency_build(size_t index, const fs::path& site) {
+  dependencies[index].site = dependencies[index].mount + "-site";
+  graph.mounts[dependencies[index].site] = site;
+}
+
+std::string Planner::under_mount(const std::string& mount, const std::string& path) {
+  const fs::path joined = fs::path(mount) / fs::path(path).lexically_normal();
   return joined.has_filename() && joined.filename() != "." ? joined : joined.parent_path();
 }
 

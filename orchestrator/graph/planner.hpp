@@ -14,6 +14,8 @@ struct Host {
   std::string scanner;
   Ingredients scanner_identity;
   Ingredients generator_identity;
+  /// No tool was looked for, and none will be. A graph then shows what depends on what, and cannot run.
+  bool is_outline = false;
 };
 
 Host probe_host(Observer& observer, const std::string& python);
@@ -35,7 +37,8 @@ public:
   const std::vector<Recipe>& libraries() const { return manifest.libraries.at(toolkit.major); }
 
   /// A manifest's path, as actions see it.
-  static std::string in_project(const std::string& path);
+  static std::string in_project(const std::string& path) { return under_mount(project_mount, path); }
+  static std::string under_mount(const std::string& mount, const std::string& path);
   /// A path in the folder of the generated package.
   std::string in_package(const std::string& path) const;
 
@@ -52,6 +55,17 @@ public:
 
   /// The toolkit's include folders, as actions see them.
   const Strings& toolkit_includes() const { return toolkit_includes_; }
+
+  /// A project that this one depends on.
+  struct Dependency {
+    const Manifest* manifest;
+    std::string mount;
+    /// The mount of its build's `site`, once that is built.
+    std::string site = {};
+  };
+  std::vector<Dependency> dependencies;
+  void add_dependency(const Manifest& other);
+  void use_dependency_build(size_t index, const fs::path& site);
 
   struct Compile {
     std::string label;

@@ -4,6 +4,8 @@
 #include "support/error.hpp"
 #include "support/quote.hpp"
 
+#include <ranges>
+
 namespace orchestrate {
 namespace {
 
@@ -35,6 +37,9 @@ Action python_action(Planner& planner, const std::string& label, const std::stri
 } // namespace
 
 std::string find_in_packages(Planner& planner, const std::string& path) {
+  if (planner.host.is_outline) {
+    return "/nowhere/" + path;
+  }
   for (const fs::path folder : planner.host.python.path) {
     if (planner.observer.kind(folder / path) != os::FileKind::missing) {
       return folder / path;
@@ -60,6 +65,9 @@ std::string add_cythonize(Planner& planner, const Module& module, const std::str
   Strings folders = {Planner::in_project(own.empty() ? "." : own), "site"};
   for (const auto& folder : module.settings->include_dirs) {
     folders.push_back(Planner::in_project(folder));
+  }
+  for (const auto& dependency : planner.dependencies) {
+    folders.push_back(dependency.site);
   }
   planner.graph.mounts["cython"] = fs::path(version_file).parent_path() / "Includes";
   for (size_t i = 0; i < planner.host.python.path.size(); ++i) {
@@ -100,6 +108,11 @@ void plan_module_stubs(Planner& planner, const std::vector<Module>& modules) {
     append(action.argv, {module.name, output});
     action.outputs = {output};
     action.offered = site;
+    for (const auto& dependency : planner.dependencies | std::views::reverse) {
+      const fs::path folder = planner.graph.real_path(dependency.site);
+      action.environment["PYTHONPATH"].insert(0, folder.string() + ":");
+      action.ingredients.push_back({"the build of " + dependency.manifest->package, folder.parent_path().filename()});
+    }
     // An import can fail for want of a file, which is then never read.
     action.ingredients.push_back({"the project's file names", digest_of_fields(names)});
     planner.graph.actions.push_back(std::move(action));

@@ -68,14 +68,10 @@ Strings files_under(Observer& observer, const fs::path& folder, const std::strin
   return files;
 }
 
-void plan_site(Planner& planner, const std::vector<Module>& modules, const std::map<std::string, Strings>& bundled) {
+void plan_site(Planner& planner, const std::map<std::string, Strings>& bundled) {
   Strings needs;
   for (const auto& [soname, needed] : bundled) {
     needs.push_back(quote(soname) + ": " + emit::python_list(needed));
-  }
-  Strings compiled;
-  for (const Module& module : modules) {
-    std::ranges::transform(module.sources, std::back_inserter(compiled), Planner::in_project);
   }
   Strings folders;
   for (const auto& folder : planner.relocatable ? Strings() : planner.toolkit.library_dirs) {
@@ -97,9 +93,10 @@ void plan_site(Planner& planner, const std::vector<Module>& modules, const std::
   if (const std::string folder = source_folder(planner.observer, planner.manifest); !folder.empty()) {
     const std::string top = top_package(planner.manifest);
     for (const auto& file : files_under(planner.observer, planner.manifest.root / folder / top)) {
-      const std::string source = Planner::in_project(fs::path(folder) / top / file);
+      const std::string path = (fs::path(folder) / top / file).lexically_normal();
+      const std::string source = Planner::in_project(path);
       const std::string target = fmt::format("site/{}/{}", top, file);
-      if (file.ends_with(".pyx") || contains(compiled, source)) {
+      if (file.ends_with(".pyx") || is_module_source(planner.manifest, path)) {
         continue;
       }
       if (target == init) {

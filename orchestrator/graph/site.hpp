@@ -14,6 +14,6 @@ Strings files_under(Observer& observer, const fs::path& folder, const std::strin
 
 /// Completes `site/` with the project's own package, less the sources of its modules, and with the
 /// files that make the generated package one. `bundled` is what `plan_bundles` returned.
-void plan_site(Planner& planner, const std::vector<Module>& modules, const std::map<std::string, Strings>& bundled);
+void plan_site(Planner& planner, const std::map<std::string, Strings>& bundled);
 
 } // namespace orchestrate

@@ -44,6 +44,7 @@ Extension read_extension(const Node& table, const CythonSettings& shared) {
   if (const Node* sources = reader.required("sources", R"(["src/kernels.cu"])")) {
     extension.sources = sources->strings();
   }
+  reader.optional("cuda");
   extension.exclude = reader.strings("exclude");
   extension.strip_suffix = reader.strings("strip-suffix");
   extension.include_dirs = reader.strings("include-dirs");

@@ -3,6 +3,9 @@
 #include "support/error.hpp"
 #include "support/resources.hpp"
 
+#include <array>
+#include <ranges>
+
 namespace orchestrate {
 namespace {
 
@@ -69,48 +72,93 @@ std::string read_package(const Node& value) {
   return value.text;
 }
 
-std::vector<int> read_majors(const Node& value) {
-  std::vector<int> majors;
-  for (const auto& item : value.kind == Node::Kind::array ? value.children : std::vector{value}) {
-    const auto major = static_cast<int>(item.integer(12, 99));
-    if (contains(majors, major)) {
-      item.location.fail(fmt::format("{} is listed twice", major));
-    }
-    majors.push_back(major);
-  }
-  if (majors.empty()) {
-    value.location.fail("list at least one CUDA major, such as [13, 12]");
-  }
-  return majors;
+std::vector<Node> items_of(const Node* value) {
+  return !value ? std::vector<Node>() : value->kind == Node::Kind::array ? value->children : std::vector{*value};
 }
 
-std::vector<Extension> read_extensions(const std::vector<Node>& tables, const Node* cython, int major) {
-  CythonSettings shared;
-  if (cython) {
-    const Node chosen = cython->for_major(major);
+void read_lines(const Node& value, Manifest& manifest) {
+  manifest.majors.clear();
+  for (const auto& item : items_of(&value)) {
+    const auto line = parse_line(item.text);
+    if (!line) {
+      item.location.fail(
+          R"(expected a CUDA major from 12 on, or releases of one in quotes: 13, "12.9" or ">=12.4,<12.9")");
+    }
+    if (!manifest.pins.emplace(line->major, *line).second) {
+      item.location.fail(fmt::format("{} is listed twice", line->major));
+    }
+    manifest.majors.push_back(line->major);
+  }
+  if (manifest.majors.empty()) {
+    value.location.fail("list at least one CUDA major, such as [13, 12]");
+  }
+}
+
+/// The lines that a library or extension belongs to.
+std::vector<int> majors_of(const Node& table, const std::vector<int>& registered) {
+  const Node* listed = table.find("cuda");
+  std::vector<int> majors;
+  for (const auto& item : items_of(listed)) {
+    if (!contains(registered, majors.emplace_back(item.integer(12, 99)))) {
+      item.location.fail(unregistered_line(majors.back(), registered));
+    }
+  }
+  if (listed && majors.empty()) {
+    listed->location.fail("list at least one CUDA major, or leave the key out for all of them");
+  }
+  return listed ? majors : registered;
+}
+
+void read_extensions(const std::vector<Node>& tables, const Node* cython, Manifest& manifest) {
+  std::map<int, CythonSettings> shared;
+  for (const int major : manifest.majors) {
+    const Node chosen = cython ? cython->for_major(major) : Node();
     TableReader reader(chosen);
-    read_cython_settings(reader, shared);
+    read_cython_settings(reader, shared[major]);
     reader.finish();
+    manifest.extensions[major];
   }
-  std::vector<Extension> extensions;
   for (const auto& table : tables) {
-    extensions.push_back(read_extension(table.for_major(major), shared));
+    for (const int major : majors_of(table, manifest.majors)) {
+      manifest.extensions[major].push_back(read_extension(table.for_major(major), shared[major]));
+    }
   }
-  return extensions;
+}
+
+void read_libraries(const Node& tables, Manifest& manifest) {
+  const Strings names = tables.keys();
+  for (const int major : manifest.majors) {
+    manifest.libraries[major];
+  }
+  for (const auto& library : tables.entries()) {
+    check_library_name(library, names);
+    const Node base = base_of(library);
+    for (const int major : majors_of(library, manifest.majors)) {
+      Node merged = base.for_major(major);
+      merged.override_with(library.for_major(major));
+      merged.name = library.name;
+      std::erase_if(merged.children, [](const Node& key) { return key.name == "cuda"; });
+      manifest.libraries[major].push_back(read_recipe(merged));
+    }
+  }
 }
 
 } // namespace
 
-void Manifest::require_major(int major) const {
-  if (!contains(majors, major)) {
-    Strings lines;
-    for (const int line : majors) {
-      lines.push_back(std::to_string(line));
-    }
-    throw UsageError("CUDA {} is not a release line of this project; the registered lines are {}. "
+std::string unregistered_line(int major, const std::vector<int>& registered) {
+  Strings lines;
+  for (const int line : registered) {
+    lines.push_back(std::to_string(line));
+  }
+  return fmt::format("CUDA {} is not a release line of this project; the registered lines are {}. "
                      "To build it, add it to `cuda` in [tool.orchestrate].",
                      major, join(lines, ", "));
-  }
+}
+
+Node Manifest::metadata(std::string_view key) const {
+  const Node* project = surroundings.find("project");
+  const Node* value = project ? project->find(key) : nullptr;
+  return value ? *value : Node();
 }
 
 std::optional<fs::path> find_project(const fs::path& start) {
@@ -125,6 +173,15 @@ std::optional<fs::path> find_project(const fs::path& start) {
 }
 
 Manifest load_manifest(Observer& observer, const fs::path& root) {
+  Manifest manifest = load_top_manifest(observer, root);
+  if (manifest.package.empty()) {
+    throw UsageError("{} only lists projects; name one, as in -C {}", (root / manifest_file_name).string(),
+                     display_command({manifest.projects[0].text}));
+  }
+  return manifest;
+}
+
+Manifest load_top_manifest(Observer& observer, const fs::path& root) {
   const fs::path file = root / manifest_file_name;
   if (os::status(file).size > largest_manifest) {
     throw UsageError("{} is larger than the limit of {} MiB", file.string(), largest_manifest >> 20U);
@@ -138,7 +195,7 @@ Manifest load_manifest(Observer& observer, const fs::path& root) {
 
 Manifest parse_manifest(std::string_view text, const fs::path& root) {
   const std::string file = root / manifest_file_name;
-  const Node document = parse_toml(text, file);
+  Node document = parse_toml(text, file);
   const Node* tools = document.find("tool");
   const Node* table = tools ? tools->find("orchestrate") : nullptr;
   if (!table) {
@@ -147,33 +204,32 @@ Manifest parse_manifest(std::string_view text, const fs::path& root) {
 
   Manifest manifest = {.root = root};
   TableReader reader(*table);
-  if (const Node* package = reader.required("package", "\"acme.bindings\"")) {
+  manifest.projects = items_of(reader.optional("projects"));
+  const Node* libraries = reader.optional("library");
+  const auto& extensions = reader.entries("extension");
+  const bool only_lists = !manifest.projects.empty() && !libraries && extensions.empty();
+  if (const Node* package = only_lists ? reader.optional("package") : reader.required("package", "\"acme.bindings\"")) {
     manifest.package = read_package(*package);
   }
   if (const Node* cuda = reader.optional("cuda")) {
-    manifest.majors = read_majors(*cuda);
+    read_lines(*cuda, manifest);
   }
   manifest.launcher = reader.strings("launcher");
   manifest.strict = reader.boolean("strict", false);
-  const auto& libraries = reader.entries("library");
-  const auto& extensions = reader.entries("extension");
+  manifest.depends_on = items_of(reader.optional("depends-on"));
   const Node* cython = reader.optional("cython");
+  const std::array automation = {reader.optional("plan"), reader.optional("check"), reader.optional("ci")};
   reader.finish();
 
-  for (const int major : manifest.majors) {
-    manifest.libraries[major];
-    manifest.extensions[major] = read_extensions(extensions, cython, major);
+  // Backwards, so that the workflow ends with the current line's values.
+  for (const int major : manifest.majors | std::views::reverse) {
+    manifest.automation[major] = read_automation(automation[0], automation[1], automation[2], major, manifest.workflow);
   }
-  for (const auto& library : libraries) {
-    check_library_name(library, table->find("library")->keys());
-    const Node base = base_of(library);
-    for (const int major : manifest.majors) {
-      Node merged = base.for_major(major);
-      merged.override_with(library.for_major(major));
-      merged.name = library.name;
-      manifest.libraries[major].push_back(read_recipe(merged));
-    }
-  }
+  read_extensions(extensions, cython, manifest);
+  read_libraries(libraries ? *libraries : Node(), manifest);
+  std::erase_if(std::ranges::find(document.children, "tool", &Node::name)->children,
+                [](const Node& tool) { return tool.name == "orchestrate"; });
+  manifest.surroundings = std::move(document);
   return manifest;
 }
 
@@ -192,6 +248,15 @@ Recipe catalogue_recipe(const std::string& name, int major) {
     throw UsageError("{}", not_in_catalogue(name));
   }
   return read_recipe(catalogue_entry(name).for_major(major));
+}
+
+const std::vector<Recipe>& catalogue(int major) {
+  static std::map<int, std::vector<Recipe>> known;
+  const auto [entry, added] = known.try_emplace(major);
+  for (const auto& name : added ? catalogue_names() : Strings()) {
+    entry->second.push_back(catalogue_recipe(name, major));
+  }
+  return entry->second;
 }
 
 } // namespace orchestrate

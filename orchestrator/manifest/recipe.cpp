@@ -247,6 +247,7 @@ Recipe read_recipe(const Node& table) {
   recipe.fingerprint = digest_of(table.canonical());
   TableReader reader(table);
   reader.optional("catalogue");
+  reader.optional("cuda");
   read_headers(reader, recipe);
   read_loading(reader, recipe);
   recipe.prefixes = reader.strings("prefix");

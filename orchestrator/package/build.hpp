@@ -13,13 +13,25 @@ struct Built {
   std::string python;
   std::string key;
   fs::path folder;
-  size_t executed = 0;
+  /// The labels of the actions that ran. These and `cached` take in the dependencies'.
+  Strings executed;
   size_t cached = 0;
   double seconds = 0;
   Strings warnings = {};
+  /// The folders of the dependencies' builds.
+  Strings dependencies = {};
 
   fs::path site() const { return folder / "site"; }
+  /// `site` and the dependencies' own, for PYTHONPATH.
+  Strings sites() const;
+  /// Keeps `clean` and `gc` away from all of those.
+  std::vector<os::Descriptor> take_leases() const;
 };
+
+/// What a command in `folder` needs in order to import the build.
+os::Variables environment_for(const Built& built, const Manifest& manifest, const fs::path& folder);
+/// A command named `python` or `python3` means the given interpreter.
+Strings with_interpreter(Strings argv, const std::string& python);
 
 /// The whole importable project.
 void plan_project(Planner& planner);

@@ -156,6 +156,8 @@ void BuildDirectory::mark_current(int major, const std::string& key) {
   }
 }
 
+std::string BuildDirectory::stamp() const { return trim(os::read_file(root_ / stamp_name).value_or("")); }
+
 void BuildDirectory::save_compile_commands(const std::string& key, const std::string& json, Observer& observer) {
   const fs::path file = state_ / fmt::format("commands-{}.json", key);
   if (os::read_file(file) != json) {

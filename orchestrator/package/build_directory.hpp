@@ -28,6 +28,8 @@ public:
 
   /// Makes a build the one that the stamp and the compilation database describe.
   void mark_current(int major, const std::string& key);
+  /// The major that the stamp names.
+  std::string stamp() const;
   void save_compile_commands(const std::string& key, const std::string& json, Observer& observer);
 
   /// Empty when it is absent or damaged.

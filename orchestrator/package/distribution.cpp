@@ -1,10 +1,8 @@
 #include "package/distribution.hpp"
 
-#include "graph/bindings.hpp"
 #include "graph/site.hpp"
-#include "package/build_directory.hpp"
+#include "manifest/monorepo.hpp"
 #include "support/error.hpp"
-#include "support/os/lock.hpp"
 #include "support/resources.hpp"
 #include "toolchain/discovery.hpp"
 #include "toolchain/install.hpp"
@@ -22,8 +20,8 @@ constexpr std::string_view scripts_folder = "orchestrator/package/scripts/";
 std::string run_script(const Python& python, json request) {
   for (const int major : Manifest().majors) {
     Strings sonames;
-    for (const auto& name : catalogue_names()) {
-      append(sonames, catalogue_recipe(name, major).sonames);
+    for (const auto& recipe : catalogue(major)) {
+      append(sonames, recipe.sonames);
     }
     request["cuda_sonames"][std::to_string(major)] = sonames;
   }
@@ -59,17 +57,19 @@ json describe_project(Observer& observer, const Manifest& manifest) {
       append(needs, recipe.from_driver ? Strings() : recipe.pip_packages);
     }
     for (const auto& extension : manifest.extensions.at(major)) {
-      for (const auto& name : catalogue_names()) {
-        const Recipe linked = catalogue_recipe(name, major);
+      for (const Recipe& linked : catalogue(major)) {
         const std::string library = linked.sonames[0].substr(3, linked.sonames[0].find(".so") - 3);
         const bool used = contains(extension.libraries, library) ||
                           (library == "cudart" && extension.cudart == Extension::Cudart::shared);
         append(needs, used && !linked.from_driver ? linked.pip_packages : Strings());
       }
     }
-    project["extras"][fmt::format("cu{}", major)] = pinned_requirements(needs, std::to_string(major));
+    project["extras"][fmt::format("cu{}", major)] = pinned_requirements(needs, {major});
   }
   project["bundles"] = bundles;
+  for (const auto& dependency : load_dependencies(observer, manifest)) {
+    project["siblings"].push_back(dependency.metadata("name").text);
+  }
   return project;
 }
 
@@ -92,7 +92,7 @@ MadeDistribution make_distribution(BuildOptions options, const DistributionReque
   const Manifest manifest = load_manifest(observer, options.root);
   const Python python = probe_python(observer, options.python);
   const std::vector<int> majors =
-      request.kind == Distribution::sdist ? manifest.majors : chosen_majors(options.cuda, manifest, observer);
+      request.kind == Distribution::sdist ? manifest.majors : chosen_majors(options.cuda, manifest.majors, observer);
   if (majors.size() > 1 && (request.suffix || request.kind == Distribution::editable)) {
     throw UsageError("{} takes one CUDA major, as in --cuda 12", request.suffix ? "--suffix" : "an editable install");
   }
@@ -113,47 +113,13 @@ MadeDistribution make_distribution(BuildOptions options, const DistributionReque
     std::ranges::sort(made.builds, {},
                       [&](const Built& built) { return std::ranges::find(manifest.majors, built.major); });
     for (const auto& built : made.builds) {
-      leases.push_back(os::take_lease(built.folder / BuildDirectory::marker));
+      std::ranges::move(built.take_leases(), std::back_inserter(leases));
       script["builds"].push_back({{"cuda", built.major}, {"site", built.site().string()}, {"toolkit", built.toolkit}});
     }
   }
   script["verb"] = verbs.at(static_cast<size_t>(request.kind));
   made.path = run_script(python, script);
   return made;
-}
-
-Strings build_requirements(const BuildOptions& options) {
-  Observer observer;
-  const Manifest manifest = load_manifest(observer, options.root);
-  const Python python = probe_python(observer, options.python);
-  Strings requirements;
-  Strings toolkit;
-  for (const int major : chosen_majors(options.cuda, manifest, observer)) {
-    for (const Module& module : find_modules(observer, manifest, major)) {
-      if (module.has_source(".pyx")) {
-        append_unique(requirements, "cython>=3");
-      }
-      if (std::ranges::any_of(module.sources,
-                              [&](const auto& source) { return mentions_pybind11(observer, manifest, source); })) {
-        append_unique(requirements, "pybind11>=3,<4");
-      }
-    }
-    const bool with_nvcc = needs_nvcc(observer, manifest, major);
-    const ToolkitRequest wanted = {major, needed_toolkit_headers(observer, manifest, major), options.toolkits,
-                                   python.path, with_nvcc};
-    try {
-      find_toolkit(observer, wanted);
-    } catch (const Error&) {
-      // One environment can hold NVIDIA's wheels of only one major, and CUDA 12's have no nvcc.
-      if (!toolkit.empty() || names_toolkit(observer, wanted) || (with_nvcc && major == 12)) {
-        throw;
-      }
-      toolkit = pinned_requirements(pip_requirements(std::to_string(major), manifest.libraries.at(major), with_nvcc),
-                                    std::to_string(major));
-    }
-  }
-  append(requirements, toolkit);
-  return requirements;
 }
 
 Strings verify_wheel(const fs::path& wheel, const std::string& python) {

@@ -22,10 +22,6 @@ struct MadeDistribution {
 
 MadeDistribution make_distribution(BuildOptions options, const DistributionRequest& request);
 
-/// What an isolated build must install first: Cython and pybind11 if the sources use them, and
-/// NVIDIA's wheels if no toolkit is found.
-Strings build_requirements(const BuildOptions& options);
-
 /// One line for each thing that is wrong with a wheel.
 Strings verify_wheel(const fs::path& wheel, const std::string& python);
 

@@ -2,10 +2,10 @@
 
 #include "graph/bindings.hpp"
 #include "graph/modules.hpp"
+#include "manifest/monorepo.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
 #include "support/os/capacity.hpp"
-#include "toolchain/discovery.hpp"
 
 #include <thread>
 
@@ -16,7 +16,7 @@ constexpr int most_attempts = 8;
 
 } // namespace
 
-std::vector<int> chosen_majors(const Strings& cuda, const Manifest& manifest, Observer& observer) {
+std::vector<int> chosen_majors(const Strings& cuda, const std::vector<int>& registered, Observer& observer) {
   const Strings words = split(cuda.empty() ? observer.variable("ORCHESTRATE_CUDA") : join(cuda, ","), ", ");
   std::vector<int> majors;
   for (const auto& word : words) {
@@ -25,36 +25,55 @@ std::vector<int> chosen_majors(const Strings& cuda, const Manifest& manifest, Ob
                        "toolkit with --toolkit",
                        cuda.empty() ? "ORCHESTRATE_CUDA" : "--cuda", word);
     }
-    for (const int major : word == "all" ? manifest.majors : std::vector{std::stoi(word)}) {
-      manifest.require_major(major);
+    for (const int major : word == "all" ? registered : std::vector{std::stoi(word)}) {
+      if (!contains(registered, major)) {
+        throw UsageError("{}", unregistered_line(major, registered));
+      }
       if (!contains(majors, major)) {
         majors.push_back(major);
       }
     }
   }
-  return majors.empty() ? std::vector{manifest.majors.front()} : majors;
+  return majors.empty() ? std::vector{registered.front()} : majors;
+}
+
+ToolkitRequest toolkit_request(Observer& observer, const Manifest& manifest, int major, const Strings& named,
+                               const Python& python) {
+  return {manifest.line(major), needed_toolkit_headers(observer, manifest, major), named, python.path,
+          needs_nvcc(observer, manifest, major)};
 }
 
 Workspace::Workspace(const BuildOptions& options, Observer& observer)
     : Workspace(options, observer, load_manifest(observer, options.root)) {}
 
 Workspace::Workspace(const BuildOptions& options, Observer& observer, Manifest project)
-    : manifest(std::move(project)), majors(chosen_majors(options.cuda, manifest, observer)),
-      host(probe_host(observer, options.python)), options_(options), observer_(observer) {
+    : manifest(std::move(project)), dependencies(load_dependencies(observer, manifest)),
+      majors(chosen_majors(options.cuda, manifest.majors, observer)), host(probe_host(observer, options.python)),
+      options_(options), observer_(observer) {
   manifest.strict = manifest.strict || options.strict;
+}
+
+Workspace Workspace::of_dependency(const Manifest& dependency, int major) const {
+  BuildOptions options = options_;
+  options.root = dependency.root;
+  options.cuda = {std::to_string(major)};
+  return {options, observer_, dependency};
 }
 
 const Toolkit& Workspace::toolkit(int major) {
   if (!toolkits_.contains(major)) {
     toolkits_[major] =
-        find_toolkit(observer_, {major, needed_toolkit_headers(observer_, manifest, major), options_.toolkits,
-                                 host.python.path, needs_nvcc(observer_, manifest, major)});
+        find_toolkit(observer_, toolkit_request(observer_, manifest, major, options_.toolkits, host.python));
   }
   return toolkits_[major];
 }
 
 Planner Workspace::planner(int major) {
-  return {observer_, manifest, host, toolkit(major), options_.debug, options_.relocatable};
+  Planner planner = {observer_, manifest, host, toolkit(major), options_.debug, options_.relocatable};
+  for (const auto& dependency : dependencies) {
+    planner.add_dependency(dependency);
+  }
+  return planner;
 }
 
 Execution Workspace::execute(const Planner& planner, bool dry_run) {

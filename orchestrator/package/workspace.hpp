@@ -2,6 +2,7 @@
 
 #include "execute/executor.hpp"
 #include "graph/planner.hpp"
+#include "toolchain/discovery.hpp"
 
 namespace orchestrate {
 
@@ -21,7 +22,12 @@ struct BuildOptions {
   os::Jobserver* jobserver = nullptr;
 };
 
-std::vector<int> chosen_majors(const Strings& cuda, const Manifest& manifest, Observer& observer);
+/// The majors that `cuda` names, or with none the default, among the registered ones.
+std::vector<int> chosen_majors(const Strings& cuda, const std::vector<int>& registered, Observer& observer);
+
+/// What a toolkit must have to build one line of a project.
+ToolkitRequest toolkit_request(Observer& observer, const Manifest& manifest, int major, const Strings& named,
+                               const Python& python);
 
 /// A project with its tools found: everything from which graphs are planned and run.
 class Workspace {
@@ -30,9 +36,14 @@ public:
   Workspace(const BuildOptions& options, Observer& observer, Manifest manifest);
 
   Manifest manifest;
+  /// Direct or not, each after its own.
+  const std::vector<Manifest> dependencies;
   const std::vector<int> majors;
   const Host host;
   Store store;
+
+  /// The same request, made of a dependency.
+  Workspace of_dependency(const Manifest& dependency, int major) const;
 
   const Toolkit& toolkit(int major);
   /// An empty plan for one major.
@@ -40,7 +51,7 @@ public:
   Execution execute(const Planner& planner, bool dry_run = false);
 
 private:
-  const BuildOptions& options_;
+  const BuildOptions options_;
   Observer& observer_;
   std::map<int, Toolkit> toolkits_;
 };

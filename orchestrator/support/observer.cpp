@@ -152,6 +152,17 @@ Strings Observer::save() {
   return saved;
 }
 
+Strings Observer::files_read() {
+  const std::scoped_lock lock(mutex_);
+  Strings files;
+  for (const auto& fact : facts_) {
+    if (fact.first.starts_with(static_cast<char>(Question::content))) {
+      files.push_back(fact.first.substr(1));
+    }
+  }
+  return files;
+}
+
 Observer::Verdict Observer::recheck(const Strings& saved) {
   const std::scoped_lock lock(mutex_);
   Verdict verdict = Verdict::same;

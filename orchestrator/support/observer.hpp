@@ -49,6 +49,8 @@ public:
   void restart();
 
   Strings save();
+  /// The files whose content was asked for.
+  Strings files_read();
 
   enum class Verdict { changed, same, same_with_new_metadata };
   /// Asks saved questions again, stopping at the first changed answer.

@@ -5,8 +5,8 @@
 
 namespace orchestrate {
 
-/// The files under bindings/, stubs/ and package/scripts/, by their path in the repository. They are compiled into
-/// the program, so an installed copy needs nothing beside it.
+/// The files under bindings/ and stubs/, and the driver's own scripts and templates, by their path in the
+/// repository. They are compiled into the program, so an installed copy needs nothing beside it.
 const std::map<std::string_view, std::string_view>& resources();
 
 } // namespace orchestrate

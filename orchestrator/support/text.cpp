@@ -110,6 +110,31 @@ bool matches_any(const Strings& patterns, const std::string& text) {
   return std::ranges::any_of(patterns, [&](const auto& pattern) { return matches(pattern, text); });
 }
 
+bool matches_path(const std::string& pattern, const std::string& path) {
+  const Strings names = split(path, "/");
+  const Strings parts = split(pattern, "/");
+  // Whether the parts so far can stand for the first i names.
+  std::vector<bool> reached(names.size() + 1);
+  reached[0] = true;
+  for (const auto& part : parts) {
+    // A final `**` needs a name to stand for, like any other part.
+    if (part != "**" || &part == &parts.back()) {
+      for (size_t i = names.size(); i > 0; --i) {
+        reached[i] = reached[i - 1] && matches(part, names[i - 1]);
+      }
+      reached[0] = false;
+    }
+    if (part == "**") {
+      std::fill(std::find(reached.begin(), reached.end(), true), reached.end(), true);
+    }
+  }
+  return reached.back();
+}
+
+bool matches_any_path(const Strings& patterns, const std::string& path) {
+  return std::ranges::any_of(patterns, [&](const auto& pattern) { return matches_path(pattern, path); });
+}
+
 bool has_wildcard(std::string_view pattern) { return pattern.find_first_of("*?[|") != std::string_view::npos; }
 
 std::string did_you_mean(std::string_view word, const Strings& candidates) {

@@ -27,6 +27,9 @@ bool is_module_name(const std::string& text);
 /// Shell-style matching with `*`, `?` and `[...]`; `|` separates alternatives.
 bool matches(const std::string& pattern, const std::string& text);
 bool matches_any(const Strings& patterns, const std::string& text);
+/// For paths: a wildcard stays within one folder, and `**` stands for any number of them.
+bool matches_path(const std::string& pattern, const std::string& path);
+bool matches_any_path(const Strings& patterns, const std::string& path);
 bool has_wildcard(std::string_view pattern);
 
 /// "; did you mean 'x'?" for the nearest candidate, or "" when none is near.

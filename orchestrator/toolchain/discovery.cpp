@@ -60,7 +60,7 @@ std::optional<Toolkit> try_place(Observer& observer, const Place& place, const T
   std::string verdict = observer.is_directory(place.root) ? "no cuda_runtime_api.h or cuda.h there" : "no such folder";
   for (Toolkit& toolkit : inspect_toolkit_root(observer, place.root)) {
     verdict = "its headers are CUDA " + toolkit.version();
-    if (toolkit.major == request.major) {
+    if (toolkit.major == request.line.major && request.line.allows(toolkit.minor)) {
       Strings missing = toolkit.lacking(observer, request.headers);
       if (request.needs_nvcc && toolkit.nvcc.empty()) {
         missing.emplace_back(toolkit.layout == "wheels" && toolkit.major == 12
@@ -90,7 +90,7 @@ fs::path user_toolkits_folder(Observer& observer) {
 }
 
 bool names_toolkit(Observer& observer, const ToolkitRequest& request) {
-  return !request.named.empty() || !observer.variable(home_variable(request.major).c_str()).empty();
+  return !request.named.empty() || !observer.variable(home_variable(request.line.major).c_str()).empty();
 }
 
 Toolkit find_toolkit(Observer& observer, const ToolkitRequest& request) {
@@ -98,7 +98,7 @@ Toolkit find_toolkit(Observer& observer, const ToolkitRequest& request) {
   for (const auto& root : request.named) {
     places.push_back({tidy(root), "--toolkit"});
   }
-  const std::string variable = home_variable(request.major);
+  const std::string variable = home_variable(request.line.major);
   if (const std::string home = observer.variable(variable.c_str()); places.empty() && !home.empty()) {
     places.push_back({tidy(home), variable});
   }
@@ -111,12 +111,12 @@ Toolkit find_toolkit(Observer& observer, const ToolkitRequest& request) {
   }
   if (named) {
     throw Error("the named toolkit cannot build for CUDA {0}:{1}\nName a CUDA {0} toolkit, or name none and run "
-                "`orchestrate toolkit install {0}`.",
-                request.major, report);
+                "`orchestrate toolkit install {2}`.",
+                request.line.text(), report, request.line.major);
   }
-  throw Error("found no usable CUDA {0} toolkit. Looked in:{1}\nRun `orchestrate toolkit install {0}` to fetch one, "
-              "or name yours with --toolkit or {2}.",
-              request.major, report, variable);
+  throw Error("found no usable CUDA {0} toolkit. Looked in:{1}\nRun `orchestrate toolkit install {2}` to fetch one, "
+              "or name yours with --toolkit or {3}.",
+              request.line.text(), report, request.line.major, variable);
 }
 
 std::vector<Toolkit> list_toolkits(Observer& observer, const Strings& python_path) {

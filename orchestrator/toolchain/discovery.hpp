@@ -1,11 +1,12 @@
 #pragma once
 
+#include "manifest/line.hpp"
 #include "toolchain/toolkit.hpp"
 
 namespace orchestrate {
 
 struct ToolkitRequest {
-  int major = 0;
+  Line line;
   /// Headers that the toolkit itself must hold.
   Strings headers;
   /// Values of --toolkit. If there is any, one of them is the answer.
@@ -15,7 +16,7 @@ struct ToolkitRequest {
   bool needs_nvcc = false;
 };
 
-/// The first toolkit of the right major that has the headers. A named one is never passed over:
+/// The first toolkit that the line allows and that has the headers. A named one is never passed over:
 /// if it does not fit, that is an error.
 Toolkit find_toolkit(Observer& observer, const ToolkitRequest& request);
 

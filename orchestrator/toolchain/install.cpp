@@ -20,7 +20,7 @@ constexpr const char* pip_list = "pip-packages.txt";
 
 Strings conda_packages(const InstallRequest& request) {
   // The runtime's headers include crt/*.h, which CUDA 12.0 and 12.1 ship with nvcc.
-  const bool early = request.version == "12.0" || request.version == "12.1";
+  const bool early = request.line.major == 12 && request.line.most_minor < 2;
   Strings packages = {"cuda-cudart-dev", fmt::format("cuda-{}-dev_{}", early ? "nvcc" : "crt", conda_platform)};
   if (request.with_nvcc) {
     packages.emplace_back("cuda-nvcc-impl");
@@ -50,9 +50,9 @@ Strings with_earlier(Strings packages, const fs::path& list) {
 
 } // namespace
 
-Strings pip_requirements(const std::string& version, const std::vector<Recipe>& libraries, bool with_nvcc) {
+Strings pip_requirements(int major, const std::vector<Recipe>& libraries, bool with_nvcc) {
   // In CUDA 12 the crt headers are in the nvcc wheel, which has no nvcc.
-  const bool twelve = version.starts_with("12");
+  const bool twelve = major == 12;
   Strings requirements = {"cuda-toolkit[cudart]", "cuda-toolkit[cccl]",
                           twelve || with_nvcc ? "cuda-toolkit[nvcc]" : "cuda-toolkit[crt]"};
   if (with_nvcc && !twelve) {
@@ -66,7 +66,7 @@ Strings pip_requirements(const std::string& version, const std::vector<Recipe>& 
   return requirements;
 }
 
-Strings pinned_requirements(const Strings& packages, const std::string& version) {
+Strings pinned_requirements(const Strings& packages, const Line& line) {
   Strings requirements;
   Strings extras;
   for (const auto& package : packages) {
@@ -74,13 +74,14 @@ Strings pinned_requirements(const Strings& packages, const std::string& version)
     append_unique(is_extra ? extras : requirements, is_extra ? split(package, "[]")[1] : package);
   }
   if (!extras.empty()) {
-    requirements.push_back(fmt::format("cuda-toolkit[{}]=={}.*", join(extras, ","), version));
+    requirements.push_back(fmt::format("cuda-toolkit[{}]{}", join(extras, ","),
+                                       line.is_range() ? line.text() : "==" + line.text() + ".*"));
   }
   return requirements;
 }
 
 fs::path install_toolkit(Observer& observer, const InstallRequest& request) {
-  const std::string major = request.version.substr(0, request.version.find('.'));
+  const std::string major = std::to_string(request.line.major);
   const std::string conda = request.via == "pip" ? "" : find_conda(observer);
   if (request.via == "conda" && conda.empty()) {
     throw Error("none of micromamba, mamba and conda is in PATH; install one, or use --via pip");
@@ -89,17 +90,17 @@ fs::path install_toolkit(Observer& observer, const InstallRequest& request) {
   fs::path link = folder / ("cu" + major);
   const fs::path versions = folder / (".cu" + major);
   fs::create_directories(versions);
-  const auto lock = os::lock_byte(folder / ".lock", std::stoul(major) * 4);
+  const auto lock = os::lock_byte(folder / ".lock", request.line.major * 4);
 
   const Strings for_conda = with_earlier(conda_packages(request), link / conda_list);
   const Strings for_pip =
-      with_earlier(pip_requirements(request.version, request.libraries, request.with_nvcc), link / pip_list);
+      with_earlier(pip_requirements(request.line.major, request.libraries, request.with_nvcc), link / pip_list);
   const fs::path attempt = os::make_unique_directory(versions);
   const fs::path root = attempt / "toolkit";
   Strings argv;
   if (conda.empty()) {
     argv = {request.python, "-m", "pip", "install", "--no-compile", "--only-binary=:all:", "--target", root};
-    append(argv, pinned_requirements(for_pip, request.version));
+    append(argv, pinned_requirements(for_pip, request.line));
   } else {
     argv = {conda,
             "create",
@@ -110,7 +111,7 @@ fs::path install_toolkit(Observer& observer, const InstallRequest& request) {
             "--override-channels",
             "--channel",
             "conda-forge",
-            "cuda-version=" + request.version};
+            (request.line.is_range() ? "cuda-version" : "cuda-version=") + request.line.text()};
     append(argv, for_conda);
   }
   log::info(display_command(argv));

@@ -1,13 +1,13 @@
 #pragma once
 
+#include "manifest/line.hpp"
 #include "manifest/recipe.hpp"
 #include "toolchain/toolkit.hpp"
 
 namespace orchestrate {
 
 struct InstallRequest {
-  /// "12" or "12.9".
-  std::string version;
+  Line line;
   std::vector<Recipe> libraries;
   bool with_nvcc = false;
   /// "conda", "pip", or empty for conda where there is one.
@@ -17,10 +17,10 @@ struct InstallRequest {
 };
 
 /// Requirements for the headers that every binding needs, and for `libraries`.
-Strings pip_requirements(const std::string& version, const std::vector<Recipe>& libraries, bool with_nvcc);
+Strings pip_requirements(int major, const std::vector<Recipe>& libraries, bool with_nvcc);
 
 /// Joins the `cuda-toolkit[...]` entries into one with a version, which pip resolves at once.
-Strings pinned_requirements(const Strings& packages, const std::string& version);
+Strings pinned_requirements(const Strings& packages, const Line& line);
 
 /// Fetches a toolkit into the per-user folder and returns its root. What an earlier call installed
 /// there stays, and the old toolkit serves until the new one is whole.

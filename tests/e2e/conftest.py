@@ -90,6 +90,15 @@ def tiny(project):
     return project.make_tiny()
 
 
+@pytest.fixture
+def monorepo(project):
+    """examples/monorepo, committed, with its own library staged."""
+    project.copy_from("examples/monorepo").commit()
+    for major in ("12", "13"):
+        subprocess.run([project.root / "core/build-library", major], check=True)
+    return project
+
+
 @pytest.fixture(scope="session")
 def catalogue(shared):
     """Gives a project of every catalogue library, on the named toolkit. All tests share one store."""

@@ -28,15 +28,20 @@ def for_extra(requirement: str, extra: str) -> str:
     return f"{name.strip()} ; " + (f"({marker.strip()}) and " if marker else "") + f'extra == "{extra}"'
 
 
+def canonical(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
 class Metadata:
     def __init__(self, request: Request) -> None:
         self.root = Path(request.root)
         self.extras = request.extras
+        self.suffixes = {canonical(name): request.name_suffix for name in request.siblings}
         self.project: dict[str, Any] = tomllib.loads(self.read("pyproject.toml")).get("project", {})
         self.check()
         self.name: str = self.project["name"] + request.name_suffix
         self.version = normalized(self.project["version"]) if "version" in self.project else dynamic_version(self.root)
-        self.stem = f"{re.sub(r'[-_.]+', '_', self.name).lower()}-{self.version}"
+        self.stem = f"{canonical(self.name).replace('-', '_')}-{self.version}"
 
     def fail(self, key: str, problem: str) -> Mistake:
         return Mistake(f"{self.root / 'pyproject.toml'}: project.{key}: {problem}")
@@ -80,6 +85,9 @@ class Metadata:
             found |= matched
         return sorted(str(path.relative_to(self.root)) for path in found)
 
+    def of_this_line(self, requirement: str) -> str:
+        return re.sub(r"^[\w.-]+", lambda name: name[0] + self.suffixes.get(canonical(name[0]), ""), requirement)
+
     def fields(self) -> list[tuple[str, str]]:
         get = self.project.get
         fields = [
@@ -110,14 +118,13 @@ class Metadata:
         fields += [("License-File", name) for name in self.license_files()]
         fields += [("Classifier", classifier) for classifier in get("classifiers", [])]
         fields += [("Project-URL", f"{label}, {url}") for label, url in get("urls", {}).items()]
-        fields += [("Requires-Dist", requirement) for requirement in get("dependencies", [])]
-        stated = {
-            re.sub(r"[-_.]+", "-", extra).lower(): needs for extra, needs in get("optional-dependencies", {}).items()
-        }
+        fields += [("Requires-Dist", self.of_this_line(need)) for need in get("dependencies", [])]
+        stated = {canonical(extra): needs for extra, needs in get("optional-dependencies", {}).items()}
         for extra in sorted(stated.keys() | self.extras.keys()):
             fields += [("Provides-Extra", extra)]
             fields += [
-                ("Requires-Dist", for_extra(need, extra)) for need in stated.get(extra, []) + self.extras.get(extra, [])
+                ("Requires-Dist", for_extra(self.of_this_line(need), extra))
+                for need in stated.get(extra, []) + self.extras.get(extra, [])
             ]
         return fields
 

@@ -26,6 +26,8 @@ class Request:
     package: str = ""
     source_folder: str = ""
     name_suffix: str = ""
+    # The names of the projects that it depends on, which take the suffix too.
+    siblings: list[str] = field(default_factory=list)
     # Extra to the NVIDIA wheels that it stands for.
     extras: dict[str, list[str]] = field(default_factory=dict)
     bundles: list[str] = field(default_factory=list)

@@ -1,0 +1,1 @@
+"""What the other acme packages are built on."""

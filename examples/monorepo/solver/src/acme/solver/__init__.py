@@ -1,0 +1,1 @@
+"""Calls into acme-core through its cy layer."""

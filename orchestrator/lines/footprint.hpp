@@ -1,0 +1,31 @@
+#pragma once
+
+#include "manifest/manifest.hpp"
+
+#include <set>
+
+namespace orchestrate {
+
+/// All that decides a target's keys, as far as the repository holds it. Paths are relative to its top.
+struct Footprint {
+  /// What may be read.
+  std::set<std::string> files;
+  /// What would change a key by appearing or going.
+  std::set<std::string> probed;
+  /// Where headers are searched for.
+  std::set<std::string> folders;
+  /// A source whose includes cannot be followed, or "".
+  std::string opaque_source;
+  /// A digest for each of its actions, of all but the files.
+  std::set<Digest> settings;
+
+  void add(const Footprint& other);
+};
+
+/// The target that stands for the whole importable project.
+inline constexpr const char* package_target = "(package)";
+
+/// Plans a build with no toolkit or compiler, and follows its graph from each target to the files.
+std::map<std::string, Footprint> trace_footprints(const fs::path& top, const Manifest& project, int major);
+
+} // namespace orchestrate

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace orchestrate {
+
+/// A CUDA major, and those of its releases that a build may use.
+struct Line {
+  static constexpr int any_minor = 99;
+
+  int major = 0;
+  int least_minor = 0;
+  int most_minor = any_minor;
+
+  bool allows(int minor) const { return minor >= least_minor && minor <= most_minor; }
+  bool is_range() const { return least_minor != most_minor && (least_minor > 0 || most_minor < any_minor); }
+
+  /// "12", "12.9" or ">=12.4,<12.9". pip and conda read a range in this form too.
+  std::string text() const;
+};
+
+/// Reads any of those forms. Nothing unless it allows some release of exactly one major.
+std::optional<Line> parse_line(std::string_view text);
+
+} // namespace orchestrate

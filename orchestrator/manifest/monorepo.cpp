@@ -1,0 +1,94 @@
+#include "manifest/monorepo.hpp"
+
+#include <fmt/core.h>
+
+namespace orchestrate {
+namespace {
+
+class Collector {
+public:
+  explicit Collector(Observer& observer) : observer_(observer) {}
+
+  std::vector<Manifest> projects;
+
+  void add_dependencies(const Manifest& manifest) {
+    // An unpacked sdist has no neighbours, and builds against their installed copies.
+    if (manifest.depends_on.empty() || observer_.is_file(manifest.root / "PKG-INFO")) {
+      return;
+    }
+    chain_.push_back(manifest.root);
+    for (const auto& folder : manifest.depends_on) {
+      const Manifest& dependency = add(manifest, folder);
+      for (const int major : manifest.majors) {
+        if (!contains(dependency.majors, major)) {
+          folder.location.fail(
+              fmt::format("'{}' has no line for CUDA {}; add it there, or drop it here", folder.text, major));
+        }
+      }
+    }
+    chain_.pop_back();
+  }
+
+  /// The reference lasts until the next call.
+  const Manifest& add(const Manifest& from, const Node& folder) {
+    const fs::path root = observer_.real_path(from.root / folder.string());
+    if (root.empty() || !observer_.is_file(root / manifest_file_name)) {
+      folder.location.fail(fmt::format("'{}' has no {}; name a project's folder, relative to this file", folder.text,
+                                       manifest_file_name));
+    }
+    if (contains(chain_, root.string())) {
+      folder.location.fail(fmt::format("projects cannot depend on each other in a circle: {} -> {}",
+                                       join(chain_, " -> "), root.string()));
+    }
+    if (const auto known = std::ranges::find(projects, root, &Manifest::root); known != projects.end()) {
+      return *known;
+    }
+    Manifest manifest = load_manifest(observer_, root);
+    add_dependencies(manifest);
+    return projects.emplace_back(std::move(manifest));
+  }
+
+private:
+  Observer& observer_;
+  Strings chain_;
+};
+
+} // namespace
+
+std::vector<Manifest> load_dependencies(Observer& observer, const Manifest& manifest) {
+  Collector collector(observer);
+  collector.add_dependencies(manifest);
+  return std::move(collector.projects);
+}
+
+std::vector<Manifest> load_with_dependencies(Observer& observer, const fs::path& root) {
+  Manifest manifest = load_manifest(observer, root);
+  std::vector<Manifest> projects = load_dependencies(observer, manifest);
+  projects.push_back(std::move(manifest));
+  return projects;
+}
+
+std::string Monorepo::name_of(const Manifest& project) const { return project.root.lexically_relative(top.root); }
+
+std::vector<int> Monorepo::majors() const {
+  std::vector<int> all;
+  for (const auto& project : projects) {
+    std::ranges::copy_if(project.majors, std::back_inserter(all), [&](int major) { return !contains(all, major); });
+  }
+  return all;
+}
+
+Monorepo load_monorepo(Observer& observer, const fs::path& root) {
+  Manifest top = load_top_manifest(observer, root);
+  Collector collector(observer);
+  if (!top.package.empty()) {
+    collector.add_dependencies(top);
+    collector.projects.push_back(top);
+  }
+  for (const auto& folder : top.projects) {
+    collector.add(top, folder);
+  }
+  return {std::move(top), std::move(collector.projects)};
+}
+
+} // namespace orchestrate

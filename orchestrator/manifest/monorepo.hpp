@@ -1,0 +1,27 @@
+#pragma once
+
+#include "manifest/manifest.hpp"
+
+namespace orchestrate {
+
+/// Every project that `manifest` depends on, directly or not, each after its own dependencies.
+std::vector<Manifest> load_dependencies(Observer& observer, const Manifest& manifest);
+
+/// The same for the project at `root`, which comes last.
+std::vector<Manifest> load_with_dependencies(Observer& observer, const fs::path& root);
+
+/// What `plan`, `check` and `ci` work on: the manifest where they run, and the projects it reaches.
+struct Monorepo {
+  Manifest top;
+  /// Each after its dependencies. `top` is among them if it has a package.
+  std::vector<Manifest> projects;
+
+  /// A project's folder, relative to the top's.
+  std::string name_of(const Manifest& project) const;
+  /// The lines of any project, in the order of their first mention.
+  std::vector<int> majors() const;
+};
+
+Monorepo load_monorepo(Observer& observer, const fs::path& root);
+
+} // namespace orchestrate
