@@ -15,7 +15,7 @@ __asm__(".ident \"orchestrate-cuda-major=" ORCHESTRATE_EXPANDED(ORCHESTRATE_CUDA
 
 namespace orchestrate::runtime {
 
-inline constexpr const char* api_capsule_name = "orchestrate.runtime.1";
+inline constexpr const char* api_capsule_name = "orchestrate.runtime.2";
 
 /// Each returns false with an exception set.
 struct Api {

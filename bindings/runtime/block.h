@@ -1,4 +1,4 @@
-// The base of struct classes, and the descriptor of their scalar fields. `_structs.py` has the rest.
+// The base of struct classes, and the descriptor of their plain fields. `_structs.py` has the rest.
 #pragma once
 
 #include "scalars.h"
@@ -13,6 +13,8 @@ struct Block {
   Py_ssize_t length;
   void* allocation;
   bool readonly;
+  /// Whether it may keep alive what one of its pointers points to.
+  bool holds_references;
 };
 
 /// A struct class holds one in its attribute `_layout`, as a capsule.
@@ -24,6 +26,8 @@ struct Layout {
 
 extern PyTypeObject* block_type;
 
+inline Block& block_of(PyObject* self) { return *reinterpret_cast<Block*>(self); }
+
 inline Block* as_block(PyObject* object) {
   return PyObject_TypeCheck(object, block_type) ? reinterpret_cast<Block*>(object) : nullptr;
 }
@@ -31,6 +35,10 @@ inline Block* as_block(PyObject* object) {
 /// New structs in their initial state.
 PyObject* new_block(PyObject* type, const Layout& layout, Py_ssize_t length);
 
-bool add_block_types(PyObject* module);
+/// Structs in memory that something else owns.
+PyObject* new_view(PyObject* type, char* data, Py_ssize_t size, Py_ssize_t length, bool readonly);
+
+bool add_block_type(PyObject* module);
+bool add_field_type(PyObject* module);
 
 } // namespace orchestrate::runtime

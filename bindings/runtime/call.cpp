@@ -12,19 +12,6 @@ inline bool Call::bind(PyObject* const* arguments, Py_ssize_t count, PyObject* k
   return true;
 }
 
-inline bool Call::is_listed(int64_t status, uint32_t first, uint32_t count) const {
-  for (uint32_t i = first; i < first + count; ++i) {
-    if (module_.table.statuses[i] == status) {
-      return true;
-    }
-  }
-  return false;
-}
-
-inline int64_t Call::status_in(const void* result) const {
-  return load_integer(static_cast<const char*>(result) + module_.table.status_offset, module_.table.status_scalar);
-}
-
 bool Call::invoke(uint32_t index, const Slot* slots, void* result) {
   void* const address = resolve(module_.library, index);
   if (!address) {
@@ -38,22 +25,6 @@ bool Call::invoke(uint32_t index, const Slot* slots, void* result) {
     PyEval_RestoreThread(thread);
   }
   return true;
-}
-
-bool Call::check_status(const tables::Function& function, const void* result) {
-  if (!(function.flags & tables::function_flag::checks_status)) {
-    return true;
-  }
-  const int64_t status = status_in(result);
-  if (is_listed(status, 0, module_.table.success_count) ||
-      is_listed(status, function.first_allowed, function.allowed_count)) {
-    return true;
-  }
-  PyObject* const type = module_.definition(module_.table.exception);
-  if (const Ref error(type ? PyObject_CallFunction(type, "L", static_cast<long long>(status)) : nullptr); error) {
-    PyErr_SetObject(type, error);
-  }
-  return false;
 }
 
 inline PyObject* Call::collect(const void* result) {
@@ -128,12 +99,13 @@ inline PyObject* Call::run(PyObject* const* arguments, Py_ssize_t count, PyObjec
     const Layout& layout = module_.made[function_.result_type].layout;
     result = scratch_.allocate(1, layout.size, layout.alignment);
   }
-  return result && invoke(index_, slots_, result) && check_status(function_, result) ? collect(result) : nullptr;
+  return result && invoke(index_, slots_, result) && module_.check_status(function_, result) ? collect(result)
+                                                                                             : nullptr;
 }
 
 __attribute__((flatten)) PyObject* call_function(PyObject* self, PyObject* const* arguments, Py_ssize_t count,
                                                  PyObject* keywords) {
-  return Call(*static_cast<Callable*>(PyModule_GetState(self))).run(arguments, count, keywords);
+  return Call(callable_of(self)).run(arguments, count, keywords);
 }
 
 } // namespace orchestrate::runtime

@@ -1,4 +1,4 @@
-// One call of a lowpp function.
+// One call of a lowpp function, in any form.
 #pragma once
 
 #include "lowpp.h"
@@ -36,11 +36,8 @@ private:
 
   // call.cpp: the common path.
   bool bind(PyObject* const* arguments, Py_ssize_t count, PyObject* keywords);
-  bool is_listed(int64_t status, uint32_t first, uint32_t count) const;
-  int64_t status_in(const void* result) const;
   /// Calls the function at `index` with the present slots.
   bool invoke(uint32_t index, const Slot* slots, void* result);
-  bool check_status(const tables::Function& function, const void* result);
   PyObject* collect(const void* result);
 
   // arguments.cpp: one argument at a time.

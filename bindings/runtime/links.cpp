@@ -75,7 +75,7 @@ bool Call::measure(int i, uint64_t& length) {
     memcpy(slots, slots_, sizer.parameter_count * sizeof(Slot));
     length = 0;
     slots[sizer.parameter_count - 1].pointer = &length;
-    if (!invoke(parameter.extent, slots, &result) || !check_status(sizer, &result)) {
+    if (!invoke(parameter.extent, slots, &result) || !module_.check_status(sizer, &result)) {
       return false;
     }
   } else if (count >= 0 && !omitted(i)) {

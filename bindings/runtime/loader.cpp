@@ -68,15 +68,15 @@ void* find(const Library& library, uint32_t index) {
   return address;
 }
 
-void* resolve_from_any_thread(void* state, uint32_t index) {
-  auto& library = *static_cast<Library*>(state);
+void* resolve_from_any_thread(const tables::Cy* table, uint32_t index) {
+  auto& library = *static_cast<Library*>(table->loaded_library);
   void* address = find(library, index);
   if (!address) {
     const PyGILState_STATE gil = PyGILState_Ensure();
     address = resolve_slowly(library, index);
     PyGILState_Release(gil);
   }
-  return address;
+  return address ? address : table->failures[table->functions[index].failure];
 }
 
 PyObject* is_available(PyObject* self, PyObject* /*unused*/) {
@@ -211,12 +211,17 @@ bool start_loader(PyObject* module, const tables::Loader* table) {
 }
 
 bool start_cy(PyObject* module, tables::Cy* table, PyObject* loader) {
-  table->resolve = resolve_from_any_thread;
-  table->loaded_library = library_of(loader, table->function_count);
-  const Ref exported(table->loaded_library ? PyDict_New() : nullptr);
+  Library* const library = library_of(loader, table->function_count);
+  if (!library) {
+    return false;
+  }
+  table->loaded_library = library;
+  *table->forwarding = {library->table->addresses, resolve_from_any_thread, table};
+  const Ref exported(PyDict_New());
   for (uint32_t i = 0; exported && i < table->function_count; ++i) {
     const tables::CyFunction& function = table->functions[i];
-    const Ref capsule(PyCapsule_New(function.address, table->strings + function.signature, nullptr));
+    char* const code = const_cast<char*>(table->forwarders) + size_t{i} * tables::forwarder_size;
+    const Ref capsule(PyCapsule_New(code, table->strings + function.signature, nullptr));
     if (!capsule || PyDict_SetItemString(exported, table->strings + function.name, capsule) < 0) {
       return false;
     }

@@ -1,10 +1,12 @@
 #include "lowpp.h"
 
 namespace orchestrate::runtime {
+
+Py_ssize_t callable_offset;
+
 namespace {
 
-PyModuleDef callable_definition = {
-    PyModuleDef_HEAD_INIT, "function", nullptr, sizeof(Callable), nullptr, nullptr, nullptr, nullptr, nullptr};
+PyObject* callable_type;
 
 /// Stores a new attribute and returns it, or the one that another thread stored first.
 PyObject* publish(const Module& module, const char* name, PyObject* made) {
@@ -14,18 +16,15 @@ PyObject* publish(const Module& module, const char* name, PyObject* made) {
 
 PyObject* make_function(Module& module, uint32_t index) {
   const tables::Function& function = module.table.functions[index];
-  const Ref self(PyModule_Create(&callable_definition));
+  const Ref self(PyObject_CallFunction(callable_type, "s", "function"));
   const Ref module_name(self ? PyModule_GetNameObject(module.object) : nullptr);
   if (!module_name) {
     return nullptr;
   }
-  auto& callable = *static_cast<Callable*>(PyModule_GetState(self));
-  callable = {
-      &module,
-      &function,
-      module.table.parameters + function.first_parameter,
-      index,
-      {module.text(function.name), as_method(call_function), METH_FASTCALL | METH_KEYWORDS, module.text(function.doc)}};
+  Callable& callable = callable_of(self);
+  callable = {&module, &function, module.table.parameters + function.first_parameter, index, {}, {}};
+  callable.method = {module.text(function.name), choose_entry(callable), METH_FASTCALL | METH_KEYWORDS,
+                     module.text(function.doc)};
   return publish(module, callable.method.ml_name, PyCFunction_NewEx(&callable.method, self, module_name));
 }
 
@@ -129,6 +128,41 @@ PyObject* Module::to_python(const void* memory, Scalar scalar, int32_t type) {
     memcpy(as_block(copy)->data, memory, made[type].layout.size);
   }
   return copy;
+}
+
+bool Module::check_status(const tables::Function& function, const void* result) {
+  if (!(function.flags & tables::function_flag::checks_status)) {
+    return true;
+  }
+  const int64_t status = load_integer(static_cast<const char*>(result) + table.status_offset, table.status_scalar);
+  const auto is_listed = [&](uint32_t first, uint32_t count) {
+    for (uint32_t i = first; i < first + count; ++i) {
+      if (table.statuses[i] == status) {
+        return true;
+      }
+    }
+    return false;
+  };
+  if (is_listed(0, table.success_count) || is_listed(function.first_allowed, function.allowed_count)) {
+    return true;
+  }
+  PyObject* const type = definition(table.exception);
+  if (const Ref error(type ? PyObject_CallFunction(type, "L", static_cast<long long>(status)) : nullptr); error) {
+    PyErr_SetObject(type, error);
+  }
+  return false;
+}
+
+bool make_callable_type() {
+  auto* const base = reinterpret_cast<PyObject*>(&PyModule_Type);
+  if (const Ref size(callable_type ? nullptr : PyObject_GetAttrString(base, "__basicsize__")); size) {
+    callable_offset = PyLong_AsSsize_t(size);
+    PyType_Slot slots[] = {{0, nullptr}};
+    PyType_Spec spec = {"utils._Callable", static_cast<int>(callable_offset + sizeof(Callable)), 0, Py_TPFLAGS_DEFAULT,
+                        slots};
+    callable_type = PyType_FromSpecWithBases(&spec, base);
+  }
+  return callable_type != nullptr;
 }
 
 bool start_lowpp(PyObject* module, const tables::Lowpp* table, PyObject* loader) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "block.h"
+#include "direct.h"
 #include "loader.h"
 
 namespace orchestrate::runtime {
@@ -31,9 +32,12 @@ struct Module {
   /// A value of any scalar type, given the index of its class or -1. A struct is copied.
   PyObject* to_python(const void* memory, Scalar scalar, int32_t type);
   PyObject* new_structs(int32_t type, Py_ssize_t length);
+
+  /// Raises the library's exception if a function's result is a status that means failure.
+  bool check_status(const tables::Function& function, const void* result);
 };
 
-/// The state of a function's `self`. That is a module object, so that Python shows and pickles the
+/// The end of a function's `self`. That is a kind of module, so that Python shows and pickles the
 /// function as a plain builtin.
 struct Callable {
   Module* module;
@@ -41,7 +45,17 @@ struct Callable {
   const tables::Parameter* parameters;
   uint32_t index;
   PyMethodDef method;
+  DirectPlan plan;
 };
+
+/// The size of a module object, which the limited API tells only at run time.
+extern Py_ssize_t callable_offset;
+
+inline Callable& callable_of(PyObject* self) {
+  return *reinterpret_cast<Callable*>(reinterpret_cast<char*>(self) + callable_offset);
+}
+
+bool make_callable_type();
 
 PyObject* call_function(PyObject* self, PyObject* const* arguments, Py_ssize_t count, PyObject* keywords);
 

@@ -82,23 +82,19 @@ bool to_scalar(PyObject* object, Scalar scalar, Slot& slot) {
 }
 
 int64_t load_integer(const void* memory, Scalar scalar) {
-  const auto load = [&](auto value) {
-    memcpy(&value, memory, sizeof value);
-    return static_cast<int64_t>(value);
-  };
   switch (scalar) {
-  case Scalar::int32: return load(int32_t());
-  case Scalar::uint32: return load(uint32_t());
-  case Scalar::int16: return load(int16_t());
-  case Scalar::uint16: return load(uint16_t());
-  case Scalar::int8: return load(int8_t());
+  case Scalar::int32: return load<int32_t>(memory);
+  case Scalar::uint32: return load<uint32_t>(memory);
+  case Scalar::int16: return load<int16_t>(memory);
+  case Scalar::uint16: return load<uint16_t>(memory);
+  case Scalar::int8: return load<int8_t>(memory);
   case Scalar::boolean:
-  case Scalar::uint8: return load(uint8_t());
-  default: return load(int64_t());
+  case Scalar::uint8: return load<uint8_t>(memory);
+  default: return load<int64_t>(memory);
   }
 }
 
-PyObject* from_scalar(const void* memory, Scalar scalar, PyObject* members) {
+PyObject* from_any_scalar(const void* memory, Scalar scalar, PyObject* members) {
   Slot slot;
   slot.integer = load_integer(memory, scalar == Scalar::float32 ? Scalar::uint32 : scalar);
   switch (scalar) {

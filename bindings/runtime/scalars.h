@@ -37,12 +37,16 @@ inline const ScalarTraits& traits(Scalar scalar) {
 
 /// Takes an int that is in range, which is nearly every argument, and raises nothing.
 inline bool quick_integer(PyObject* object, Scalar scalar, Slot& slot) {
-  if (!PyLong_CheckExact(object) && !PyLong_Check(object)) {
+  if (__builtin_expect(!PyLong_CheckExact(object), 0) && !PyLong_Check(object)) {
     return false;
   }
-  int overflow = 0;
-  slot.integer = PyLong_AsLongLongAndOverflow(object, &overflow);
-  return overflow == 0 && slot.integer >= traits(scalar).least && slot.integer <= traits(scalar).most;
+  // The leanest of the conversions in the limited API.
+  slot.integer = PyLong_AsSsize_t(object);
+  if (__builtin_expect(slot.integer == -1, 0) && PyErr_Occurred()) {
+    PyErr_Clear();
+    return false;
+  }
+  return slot.integer >= traits(scalar).least && slot.integer <= traits(scalar).most;
 }
 
 /// Whether an object is an integer or wraps one, as handle classes and NumPy integers do, and is
@@ -52,10 +56,30 @@ bool is_integer_like(PyObject* object);
 /// Checks the range. The slot's first bytes then hold the C value.
 bool to_scalar(PyObject* object, Scalar scalar, Slot& slot);
 
+template <typename Value> Value load(const void* memory) {
+  Value value;
+  memcpy(&value, memory, sizeof value);
+  return value;
+}
+
 int64_t load_integer(const void* memory, Scalar scalar);
 
 /// `members` maps an enum's integers to their Python form; it may be null.
-PyObject* from_scalar(const void* memory, Scalar scalar, PyObject* members = nullptr);
+PyObject* from_any_scalar(const void* memory, Scalar scalar, PyObject* members);
+
+/// The same, with no detour for the commonest types.
+inline PyObject* from_scalar(const void* memory, Scalar scalar, PyObject* members = nullptr) {
+  if (!members && scalar == Scalar::int32) {
+    return PyLong_FromLong(load<int32_t>(memory));
+  }
+  if (!members && scalar == Scalar::uint32) {
+    return PyLong_FromLong(load<uint32_t>(memory));
+  }
+  if (!members && (scalar == Scalar::uint64 || scalar == Scalar::address) && load<int64_t>(memory) >= 0) {
+    return PyLong_FromLongLong(load<int64_t>(memory));
+  }
+  return from_any_scalar(memory, scalar, members);
+}
 
 /// Bytes that are not UTF-8 survive as surrogates.
 PyObject* from_text(const char* text, size_t length);

@@ -20,6 +20,20 @@ template <typename Function> PyCFunction as_method(Function function) {
   return reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(function));
 }
 
+template <typename Function> PyType_Slot type_slot(int number, Function* function) {
+  return {number, reinterpret_cast<void*>(function)};
+}
+
+template <typename Object> Object* allocate_object(PyObject* type) {
+  return reinterpret_cast<Object*>(PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(type), 0));
+}
+
+inline void free_object(PyObject* self) {
+  PyTypeObject* const type = Py_TYPE(self);
+  reinterpret_cast<freefunc>(PyType_GetSlot(type, Py_tp_free))(self);
+  Py_DECREF(type);
+}
+
 /// Adds functions whose `self` is a capsule around `state`.
 bool add_bound_functions(PyObject* module, PyMethodDef* methods, void* state);
 

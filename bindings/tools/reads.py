@@ -1,6 +1,7 @@
 """Tells the build which files a script read."""
 
 import os
+import re
 import sys
 
 
@@ -22,6 +23,6 @@ class Reads:
 
 
 def write_depfile(paths: list[str]) -> None:
-    escaped = (path.replace(" ", "\\ ").replace("#", "\\#").replace("$", "$$") for path in paths)
+    escaped = (re.sub(r"(\\*)([ \t])", r"\1\1\\\2", path).replace("#", "\\#").replace("$", "$$") for path in paths)
     with open("reads.d", "wb") as file:
         file.write(os.fsencode("output: " + " ".join(escaped) + "\n"))

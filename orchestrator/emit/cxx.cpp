@@ -36,6 +36,12 @@ tables::Text StringTable::add(const std::string& text) {
 
 std::string StringTable::definition() const { return fmt::format("const char strings[] = \"\"{};\n\n", literals_); }
 
+void PackedRows::add_bytes(std::string_view bytes) { literals_.append("\n  ").append(quote_bytes(bytes)); }
+
+std::string PackedRows::definition(std::string_view name) const {
+  return fmt::format("alignas(4) const char {}[] = \"\"{};\n\n", name, literals_);
+}
+
 std::string array_definition(std::string_view type, std::string_view name, const Strings& rows) {
   std::string code = fmt::format("const {} {}[] = {{\n", type, name);
   for (const auto& row : rows) {
@@ -92,14 +98,14 @@ std::string Module::machine_type(const c::Type& type) {
   }
 }
 
-std::string Module::finish(const std::string& module_name, const std::string& tables) const {
-  return fmt::format(
-      "// {}\n#include <orchestrate/tables.h>\n\n{}namespace orchestrate::tables {{\nnamespace {{\n\n{}{}\n"
-      "}} // namespace\n}} // namespace orchestrate::tables\n\n"
-      "extern \"C\" __attribute__((visibility(\"default\"))) void* PyInit_{}() {{\n"
-      "  return orchestrate::tables::define_module(&orchestrate::tables::table);\n}}\n",
-      generated_notice, with_header_.empty() ? "" : includes(library_.recipe) + "\n" + with_header_ + "\n",
-      strings.definition(), tables, module_name);
+std::string Module::finish(const std::string& module_name, const std::string& tables, std::string_view opening) const {
+  return fmt::format("// {}\n{}\n\n{}namespace orchestrate::tables {{\nnamespace {{\n\n{}{}\n"
+                     "}} // namespace\n}} // namespace orchestrate::tables\n\n"
+                     "extern \"C\" __attribute__((visibility(\"default\"))) void* PyInit_{}() {{\n"
+                     "  return orchestrate::tables::define_module(&orchestrate::tables::table);\n}}\n",
+                     generated_notice, opening,
+                     with_header_.empty() ? "" : includes(library_.recipe) + "\n" + with_header_ + "\n",
+                     strings.definition(), tables, module_name);
 }
 
 const char* scalar_name(model::Scalar scalar) {

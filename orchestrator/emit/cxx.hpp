@@ -3,6 +3,8 @@
 #include "model/model.hpp"
 
 #include <map>
+#include <span>
+#include <unordered_map>
 
 /// What the emitters of C++ share.
 namespace orchestrate::emit {
@@ -17,9 +19,28 @@ public:
   std::string definition() const;
 
 private:
-  std::map<std::string, tables::Text> offsets_;
+  std::unordered_map<std::string, tables::Text> offsets_;
   std::string literals_;
   tables::Text size_ = 0;
+};
+
+/// A table's rows as their bytes, which a compiler reads many times faster than initialisers.
+class PackedRows {
+public:
+  template <typename Row> void add(const Row& row) { add_all(std::span(&row, 1)); }
+  template <typename Row> void add_all(std::span<const Row> rows) {
+    static_assert(std::has_unique_object_representations_v<Row>, "padding would make the text vary");
+    add_bytes({reinterpret_cast<const char*>(rows.data()), rows.size_bytes()});
+    size_ += static_cast<uint32_t>(rows.size());
+  }
+  uint32_t size() const { return size_; }
+  std::string definition(std::string_view name) const;
+
+private:
+  void add_bytes(std::string_view bytes);
+
+  std::string literals_;
+  uint32_t size_ = 0;
 };
 
 /// Defines an array with one row a line, and a last row of zeros so that it is never empty.
@@ -52,12 +73,13 @@ public:
   /// A name for a type of the header, usable anywhere in the file.
   std::string alias_for(const std::string& spelling);
 
-  /// The type as the calling convention sees it. Every supported platform passes integers and
-  /// pointers of any width alike, so they are all int64_t.
+  /// The type as the calling convention sees it. That passes integers and pointers of any width
+  /// alike, so they are all int64_t.
   std::string machine_type(const c::Type& type);
 
   /// `tables` must define `table`.
-  std::string finish(const std::string& module_name, const std::string& tables) const;
+  std::string finish(const std::string& module_name, const std::string& tables,
+                     std::string_view opening = "#include <orchestrate/tables.h>") const;
 
 private:
   const model::Library& library_;

@@ -46,14 +46,15 @@ std::string cython_call(const Speller& speller, const c::Type& result, const std
                          fmt::format("{}({})", declarator, spelled.empty() ? "void" : join(spelled, ", ")));
 }
 
-std::string failure_statement(const c::Type& result, const std::string& machine_type) {
+/// A function that ignores its arguments and returns the result that means "not loaded".
+std::string failure_body(const c::Type& result, const std::string& machine_type) {
   switch (result.kind) {
-  case Kind::void_: return "return;";
+  case Kind::void_: return "";
   case Kind::record:
-    return fmt::format("{{ {} failed; __builtin_memset((void*)&failed, 0xff, sizeof failed); return failed; }}",
+    return fmt::format("{} failed; __builtin_memset((void*)&failed, 0xff, sizeof failed); return failed; ",
                        machine_type);
   default:
-    return fmt::format("return {};", result.kind == Kind::pointer || result.kind == Kind::boolean ? 0 : loading_error);
+    return fmt::format("return {}; ", result.kind == Kind::pointer || result.kind == Kind::boolean ? 0 : loading_error);
   }
 }
 
@@ -124,29 +125,30 @@ std::string cython_signature(const Speller& speller, const c::Function& function
 std::string cy_source(const model::Library& library) {
   Module module(library);
   const Speller speller(library);
-  std::string code = "extern Cy table;\n\n__attribute__((noinline)) void* resolve(uint32_t index) { return "
-                     "table.resolve(table.loaded_library, index); }\n\n";
-  Strings rows;
+  std::string code;
+  Strings failures;
+  std::map<std::string, uint32_t> failure_indexes;
+  PackedRows rows;
   for (const auto& function : library.functions) {
-    const c::Function& declaration = function.declaration;
-    const Strings names = numbered_names(declaration.parameters.size());
-    Strings parameters;
-    for (size_t i = 0; i < names.size(); ++i) {
-      parameters.push_back(module.machine_type(*declaration.parameters[i].type) + " " + names[i]);
+    const c::Type& result = *function.declaration.result;
+    const std::string type = module.machine_type(result);
+    const std::string body = failure_body(result, type);
+    const auto [failure, added] = failure_indexes.try_emplace(type + body, failures.size());
+    if (added) {
+      code += fmt::format("{} failure{}() {{ {}}}\n", type, failures.size(), body);
+      failures.push_back(fmt::format("(void*)failure{}", failures.size()));
     }
-    const std::string result = module.machine_type(*declaration.result);
-    code += fmt::format("{0} f{1}({2}) {{\n  void* target = resolve({1});\n  if (!target) {3}\n  return "
-                        "((decltype(&f{1}))target)({4});\n}}\n",
-                        result, rows.size(), join(parameters, ", "), failure_statement(*declaration.result, result),
-                        join(names, ", "));
-    const tables::Text name = module.strings.add(function.c_name);
-    rows.push_back(fmt::format("{{{}, {}, (void*)f{}}}", name,
-                               module.strings.add(cython_signature(speller, declaration)), rows.size()));
+    rows.add(tables::CyFunction{module.strings.add(function.c_name),
+                                module.strings.add(cython_signature(speller, function.declaration)), failure->second});
   }
-  return module.finish("cy" + library.recipe.name,
-                       code + "\n" + array_definition("CyFunction", "functions", rows) +
-                           fmt::format("Cy table = {{{}, \"{}\", strings, functions, {}, nullptr, nullptr}};\n",
-                                       library.cuda_major, library.recipe.name, rows.size()));
+  return module.finish(
+      "cy" + library.recipe.name,
+      code + "\nusing Failure = void*;\n\n" + array_definition("Failure", "failures", failures) +
+          rows.definition("functions") +
+          fmt::format("Cy table = {{{}, \"{}\", strings, (const CyFunction*)functions, {},\n"
+                      "            orchestrate_forwarders, &orchestrate_forwarding, failures, nullptr}};\n",
+                      library.cuda_major, library.recipe.name, rows.size()),
+      fmt::format("#include <orchestrate/forwarders.h>\n\nORCHESTRATE_DEFINE_FORWARDERS({});", rows.size()));
 }
 
 std::string cy_header(const model::Library& library, const std::string& package) {

@@ -59,7 +59,7 @@ void define_callees(const model::Library& library, Module& module) {
 std::string loader_source(const model::Library& library) {
   Module module(library);
   const auto lookup = [&](const model::Lookup& way) {
-    return fmt::format("{{{}, {}}}", module.strings.add(join(way.symbols, " ")), way.version);
+    return tables::Lookup{module.strings.add(join(way.symbols, " ")), way.version};
   };
   const bool has_wrappers = std::ranges::any_of(library.functions, &model::Function::is_wrapper);
   const std::string addresses = fmt::format("static void* orchestrate_addresses[{}];\n", library.functions.size() + 1);
@@ -68,7 +68,7 @@ std::string loader_source(const model::Library& library) {
   }
   define_callees(library, module);
 
-  Strings symbols;
+  PackedRows symbols;
   Strings wrappers;
   Strings needs;
   for (const auto& function : library.functions) {
@@ -81,24 +81,20 @@ std::string loader_source(const model::Library& library) {
       }
       needs.emplace_back("-1");
     }
-    const Strings fields = {std::to_string(module.strings.add(function.c_name)),
-                            std::to_string(module.strings.add(function.declaration.name)),
-                            std::to_string(module.strings.add(
-                                function.usual.version || function.variant.version ? function.base_name : "")),
-                            lookup(function.usual),
-                            lookup(function.variant),
-                            std::to_string(function.is_wrapper ? wrappers.size() : 0)};
-    symbols.push_back("{" + join(fields, ", ") + "}");
+    const bool asks_library = function.usual.version || function.variant.version;
+    symbols.add(tables::Symbol{module.strings.add(function.c_name), module.strings.add(function.declaration.name),
+                               module.strings.add(asks_library ? function.base_name : ""), lookup(function.usual),
+                               lookup(function.variant),
+                               static_cast<uint32_t>(function.is_wrapper ? wrappers.size() : 0)});
   }
   const tables::Text search = module.strings.add(search_description(library));
   const tables::Text proc_address = module.strings.add(library.recipe.proc_address_function);
-  return module.finish(
-      library.recipe.name,
-      array_definition("Symbol", "symbols", symbols) + array_definition("int32_t", "needs", needs) +
-          array_definition("Wrapper", "wrappers", wrappers) + (has_wrappers ? "" : addresses) +
-          fmt::format(
-              "const Loader table = {{{}, \"{}\", strings, {}, {}, symbols, {}, wrappers, orchestrate_addresses}};\n",
-              library.cuda_major, library.recipe.name, search, proc_address, symbols.size()));
+  return module.finish(library.recipe.name,
+                       symbols.definition("symbols") + array_definition("int32_t", "needs", needs) +
+                           array_definition("Wrapper", "wrappers", wrappers) + (has_wrappers ? "" : addresses) +
+                           fmt::format("const Loader table = {{{}, \"{}\", strings, {}, {}, (const Symbol*)symbols, "
+                                       "{}, wrappers, orchestrate_addresses}};\n",
+                                       library.cuda_major, library.recipe.name, search, proc_address, symbols.size()));
 }
 
 } // namespace orchestrate::emit

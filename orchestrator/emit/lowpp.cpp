@@ -28,42 +28,38 @@ public:
       add_function(function);
     }
 
-    Strings exports;
+    PackedRows exports;
     for (const auto& [name, index] : exports_) {
-      exports.push_back(fmt::format("{{{}, {}}}", module_.strings.add(name), index));
+      exports.add(tables::Export{module_.strings.add(name), index});
     }
     Strings thunks;
     for (size_t i = 0; i < thunk_indexes_.size(); ++i) {
       thunks.push_back(fmt::format("thunk{}", i));
     }
     const std::string table = fmt::format(
-        "const Lowpp table = {{{}, \"{}\", strings, functions, {}, parameters, thunks, definitions, {}, initializers,\n"
-        "                     exports, {}, statuses, {}, {}, {}, {}, {}}};\n",
+        "const Lowpp table = {{{}, \"{}\", strings, (const Function*)functions, {}, (const Parameter*)parameters, "
+        "thunks,\n"
+        "                     (const Definition*)definitions, {}, initializers, (const Export*)exports, {},\n"
+        "                     statuses, {}, Scalar({}), {}, {}, {}}};\n",
         library_.cuda_major, library_.recipe.name, functions_.size(), definitions_.size(), exports.size(),
-        status.success.size(), scalar(status.value), status.offset, index_of(status.value.type),
+        status.success.size(), static_cast<int>(status.value.scalar), status.offset, index_of(status.value.type),
         index_of(status.exception));
-    return module_.finish(library_.recipe.name, thunk_code_ + "\nusing Initializer = void (*)(void*);\n\n" +
-                                                    array_definition("Thunk", "thunks", thunks) +
-                                                    array_definition("Parameter", "parameters", parameters_) +
-                                                    array_definition("Function", "functions", functions_) +
-                                                    array_definition("Initializer", "initializers", initializers_) +
-                                                    array_definition("Definition", "definitions", definitions_) +
-                                                    array_definition("Export", "exports", exports) +
-                                                    array_definition("int64_t", "statuses", statuses_) + table);
+    return module_.finish(
+        library_.recipe.name,
+        thunk_code_ + "\nusing Initializer = void (*)(void*);\n\n" + array_definition("Thunk", "thunks", thunks) +
+            parameters_.definition("parameters") + functions_.definition("functions") +
+            array_definition("Initializer", "initializers", initializers_) + definitions_.definition("definitions") +
+            exports.definition("exports") + array_definition("int64_t", "statuses", statuses_) + table);
   }
 
 private:
-  static std::string scalar(const model::Value& value) {
-    return fmt::format("Scalar({})", static_cast<int>(value.scalar));
-  }
-
   int index_of(const std::string& definition) const {
     return definition.empty() ? -1 : definition_indexes_.at(definition);
   }
 
   /// The scanner's idea of a layout is checked against the compiler that builds the module.
   /// Returns the Definition's `initializer`.
-  size_t add_record(const model::Record& record) {
+  uint32_t add_record(const model::Record& record) {
     const c::Record& declaration = record.declaration;
     if (declaration.spelling.empty()) {
       return 0;
@@ -98,13 +94,13 @@ private:
     definition_indexes_[definition.name] = static_cast<int>(definitions_.size());
     exports_[definition.name] = library_.functions.size() + definitions_.size();
     const model::Record* record = definition.record;
-    const tables::Text name = module_.strings.add(definition.name);
-    definitions_.push_back(fmt::format("{{{}, {}, {}, {}, {}}}", name, module_.strings.add(definition.source),
-                                       record ? record->declaration.size : 0,
-                                       record ? record->declaration.alignment : 0, record ? add_record(*record) : 0));
+    definitions_.add(tables::Definition{module_.strings.add(definition.name), module_.strings.add(definition.source),
+                                        static_cast<uint32_t>(record ? record->declaration.size : 0),
+                                        static_cast<uint32_t>(record ? record->declaration.alignment : 0),
+                                        record ? add_record(*record) : 0});
   }
 
-  size_t thunk_for(const c::Function& function) {
+  uint32_t thunk_for(const c::Function& function) {
     Strings types;
     Strings arguments;
     for (const auto& parameter : function.parameters) {
@@ -128,8 +124,8 @@ private:
   }
 
   /// Functions with the same parameters, as BLAS has for each precision, share their rows.
-  size_t parameters_for(const model::Function& function) {
-    Strings rows;
+  uint32_t parameters_for(const model::Function& function) {
+    std::vector<tables::Parameter> rows;
     for (const auto& parameter : function.parameters) {
       const tables::Text name = module_.strings.add(parameter.name);
       const int64_t extent = parameter.role == Role::callback
@@ -137,14 +133,27 @@ private:
                                  : parameter.extent;
       const bool sized =
           parameter.role != Role::value && (parameter.role != Role::pointer || parameter.explained || parameter.extent);
-      rows.push_back(fmt::format("{{{}, Role({}), {}, {}, {}, {}, {}, {}, {}, {}}}", name,
-                                 static_cast<int>(parameter.role), scalar(parameter.value), parameter.flags,
-                                 parameter.count, parameter.written, parameter.key, index_of(parameter.value.type),
-                                 sized ? parameter.unit : 1, extent));
+      rows.push_back({name, parameter.role, parameter.value.scalar, parameter.flags,
+                      static_cast<int8_t>(parameter.count), static_cast<int8_t>(parameter.written),
+                      static_cast<int8_t>(parameter.key), 0, index_of(parameter.value.type),
+                      static_cast<uint32_t>(sized ? parameter.unit : 1), static_cast<uint32_t>(extent)});
     }
-    const auto [entry, added] = parameter_runs_.try_emplace(join(rows, ""), parameters_.size());
+    const std::span<const tables::Parameter> run = rows;
+    const auto [entry, added] = parameter_runs_.try_emplace(
+        std::string(reinterpret_cast<const char*>(run.data()), run.size_bytes()), parameters_.size());
     if (added) {
-      append(parameters_, rows);
+      parameters_.add_all(run);
+    }
+    return entry->second;
+  }
+
+  uint16_t statuses_for(const model::Function& function) {
+    const auto [entry, added] = status_runs_.try_emplace(function.allowed_statuses, statuses_.size());
+    for (const int64_t code : added ? function.allowed_statuses : std::vector<int64_t>()) {
+      statuses_.push_back(std::to_string(code));
+    }
+    if (statuses_.size() > UINT16_MAX || function.allowed_statuses.size() > UINT8_MAX) {
+      library_.recipe.location.fail("`allow` is past the limit of 255 statuses for a function, or 65,535 in all");
     }
     return entry->second;
   }
@@ -162,38 +171,34 @@ private:
     for (const auto& alias : function.aliases) {
       exports_[alias] = functions_.size();
     }
-    const auto count = [&](auto predicate) { return std::ranges::count_if(function.parameters, predicate); };
+    const auto count = [&](auto predicate) {
+      return static_cast<uint8_t>(std::ranges::count_if(function.parameters, predicate));
+    };
     const bool linked = count([](auto& p) { return p.count >= 0 || p.key >= 0 || p.extent > 0; }) > 0;
     namespace flag = tables::function_flag;
     const int flags = (function.release_gil ? flag::release_gil : 0) |
                       (function.checks_status ? flag::checks_status : 0) | (linked ? flag::linked : 0);
-    const size_t first_allowed = statuses_.size();
-    for (const int64_t code : function.allowed_statuses) {
-      statuses_.push_back(std::to_string(code));
-    }
-    // Sequenced, since each step may add to the string table.
-    const tables::Text name = module_.strings.add(function.name);
-    const tables::Text doc = module_.strings.add(docstring(function));
-    const size_t first_parameter = parameters_for(function);
-    functions_.push_back(fmt::format(
-        "{{{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}} /* {} */", name, doc, first_parameter,
-        thunk_for(function.declaration), index_of(function.result.type), first_allowed,
-        function.allowed_statuses.size(), function.parameters.size(), count([](auto& p) { return !p.hidden(); }),
-        count([](auto& p) { return !p.hidden() && !p.optional(); }), flags, scalar(function.result), function.c_name));
+    functions_.add(tables::Function{
+        module_.strings.add(function.name), module_.strings.add(docstring(function)), parameters_for(function),
+        thunk_for(function.declaration), index_of(function.result.type), statuses_for(function),
+        static_cast<uint8_t>(function.allowed_statuses.size()), static_cast<uint8_t>(function.parameters.size()),
+        count([](auto& p) { return !p.hidden(); }), count([](auto& p) { return !p.hidden() && !p.optional(); }),
+        static_cast<uint8_t>(flags), function.result.scalar});
   }
 
   const model::Library& library_;
   Module module_;
-  Strings functions_;
-  Strings parameters_;
-  Strings definitions_;
+  PackedRows functions_;
+  PackedRows parameters_;
+  PackedRows definitions_;
   Strings initializers_;
   Strings statuses_;
   std::string thunk_code_;
-  std::map<std::string, size_t> exports_;
+  std::map<std::string, uint32_t> exports_;
   std::map<std::string, int> definition_indexes_;
   std::map<std::string, size_t> thunk_indexes_;
-  std::map<std::string, size_t> parameter_runs_;
+  std::unordered_map<std::string, uint32_t> parameter_runs_;
+  std::map<std::vector<int64_t>, uint16_t> status_runs_;
 };
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "execute/command.hpp"
 
+#include "support/depfile.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
 

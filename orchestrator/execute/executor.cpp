@@ -189,7 +189,7 @@ private:
     }
     log::progress(fmt::format("{} [{}/{}] {}", options_.title, finished_.load(), nodes_.size(), action.label));
     report.start = std::chrono::steady_clock::now();
-    Record record = action.function ? call_function(action) : run_command(action, share.threads());
+    Record record = action.function ? call_function(action, share.threads()) : run_command(action, share.threads());
     report.observed = observe_reads(observer_, graph_, action, record.reads, find_);
     record.state_of_reads = digest_of_ingredients(report.observed);
     accept(action, key, record, report, State::executed);
@@ -222,14 +222,14 @@ private:
     }
   }
 
-  Record call_function(const Action& action) {
+  Record call_function(const Action& action, unsigned threads) {
     Files inputs;
     for (const auto& input : action.inputs) {
       const Artifact artifact = find_input(input);
       inputs[input] =
           (artifact.file.empty() ? observer_.read(graph_.real_path(input)) : os::read_file(artifact.file)).value();
     }
-    const Files outputs = action.function(inputs);
+    const Files outputs = action.function(inputs, threads);
     Record record;
     for (const auto& output : action.outputs) {
       record.outputs.push_back(store_.add_bytes(outputs.at(output)));

@@ -25,34 +25,6 @@ void add_names(const std::string& file, const Strings& search_dirs, std::set<std
 
 } // namespace
 
-Strings parse_depfile(std::string_view text) {
-  Strings files;
-  std::string word;
-  bool past_target = false;
-  for (size_t i = 0; i <= text.size(); ++i) {
-    const char c = i < text.size() ? text[i] : '\n';
-    const char next = i + 1 < text.size() ? text[i + 1] : '\n';
-    if ((c == '\\' && (next == ' ' || next == '#' || next == '\t')) || (c == '$' && next == '$')) {
-      word += text[++i];
-    } else if (c == ':' && !past_target && (next == ' ' || next == '\n' || next == '\\')) {
-      past_target = true;
-      word.clear();
-    } else if (c == ' ' || c == '\t' || c == '\n' || (c == '\\' && next == '\n')) {
-      if (past_target && !word.empty()) {
-        files.push_back(word);
-      }
-      word.clear();
-      if (c == '\n') {
-        break;
-      }
-      i += c == '\\' ? 1 : 0;
-    } else {
-      word += c;
-    }
-  }
-  return files;
-}
-
 Strings parse_linker_trace(std::string_view text) {
   Strings files;
   for (std::string line : split(text, "\n")) {
@@ -65,6 +37,7 @@ Strings parse_linker_trace(std::string_view text) {
     }
     append_unique(files, line);
   }
+  std::erase(files, "");
   return files;
 }
 

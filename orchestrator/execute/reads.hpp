@@ -4,9 +4,6 @@
 
 namespace orchestrate {
 
-/// The prerequisites of a depfile's first rule.
-Strings parse_depfile(std::string_view text);
-
 /// The files that a linker named under --trace. Archive members count as their archive.
 Strings parse_linker_trace(std::string_view text);
 

@@ -2,12 +2,14 @@
 
 #include "emit/emit.hpp"
 #include "support/error.hpp"
+#include "support/parallel.hpp"
 
 namespace orchestrate {
 namespace {
 
 const Strings table_flags = {"-std=c++17", "-fvisibility=hidden", "-fno-exceptions", "-Igenerated/include"};
 constexpr const char* tables_header = "generated/include/orchestrate/tables.h";
+constexpr const char* forwarders_header = "generated/include/orchestrate/forwarders.h";
 constexpr const char* entry_object = "objects/runtime/entry.o";
 
 bool is_all_from_toolkit(const Recipe& recipe) {
@@ -119,14 +121,20 @@ void add_generator(Planner& planner, const Recipe& recipe, const std::string& ve
   for (const auto& file : files) {
     action.outputs.push_back(file.first);
   }
-  action.function = [recipe, files, scans = action.inputs, major = planner.toolkit.major](const Files& inputs) {
+  action.most_threads = static_cast<unsigned>(files.size());
+  action.function = [recipe, files, scans = action.inputs, major = planner.toolkit.major](const Files& inputs,
+                                                                                          unsigned threads) {
     const auto variant = scans.size() > 1 ? std::optional(c::deserialize(inputs.at(scans[1]))) : std::nullopt;
     const model::Library library =
         model::build(recipe, major, c::deserialize(inputs.at(scans[0])), variant ? &*variant : nullptr);
     Files outputs;
-    for (const auto& [path, emitter] : files) {
-      outputs[path] = emitter(library);
+    for (const auto& file : files) {
+      outputs[file.first];
     }
+    for_each_index(files.size(), threads, [&](size_t index) {
+      const auto& [path, emitter] = *std::next(files.begin(), static_cast<ptrdiff_t>(index));
+      outputs.at(path) = emitter(library);
+    });
     return outputs;
   };
   planner.graph.actions.push_back(std::move(action));
@@ -150,8 +158,8 @@ void plan_runtime(Planner& planner) {
     const std::string name = source.stem();
     Strings flags = table_flags;
     // Leaving the C++ library out spares Python.h the wrappers around math.h and stdlib.h.
-    append(flags,
-           {"-Ipython", "-nostdinc++", "-fno-rtti", "-fno-plt", name == "call" || name == "scalars" ? "-O2" : "-O1"});
+    append(flags, {"-Ipython", "-nostdinc++", "-fno-rtti", "-fno-plt",
+                   matches("call|direct|scalars|field", name) ? "-O2" : "-O1"});
     if (!planner.host.python.free_threaded) {
       flags.emplace_back("-DPy_LIMITED_API=0x030b0000");
     }
@@ -188,14 +196,14 @@ void plan_library(Planner& planner, const Recipe& recipe) {
   for (const std::string& module : {name, "cy" + name, "_internal/" + name}) {
     Strings flags = table_flags;
     // The code only forwards arguments, which deeper optimisation would not make faster.
-    append(flags, {"-Og", "-w"});
+    append(flags, {"-Og", "-w", "-pipe"});
     append(flags, header_flags(planner, {&recipe, 1}));
     const std::string object = planner.add_compile(planner.host.cxx, {module,
                                                                       fmt::format("generated/{}.cpp", module),
                                                                       fmt::format("objects/{}.o", module),
-                                                                      {tables_header},
+                                                                      {tables_header, forwarders_header},
                                                                       flags,
-                                                                      module.starts_with("cy") ? 10 : 5});
+                                                                      module == name ? 10 : 2});
     const std::string output = fmt::format("modules/{}.so", module);
     planner.add_link(module, output, {object, entry_object});
     planner.graph.published[planner.in_package(planner.stable_module_file(module))] = output;

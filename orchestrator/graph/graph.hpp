@@ -25,9 +25,9 @@ struct Action {
   Strings inputs;
   Strings outputs;
 
-  /// Either a command, or a function from inputs to outputs.
+  /// Either a command, or a function from inputs to outputs that is told how many threads it may use.
   Strings argv = {};
-  std::function<Files(const Files&)> function = {};
+  std::function<Files(const Files&, unsigned)> function = {};
   os::Variables environment = {};
 
   /// Files that the command finds in its folder, each with the path that it comes from. Unlike an

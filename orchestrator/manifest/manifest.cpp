@@ -79,7 +79,8 @@ std::vector<Node> items_of(const Node* value) {
 void read_lines(const Node& value, Manifest& manifest) {
   manifest.majors.clear();
   for (const auto& item : items_of(&value)) {
-    const auto line = parse_line(item.text);
+    // As a number, 12.10 would be 12.1.
+    const auto line = item.kind == Node::Kind::other ? std::nullopt : parse_line(item.text);
     if (!line) {
       item.location.fail(
           R"(expected a CUDA major from 12 on, or releases of one in quotes: 13, "12.9" or ">=12.4,<12.9")");

@@ -123,13 +123,18 @@ void link_wrappers(Library& library) {
 
 /// A size function takes the leading parameters of the function that it measures, then its output.
 void link_size_calls(Library& library) {
+  std::map<std::string_view, size_t> indexes;
+  for (const Function& function : library.functions) {
+    indexes.emplace(function.c_name, &function - library.functions.data());
+  }
   for (Function& function : library.functions) {
     for (Parameter& fill : function.parameters) {
       if (!fill.has(tables::parameter_flag::size_call)) {
         continue;
       }
       fill.detail = replace_all(fill.detail, "{name}", function.c_name);
-      const auto sizer = std::ranges::find(library.functions, fill.detail, &Function::c_name);
+      const auto sizer =
+          indexes.contains(fill.detail) ? library.functions.begin() + indexes[fill.detail] : library.functions.end();
       bool fits = sizer != library.functions.end() && !sizer->parameters.empty() &&
                   sizer->parameters.size() <= function.parameters.size();
       for (size_t i = 0; fits && i < sizer->parameters.size(); ++i) {

@@ -71,7 +71,10 @@ TranslationUnit::TranslationUnit(const std::string& name, const std::string& sou
                                                        static_cast<int>(argv.size()), &file, 1, options, &parsed);
   unit_.reset(parsed);
   if (code != CXError_Success) {
-    throw Error("libclang {} while parsing the headers", code == CXError_Crashed ? "crashed" : "refused its arguments");
+    throw Error("libclang {}", code == CXError_Crashed
+                                   ? "crashed on the headers, or needed more than its limit of 4 GiB; "
+                                     "look for a macro or an include that expands without end"
+                                   : "refused its arguments; check CPPFLAGS and CXXFLAGS");
   }
 }
 

@@ -5,6 +5,7 @@
 #include "support/error.hpp"
 #include "support/os/files.hpp"
 
+#include <future>
 #include <set>
 
 namespace orchestrate {
@@ -100,6 +101,26 @@ c::Function read_function(TypeReader& types, CXCursor cursor) {
   return function;
 }
 
+void read_declarations(const std::vector<CXCursor>& cursors, TypeReader& types, c::Declarations& found) {
+  std::set<const void*> functions_seen;
+  for (const CXCursor cursor : cursors) {
+    switch (clang_getCursorKind(cursor)) {
+    case CXCursor_FunctionDecl:
+      if (functions_seen.insert(clang_getCanonicalCursor(cursor).data[0]).second) {
+        found.functions.push_back(read_function(types, cursor));
+      }
+      break;
+    case CXCursor_TypedefDecl:
+    case CXCursor_TypeAliasDecl: found.typedefs.push_back(types.read(clang_getCursorType(cursor))); break;
+    case CXCursor_EnumDecl:
+    case CXCursor_StructDecl:
+    case CXCursor_UnionDecl: types.read(clang_getCursorType(cursor)); break;
+    case CXCursor_VarDecl: found.variables.push_back(types.describe(cursor)); break;
+    default: break;
+    }
+  }
+}
+
 } // namespace
 
 Scan scan_headers(const std::string& source_path, const Strings& own_files, const Strings& clang_arguments) {
@@ -128,39 +149,26 @@ Scan scan_headers(const std::string& source_path, const Strings& own_files, cons
                 cursors.size(), most_declarations);
   }
 
-  std::set<const void*> functions_seen;
   std::map<std::string, std::pair<c::Macro, bool>> macros;
   for (const CXCursor cursor : cursors) {
-    switch (clang_getCursorKind(cursor)) {
-    case CXCursor_FunctionDecl:
-      if (functions_seen.insert(clang_getCanonicalCursor(cursor).data[0]).second) {
-        found.functions.push_back(read_function(types, cursor));
-      }
-      break;
-    case CXCursor_TypedefDecl:
-    case CXCursor_TypeAliasDecl: found.typedefs.push_back(types.read(clang_getCursorType(cursor))); break;
-    case CXCursor_EnumDecl:
-    case CXCursor_StructDecl:
-    case CXCursor_UnionDecl: types.read(clang_getCursorType(cursor)); break;
-    case CXCursor_VarDecl: found.variables.push_back(types.describe(cursor)); break;
-    case CXCursor_MacroDefinition:
-      if (const Strings tokens = unit.tokens(cursor); tokens.size() > 1) {
-        macros[tokens[0]] = {c::Macro{types.describe(cursor), "", c::Macro::Value::none, ""},
-                             !clang_Cursor_isMacroFunctionLike(cursor) &&
-                                 could_be_expression(Strings(tokens.begin() + 1, tokens.end()))};
-      }
-      break;
-    default: break;
+    const bool is_macro = clang_getCursorKind(cursor) == CXCursor_MacroDefinition;
+    if (const Strings tokens = is_macro ? unit.tokens(cursor) : Strings(); tokens.size() > 1) {
+      macros[tokens[0]] = {c::Macro{types.describe(cursor), "", c::Macro::Value::none, ""},
+                           !clang_Cursor_isMacroFunctionLike(cursor) &&
+                               could_be_expression(Strings(tokens.begin() + 1, tokens.end()))};
     }
   }
-
   std::vector<c::Macro*> candidates;
   for (auto& [name, macro] : macros) {
     if (macro.second) {
       candidates.push_back(&macro.first);
     }
   }
-  evaluate_macros(source_path, source, clang_arguments, candidates);
+  // The macros need a parse of their own, which goes on while the declarations are read.
+  auto evaluated =
+      std::async(std::launch::async, [&] { evaluate_macros(source_path, source, clang_arguments, candidates); });
+  read_declarations(cursors, types, found);
+  evaluated.get();
   for (auto& [name, macro] : macros) {
     found.macros.push_back(std::move(macro.first));
   }

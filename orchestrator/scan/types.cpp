@@ -1,11 +1,22 @@
 #include "scan/types.hpp"
 
-#include <fmt/core.h>
+#include "support/error.hpp"
 
 namespace orchestrate {
 namespace {
 
 using Kind = c::Type::Kind;
+
+// Later stages walk types by recursion, and spell out each use of a typedef.
+constexpr size_t deepest_type = 128;
+constexpr size_t largest_type = 10'000;
+constexpr size_t longest_chain_of_types = 2'000;
+
+bool is_within_limits(const c::Type& type, size_t depth, size_t& budget) {
+  const auto fits = [&](const c::TypeRef& part) { return !part || is_within_limits(*part, depth + 1, budget); };
+  return depth <= deepest_type && budget-- > 0 &&
+         (type.aliased ? fits(type.aliased) : fits(type.inner) && std::ranges::all_of(type.parameters, fits));
+}
 
 const void* identity(CXCursor declaration) { return clang_getCanonicalCursor(declaration).data[0]; }
 
@@ -62,7 +73,17 @@ c::TypeRef TypeReader::read(CXType type) {
   if (const auto known = types_.find(type.data[0]); known != types_.end()) {
     return known->second;
   }
-  return types_[type.data[0]] = std::make_shared<c::Type>(convert(type));
+  if (++open_reads_ > longest_chain_of_types) {
+    throw Error("the headers chain more than {} types through their members, which is the limit",
+                longest_chain_of_types);
+  }
+  auto made = std::make_shared<c::Type>(convert(type));
+  --open_reads_;
+  if (size_t budget = largest_type; !is_within_limits(*made, 0, budget)) {
+    throw Error("the type {} is past the limit of {} levels or {} parts; simplify it, or leave its header out",
+                made->aliased ? made->alias : "of a declaration", deepest_type, largest_type);
+  }
+  return types_[type.data[0]] = std::move(made);
 }
 
 c::Parameter TypeReader::read_parameter(CXType type) {

@@ -39,6 +39,7 @@ private:
   Strings own_files_;
   std::map<std::string, bool> own_by_file_;
   std::map<void*, c::TypeRef> types_;
+  size_t open_reads_ = 0;
   // These are keyed by the declaration's identity.
   std::map<const void*, Strings> typedef_names_;
   std::map<const void*, Name> member_names_;

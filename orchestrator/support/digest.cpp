@@ -55,7 +55,8 @@ std::optional<Strings> decode_record(std::string_view bytes) {
   for (const char* at = bytes.data() + digest_length; at != end;) {
     size_t length = 0;
     const auto [colon, error] = std::from_chars(at, end, length);
-    if (error != std::errc() || length >= static_cast<size_t>(end - colon)) {
+    if (error != std::errc() || length >= static_cast<size_t>(end - colon) || *colon != ':' ||
+        (*at == '0' && colon > at + 1)) {
       return std::nullopt;
     }
     fields.emplace_back(colon + 1, length);

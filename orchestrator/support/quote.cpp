@@ -2,7 +2,6 @@
 
 #include "support/text.hpp"
 
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 namespace orchestrate {
@@ -16,16 +15,21 @@ std::string quote(std::string_view text) {
 
 std::string quote_bytes(std::string_view bytes) {
   std::string literal = "\"";
-  char previous = 0;
-  for (const char c : bytes) {
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    const auto c = static_cast<unsigned char>(bytes[i]);
     if (c == '"' || c == '\\' || c == '\n') {
-      literal += {'\\', c == '\n' ? 'n' : c};
-    } else if (c < ' ' || c > '~' || (c == '?' && previous == '?')) {
-      literal += fmt::format("\\{:03o}", static_cast<unsigned char>(c));
+      literal += '\\';
+      literal += c == '\n' ? 'n' : bytes[i];
+    } else if (c < ' ' || c > '~' || (c == '?' && i > 0 && bytes[i - 1] == '?')) {
+      // An escape has three digits only where it must.
+      const bool digit_follows = i + 1 < bytes.size() && bytes[i + 1] >= '0' && bytes[i + 1] <= '9';
+      literal += '\\';
+      for (int shift = digit_follows || c >= 64 ? 6 : c >= 8 ? 3 : 0; shift >= 0; shift -= 3) {
+        literal += static_cast<char>('0' + (c >> shift & 7));
+      }
     } else {
-      literal += c;
+      literal += bytes[i];
     }
-    previous = c;
   }
   return literal + '"';
 }

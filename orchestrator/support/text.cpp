@@ -101,6 +101,11 @@ bool matches(const std::string& pattern, const std::string& text) {
   if (!has_wildcard(pattern)) {
     return pattern == text;
   }
+  // fnmatch would stop at a NUL, so a byte that UTF-8 never holds stands for it.
+  if (constexpr std::string_view nul("\0", 1);
+      pattern.find(nul) != std::string::npos || text.find(nul) != std::string::npos) {
+    return matches(replace_all(pattern, nul, "\xff"), replace_all(text, nul, "\xff"));
+  }
   return std::ranges::any_of(split(pattern, "|"), [&](const std::string& alternative) {
     return fnmatch(alternative.c_str(), text.c_str(), FNM_NOESCAPE) == 0;
   });
@@ -153,7 +158,7 @@ std::string did_you_mean(std::string_view word, const Strings& candidates) {
 std::string display_command(const Strings& argv) {
   Strings shown;
   for (const auto& word : argv) {
-    const bool plain = !word.empty() && word.find_first_of(" \t\n\"'\\$`;&|<>()*?[]{}#") == std::string::npos;
+    const bool plain = !word.empty() && word.find_first_of(" \t\r\n\"'\\$`;&|<>()*?[]{}#") == std::string::npos;
     shown.push_back(plain ? word : "'" + replace_all(word, "'", "'\\''") + "'");
   }
   return join(shown, " ");
@@ -173,11 +178,11 @@ Strings split_words(std::string_view text) {
       words.emplace_back();
     }
     const char next = i + 1 < text.size() ? text[i + 1] : '\0';
-    if (c == quote) {
+    if (quote && c == quote) {
       quote = 0;
     } else if (!quote && (c == '"' || c == '\'')) {
       quote = c;
-    } else if (c == '\\' && next && (!quote || (quote == '"' && (next == '"' || next == '\\')))) {
+    } else if (c == '\\' && i + 1 < text.size() && (!quote || (quote == '"' && (next == '"' || next == '\\')))) {
       words.back() += text[++i];
     } else {
       words.back() += c;

@@ -1,5 +1,7 @@
 """Writes the same three layers in Cython, built by setuptools, from a library's description."""
 
+import sys
+
 SETUP = """
 import os
 from Cython.Build import cythonize
@@ -48,8 +50,16 @@ C_TYPES = {
 }
 
 
-def write_project(folder, functions):
-    functions = {name: function for name, function in functions.items() if function["symbol"]}
+def c_types(function):
+    return [
+        C_TYPES.get(entry["scalar"], "void*") if entry["role"] == "value" else "void*"
+        for entry in function["parameters"]
+    ]
+
+
+def write_project(folder, described):
+    """Return the command that builds it in place."""
+    functions = {function["c_name"]: function for function in described}
     lookups = "\n".join(
         f'    p_{name} = dlsym(library, "{function["symbol"]}")' for name, function in functions.items()
     )
@@ -66,7 +76,7 @@ def write_project(folder, functions):
     }
     for name, function in functions.items():
         parameters = function["parameters"]
-        types = [C_TYPES.get(entry["scalar"], "void*") if entry["role"] == "value" else "void*" for entry in parameters]
+        types = c_types(function)
         names = [f"{entry['name']}_" for entry in parameters]
         declared = ", ".join(f"{kind} {each}" for kind, each in zip(types, names, strict=True))
         head, passed = f"cdef long {name}({declared}) except? -42 nogil", ", ".join(names)
@@ -86,3 +96,4 @@ def write_project(folder, functions):
     folder.mkdir()
     for name, parts in files.items():
         (folder / name).write_text("\n".join(parts) + "\n")
+    return [sys.executable, "setup.py"]

@@ -81,6 +81,39 @@ def test_a_native_module_refuses_the_other_major(project):
     )
 
 
+WIDE = "long a, double b, int c, float d, char e, double f, double g, double h, double i, double j, float k, double l, long m, short n, long o, long p, alphaBig q"
+CALLER = """
+#include <tiny/cyalpha.h>
+
+static PyObject* call(PyObject* self, PyObject* unused) {
+  const alphaBig last = {{17, 18, 19}};
+  const alphaBig first = alphaWide(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, last);
+  const alphaBig again = alphaWide(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, last);
+  const alphaBig absent = alphaAbsent(1);
+  const int raised = PyErr_Occurred() != NULL;
+  PyErr_Clear();
+  return Py_BuildValue("llli", first.items[0], again.items[0], absent.items[2], raised);
+}
+static PyMethodDef methods[] = {{"call", call, METH_NOARGS, NULL}, {NULL, NULL, 0, NULL}};
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "user", NULL, -1, methods};
+PyMODINIT_FUNC PyInit_user(void) { return cyalpha_import() < 0 ? NULL : PyModule_Create(&definition); }
+"""
+
+
+@pytest.mark.parametrize("compiler", ["c++", "c++ -flto -fcf-protection", "clang++-19"])
+def test_registers_and_stack_survive_the_call_that_loads(tiny, compiler):
+    tiny.env |= {"CXX": compiler, "ORCHESTRATE_LIBRARY_ALPHA": str(tiny.root / "libalpha.so")}
+    declarations = (
+        f"typedef struct {{ long items[3]; }} alphaBig;\nalphaBig alphaWide({WIDE});\nalphaBig alphaAbsent(int);\n"
+    )
+    tiny.write("include/alpha.h", declarations)
+    intact = " + ".join(f"({name} == {value})" for value, name in enumerate([*"abcdefghijklmnop", "q.items[0]"], 1))
+    tiny.write("alpha.c", f"{declarations}alphaBig alphaWide({WIDE}) {{ return (alphaBig){{{{{intact}}}}}; }}")
+    subprocess.run(["cc", "-shared", "-fPIC", "alpha.c", "-o", "libalpha.so"], cwd=tiny.root, check=True)
+    compile_module(tiny, "user.c", CALLER)
+    assert tiny.python("import user; print(user.call())") == "(17, 17, -1, 1)"
+
+
 def take_every_address(package, covered):
     """Cython checks the signature of each function that a module uses, when the module is imported."""
     lines = [f"from {package} cimport cy{library['library']}" for library in covered]

@@ -73,6 +73,7 @@ def test_a_project_builds_against_its_dependency(monorepo):
 
 
 def test_develop_installs_the_dependencies_too(monorepo, environment):
+    environment.pip("install", "cython")
     monorepo.run("-C", "solver", "develop", "--python", environment.with_pip().executable)
     assert environment.python("from acme.solver import grid; print(grid.blocks_to_launch(513))") == "3"
 
@@ -121,7 +122,10 @@ def test_check_names_modules_that_do_not_import(with_extension):
     project = with_extension
     project.write(
         "own.c",
-        c_module("own", "#if ORCHESTRATE_CUDA_MAJOR == 12\nextern int absent;\nint* wanted = &absent;\n#endif"),
+        c_module(
+            "own",
+            "#if ORCHESTRATE_CUDA_MAJOR == 12\nextern int absent;\n__attribute__((constructor)) void use(void) { absent = 1; }\n#endif",
+        ),
     )
     project.write("tiny/crash.py", "import os; print('noise'); os.abort()")
     found = problems(project)

@@ -112,8 +112,8 @@ def test_progress_shows_on_a_terminal_only(tiny):
     ours, theirs = pty.openpty()
     tiny.env["TERM"] = "xterm"
     tiny.run("build", stderr=theirs)
-    assert re.search(rb"\r\x1b\[Kcu13 \[\d+/19\] compile", os.read(ours, 65536))
-    assert re.fullmatch(r"CUDA 12\.9: 8 ran, 11 cached, [\d.]+ m?s\n", tiny.run("build", "--cuda", 12).stderr)
+    assert re.search(rb"\r\x1b\[Kcu13 \[\d+/21\] compile", os.read(ours, 65536))
+    assert re.fullmatch(r"CUDA 12\.9: 8 ran, 13 cached, [\d.]+ m?s\n", tiny.run("build", "--cuda", 12).stderr)
 
 
 @pytest.mark.parametrize("folder", ["src/", ""])

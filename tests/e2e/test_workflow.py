@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 import yaml
-from cibuildwheel.frontend import parse_config_settings
 from cibuildwheel.options import CommandLineArguments, Options
 from harness import Environment, conda_program, script
 
@@ -146,7 +145,7 @@ def test_the_cibuildwheel_configuration(monorepo, environment, tool_wheel, tmp_p
     passed = options.environment.as_dictionary({})
     assert passed["ORCHESTRATE_CACHE_DIR"] == f"/host{monorepo.store}" and "OTHER" not in passed
     variables = {name: value.removeprefix("/host") for name, value in passed.items()}
-    settings = [f"-C{key}={value}" for key, value in parse_config_settings(options.config_settings).items()]
+    settings = [f"-C{key}={value}" for key, value in options.config_settings.items()]
 
     def build(name):
         container = Environment(tmp_path / name, monorepo.clone(tmp_path / f"{name}-copy", tmp_path / f"{name}-cache"))

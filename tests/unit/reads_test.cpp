@@ -1,4 +1,5 @@
 #include "execute/reads.hpp"
+#include "support/depfile.hpp"
 
 #include <gtest/gtest.h>
 

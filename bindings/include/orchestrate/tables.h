@@ -72,6 +72,7 @@ struct Parameter {
   int8_t count;
   int8_t written;
   int8_t key;
+  uint16_t padding;
   /// The definition of the enum or struct class, or -1.
   int32_t type;
   /// The bytes in one element.
@@ -201,8 +202,22 @@ struct CyFunction {
   Text name;
   /// As Cython spells it, since a cimport compares it byte for byte.
   Text signature;
-  void* address;
+  /// The index of the function that takes its place when it cannot be loaded.
+  uint32_t failure;
 };
+
+struct Cy;
+
+/// Set at import, and read by the code in forwarders.h.
+struct Forwarding {
+  void** addresses;
+  /// Works on any thread, with or without the GIL. On failure it sets a Python exception, and
+  /// returns the function's stand-by.
+  void* (*resolve)(const Cy* table, uint32_t index);
+  const Cy* table;
+};
+
+inline constexpr int forwarder_size = 16;
 
 struct Cy {
   int cuda_major;
@@ -210,9 +225,11 @@ struct Cy {
   const char* strings;
   const CyFunction* functions;
   uint32_t function_count;
-  /// Set at import. Returns a function's address from any thread, with or without the GIL, or
-  /// null with a Python exception set.
-  void* (*resolve)(void* library, uint32_t index);
+  /// The code of each function, `forwarder_size` bytes apart.
+  const char* forwarders;
+  Forwarding* forwarding;
+  void* const* failures;
+  /// Set at import.
   void* loaded_library;
 };
 

@@ -1,4 +1,4 @@
-"""The fields of generated structs. Plain numbers are served in C; the other kinds are here."""
+"""The fields of generated structs. C reads numbers, addresses and nested structs; the rest is here."""
 
 from __future__ import annotations
 
@@ -43,7 +43,8 @@ class Field:
 
     def descriptor(self) -> object:
         members = self.type._from_c if self.type_name else None
-        return utils._Field(self.name, self.offset, CODES[self.scalar], self.shift, self.detail, members)
+        size = (self.shift + self.detail + 7) // 8 if self.detail else struct.calcsize(FORMATS[self.scalar])
+        return utils._Field(self.name, self.offset, size, CODES[self.scalar], self.shift, self.detail, members)
 
     def numpy_format(self) -> Any:
         return None if self.detail else FORMATS[self.scalar]
@@ -109,8 +110,8 @@ class _Compound(Field):
 
 
 class _Record(_Compound):
-    def get(self, owner: Struct) -> Any:
-        return owner._part(self.type, self.offset, 1)
+    def descriptor(self) -> object:
+        return utils._Field(self.name, self.offset, self.type._size, CODES["record"], 0, 0, self.type, self.set)
 
     def set(self, owner: Struct, value: Any) -> None:
         owner._assign(self.offset, coerce(self.type, value)[0])
@@ -169,8 +170,8 @@ class _Text(_Compound):
 class _Pointer(_Compound):
     """Reads as an address. What it is set to lives as long as the outermost struct."""
 
-    def get(self, owner: Struct) -> Any:
-        return struct.unpack_from("Q", owner, self.offset)[0]
+    def descriptor(self) -> object:
+        return utils._Field(self.name, self.offset, 8, CODES["intp"], 0, 0, None, self.set)
 
     def set(self, owner: Struct, value: Any) -> None:
         address, target = self.resolve(owner, value)
@@ -189,13 +190,12 @@ class _Pointer(_Compound):
         return "Q"
 
     def show(self, owner: Struct) -> str:
-        return hex(_Pointer.get(self, owner))
+        return hex(struct.unpack_from("Q", owner, self.offset)[0])
 
 
 class _String(_Pointer):
-    def get(self, owner: Struct) -> Any:
-        reader: Any = utils._Field(self.name, self.offset, CODES["string"], 0, 0, None)
-        return reader.__get__(owner)
+    def descriptor(self) -> object:
+        return utils._Field(self.name, self.offset, 8, CODES["string"], 0, 0, None, self.set)
 
     def resolve(self, owner: Struct, value: Any) -> tuple[int, object]:
         return super().resolve(owner, _encode(value) + b"\0" if isinstance(value, str | bytes) else value)

@@ -114,6 +114,7 @@ class Struct(utils._Block):
         owner = getattr(self, "_owner", None)
         if isinstance(owner, Struct):
             return owner._references()
+        self._expect_references()
         if not hasattr(self, "_kept"):
             self._kept = {}
         return self._kept

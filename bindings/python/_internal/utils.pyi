@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 class FunctionNotFoundError(RuntimeError): ...
@@ -8,6 +8,7 @@ class _Block:
     def __new__(cls, length: int = 1, /, **fields: Any) -> Self: ...
     @classmethod
     def _view(cls, address: int, size: int, length: int, readonly: bool, /) -> Self: ...
+    def _expect_references(self) -> None: ...
     @property
     def ptr(self) -> int: ...
     @property
@@ -20,7 +21,16 @@ class _Block:
 
 class _Field:
     def __new__(
-        cls, name: str, offset: int, scalar: int, shift: int, width: int, members: Mapping[int, int] | None, /
+        cls,
+        name: str,
+        offset: int,
+        size: int,
+        scalar: int,
+        shift: int,
+        width: int,
+        members: Mapping[int, int] | type[_Block] | None,
+        setter: Callable[[Any, Any], None] = ...,
+        /,
     ) -> Self: ...
 
 def _region(value: object, /) -> tuple[int, int, bool]: ...

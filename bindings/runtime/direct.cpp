@@ -1,0 +1,132 @@
+#include "lowpp.h"
+
+namespace orchestrate::runtime {
+namespace {
+
+using tables::Role;
+namespace flag = tables::parameter_flag;
+
+constexpr int any = -1;
+
+inline bool take(PyObject* object, Scalar scalar, Slot& slot) {
+  if (__builtin_expect(quick_integer(object, scalar, slot), 1)) {
+    return true;
+  }
+  if (!PyFloat_CheckExact(object) || (scalar != Scalar::float32 && scalar != Scalar::float64)) {
+    return false;
+  }
+  slot.float64 = PyFloat_AsDouble(object);
+  if (scalar == Scalar::float32) {
+    slot.float32 = static_cast<float>(slot.float64);
+    return !__builtin_isinf(slot.float32);
+  }
+  return true;
+}
+
+inline PyObject* give(Module& module, const DirectPlan::Value& value, const Slot& slot) {
+  return value.type < 0 ? from_scalar(&slot, value.scalar) : module.to_python(&slot, value.scalar, value.type);
+}
+
+/// The counts are known to the compiler for the smallest shapes, where a loop would cost the most.
+template <int Inputs, int Outputs>
+PyObject* call_directly(PyObject* self, PyObject* const* arguments, Py_ssize_t count, PyObject* keywords) {
+  const Callable& callable = callable_of(self);
+  const DirectPlan& plan = callable.plan;
+  const int inputs = Inputs == any ? plan.input_count : Inputs;
+  const int value_count = Outputs == any ? plan.value_count : Outputs + 1;
+  const int first_returned = Outputs == any ? plan.first_returned : 1;
+  if (__builtin_expect(keywords || count != inputs, 0)) {
+    return call_function(self, arguments, count, keywords);
+  }
+  Slot slots[Inputs == any || Outputs == any ? tables::most_parameters : Inputs + Outputs + 1];
+  for (int i = 0; i < inputs; ++i) {
+    if (!take(arguments[i], plan.inputs[i].scalar, slots[plan.inputs[i].slot])) {
+      return call_function(self, arguments, count, keywords);
+    }
+  }
+  void* address = __atomic_load_n(plan.address, __ATOMIC_ACQUIRE);
+  if (__builtin_expect(!address, 0) && !(address = resolve_slowly(callable.module->library, callable.index))) {
+    return nullptr;
+  }
+  Slot values[DirectPlan::most_values];
+  values[0].integer = 0;
+  for (int i = 1; i < value_count; ++i) {
+    values[i].integer = 0;
+    slots[plan.values[i].slot].pointer = &values[i];
+  }
+
+  if (plan.releases_gil) {
+    PyThreadState* const thread = PyEval_SaveThread();
+    plan.thunk(address, slots, values);
+    PyEval_RestoreThread(thread);
+  } else {
+    plan.thunk(address, slots, values);
+  }
+
+  Module& module = *callable.module;
+  if (__builtin_expect((values[0].integer & plan.status_mask) != plan.success, 0) &&
+      !module.check_status(*callable.function, values)) {
+    return nullptr;
+  }
+  if (value_count - first_returned < 2) {
+    return value_count == first_returned ? Py_NewRef(Py_None)
+                                         : give(module, plan.values[first_returned], values[first_returned]);
+  }
+  PyObject* const tuple = PyTuple_New(value_count - first_returned);
+  for (int i = first_returned; tuple && i < value_count; ++i) {
+    PyObject* const item = give(module, plan.values[i], values[i]);
+    if (!item) {
+      Py_DECREF(tuple);
+      return nullptr;
+    }
+    PyTuple_SetItem(tuple, i - first_returned, item);
+  }
+  return tuple;
+}
+
+/// False if some parameter needs more than a number. A bare address has no length to check.
+bool plan_parameters(const Callable& callable, DirectPlan& plan) {
+  for (uint8_t i = 0; i < callable.function->parameter_count; ++i) {
+    const tables::Parameter& parameter = callable.parameters[i];
+    if (!(parameter.flags & (flag::hidden | flag::optional))) {
+      if (parameter.role != Role::value && parameter.role != Role::pointer) {
+        return false;
+      }
+      plan.inputs[plan.input_count++] = {i, parameter.role == Role::value ? parameter.scalar : Scalar::address};
+    } else if (parameter.role == Role::output && parameter.scalar != Scalar::record && !parameter.extent &&
+               plan.value_count < DirectPlan::most_values) {
+      plan.values[plan.value_count++] = {i, parameter.scalar, parameter.type};
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
+} // namespace
+
+PyCFunction choose_entry(Callable& callable) {
+  const tables::Lowpp& table = callable.module->table;
+  const tables::Function& function = *callable.function;
+  DirectPlan& plan = callable.plan;
+  plan.address = callable.module->library.table->addresses + callable.index;
+  plan.thunk = table.thunks[function.thunk];
+  plan.releases_gil = function.flags & tables::function_flag::release_gil;
+  plan.values[plan.value_count++] = {0, function.result, function.result_type};
+  plan.first_returned = function.result == Scalar::none;
+  if (function.flags & tables::function_flag::checks_status) {
+    plan.first_returned = function.allowed_count == 0;
+    plan.status_mask = ~uint64_t{0} >> (64 - 8 * traits(table.status_scalar).size);
+    plan.success = table.statuses[0] & plan.status_mask;
+  }
+  if (function.result == Scalar::record || !plan_parameters(callable, plan)) {
+    return as_method(call_function);
+  }
+  using Entry = decltype(&call_function);
+  static constexpr Entry small[][3] = {{call_directly<0, 0>, call_directly<0, 1>, call_directly<0, 2>},
+                                       {call_directly<1, 0>, call_directly<1, 1>, call_directly<any, any>}};
+  const bool is_small = plan.input_count < 2 && plan.value_count < 4 && plan.first_returned == 1;
+  return as_method(is_small ? small[plan.input_count][plan.value_count - 1] : call_directly<any, any>);
+}
+
+} // namespace orchestrate::runtime

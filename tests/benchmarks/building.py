@@ -1,0 +1,119 @@
+"""Building all of cuBLAS: cold, after an edit, and with nothing to do; and what comes out."""
+
+import json
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import binder_peers
+import cython_peer
+from calling import time_calls
+from measuring import build_time, cold_peak_memory, forget, let_files_settle, medians, seconds
+from provisions import CATALOGUE, ORCHESTRATE
+
+
+class Peer:
+    def __init__(self, name, folder, functions, env):
+        self.name, self.folder, self.functions, self.env = name, folder, functions, env
+        self.module = "lowpp" if name == "Cython" else f"lowpp_{name}"
+        self.site = folder if name == "Cython" else folder / "packages"
+
+    def cold(self, _):
+        shutil.rmtree(self.folder, ignore_errors=True)
+        if self.name == "Cython":
+            self.command = cython_peer.write_project(self.folder, self.functions)
+        else:
+            self.command = binder_peers.write_project(self.folder, self.name, self.functions)
+        return self.build(_)
+
+    def build(self, _):
+        return seconds(self.command, self.folder, self.env)
+
+    def edit(self, run):
+        """Renames one function, as the annotation does for us."""
+        old, new = (f"nrm2_ex{'_' * count}" for count in (run, run + 1))
+        for source in (*self.folder.glob("lowpp.pyx"), *self.folder.glob("part*.cpp")):
+            if old in (text := source.read_text()):
+                source.write_text(text.replace(old, new))
+        return self.build(run) + seconds(
+            [sys.executable, "-c", f"from {self.module} import {new}"], self.site, self.env
+        )
+
+
+def edit_annotation(project, run):
+    name = f"nrm2_ex{'_' * (run + 1)}"
+    project.make_catalogue("cublas").edit(
+        "pyproject.toml", "cublas]", f'cublas]\nfunction.cublasNrm2Ex.name = "{name}"'
+    )
+    command = [ORCHESTRATE, "run", "--", "python", "-c", f"from acme.bindings.cublas import {name}"]
+    return seconds(command, project.root, project.env)
+
+
+def write_ninja_project(project, folder):
+    """The same compiles, with their header dependencies, and the same links."""
+    entries = json.loads((project.root / "build/compile_commands.json").read_text())
+    shutil.copytree(Path(entries[0]["directory"]) / "generated", folder / "generated")
+    lines = ["rule cc\n  command = $line -MD -MF $out.d -o $out\n  depfile = $out.d\n  deps = gcc"]
+    lines.append("rule link\n  command = c++ -shared $in -o $out")
+    for entry in entries:
+        source = entry["arguments"][-1]
+        line = shlex.join(entry["arguments"]).replace("-fsyntax-only", "-c")
+        lines.append(f"build {source}.o: cc {source}\n  line = {line}")
+        if "runtime" not in source:
+            lines.append(f"build {source}.so: link {source}.o")
+    (folder / "build.ninja").write_text("\n".join(lines) + "\n")
+
+
+def with_nothing_to_do(bench, ours, everything, cython):
+    ninja = bench.scratch / "ninja"
+    write_ninja_project(ours, ninja)
+    seconds(["ninja"], ninja, ours.env)
+    for project in (ours, everything):
+        for major in ("12", "13"):
+            build_time(project, "--cuda", major)
+    let_files_settle()
+    setuptools = medians(7, {"setuptools": cython.build})
+    for suffix, project in [("", ours), (", all 16 libraries", everything)]:
+        for work, majors in [("no-op", ["13"]), ("switch to a built major", ["12", "13"])]:
+            times = medians(
+                51,
+                {
+                    "ours": lambda run, p=project, m=majors: build_time(p, "--cuda", m[run % len(m)]),
+                    "ninja, cublas": lambda _: seconds(["ninja"], ninja, ours.env),
+                },
+            )
+            bench.report(work + suffix, times.pop("ours"), "ms", setuptools | times)
+
+
+def size_of(folder):
+    return sum(path.stat().st_size for path in Path(folder).rglob("*.so") if path.parts[-3] != "build")
+
+
+def building(bench):
+    ours = bench.project("cublas").make_catalogue("cublas")
+    everything = bench.project("everything").make_catalogue(*CATALOGUE)
+    described = ours.json("coverage")["libraries"][0]["api"]["functions"]
+    functions = [function | {"c_name": name} for name, function in described.items() if function["symbol"]]
+    peers = [Peer(name, bench.scratch / name, functions, ours.env) for name in ("Cython", "pybind11", "nanobind")]
+
+    cold = {"ours": lambda _: build_time(forget(ours)), "all": lambda _: build_time(forget(everything))}
+    times = medians(bench.runs, cold | {peer.name: peer.cold for peer in peers})
+    bench.report("cold build of all 16 libraries", times.pop("all"), "s", {"Cython, cublas alone": times["Cython"]})
+    bench.report("cold build of cublas", times.pop("ours"), "s", times)
+    times = medians(
+        bench.runs, {"ours": lambda run: edit_annotation(ours, run)} | {peer.name: peer.edit for peer in peers}
+    )
+    bench.report("one annotation edited, to import", times.pop("ours"), "s", times)
+    with_nothing_to_do(bench, ours, everything, peers[0])
+    sizes = {peer.name: size_of(peer.site) for peer in peers}
+    bench.report("stripped size of cublas", size_of(ours.build()["site"]), "kB", sizes)
+    bench.report("driver's peak memory, all 16 libraries", cold_peak_memory(everything), "MB")
+
+    ours.env["ORCHESTRATE_LIBRARY_CUBLAS"] = ours.json("stub")["stand_ins"][0]["path"]
+    ours.env["PYTHONPATH"] = ":".join(str(peer.site) for peer in peers)
+    modules = {"ours": "acme.bindings.cublas"} | {peer.name: peer.module for peer in peers}
+    times = time_calls(
+        ours, {name: (f"from {module} import destroy", "destroy(4096)") for name, module in modules.items()}
+    )
+    bench.report("call with one argument, on a stand-in", times.pop("ours"), "ns", times)

@@ -1,0 +1,17 @@
+# A project of its own, since libFuzzer needs Clang. See `run`.
+cmake_minimum_required(VERSION 3.21)
+project(fuzz LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+find_package(fmt REQUIRED)
+
+set(driver ${PROJECT_SOURCE_DIR}/../../orchestrator)
+set(sources execute/reads graph/graph lines/mentions manifest/line model/comments support/depfile support/digest
+            support/observer support/os/files support/os/process support/quote support/text)
+list(TRANSFORM sources REPLACE ".+" "${driver}/\\0.cpp")
+add_executable(parsers parsers.cpp ${sources})
+target_include_directories(parsers PRIVATE ${driver} ${driver}/../bindings/include)
+target_compile_definitions(parsers PRIVATE _GLIBCXX_ASSERTIONS)
+target_compile_options(parsers PRIVATE -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+target_link_options(parsers PRIVATE -fsanitize=fuzzer,address,undefined)
+target_link_libraries(parsers PRIVATE fmt::fmt)
