@@ -8,6 +8,44 @@ namespace flag = tables::parameter_flag;
 
 constexpr int any = -1;
 
+/// Marks the input that takes a kernel's arguments.
+constexpr Scalar kernel_tuple = Scalar::none;
+
+/// What `pack_kernel_arguments` makes, for a short tuple of ints and scalars.
+struct KernelArguments {
+  static constexpr Py_ssize_t most = 24;
+
+  bool take(PyObject* tuple, Slot& slot) {
+    const Py_ssize_t count = PyTuple_CheckExact(tuple) ? PyTuple_Size(tuple) : most + 1;
+    for (Py_ssize_t i = 0; count <= most && i < count; ++i) {
+      PyObject* const item = PyTuple_GetItem(tuple, i);
+      pointers[i] = memset(values[i], 0, sizeof values[i]);
+      if (!(PyLong_CheckExact(item) ? quick_integer(item, Scalar::int64, values[i][0])
+                                    : copy_scalar(item, values[i]))) {
+        return false;
+      }
+    }
+    pointers[count <= most ? count : 0] = nullptr;
+    slot.pointer = static_cast<void*>(pointers);
+    return count <= most;
+  }
+
+  static bool copy_scalar(PyObject* item, Slot (&to)[2]) {
+    Py_buffer view;
+    if (!PyObject_CheckBuffer(item) || PyObject_GetBuffer(item, &view, PyBUF_ANY_CONTIGUOUS) < 0) {
+      PyErr_Clear();
+      return false;
+    }
+    const bool fits = view.ndim == 0 && static_cast<size_t>(view.len) <= sizeof to;
+    memcpy(to, view.buf, fits ? view.len : 0);
+    PyBuffer_Release(&view);
+    return fits;
+  }
+
+  void* pointers[most + 1];
+  alignas(16) Slot values[most][2];
+};
+
 inline bool take(PyObject* object, Scalar scalar, Slot& slot) {
   if (__builtin_expect(quick_integer(object, scalar, slot), 1)) {
     return true;
@@ -39,8 +77,11 @@ PyObject* call_directly(PyObject* self, PyObject* const* arguments, Py_ssize_t c
     return call_function(self, arguments, count, keywords);
   }
   Slot slots[Inputs == any || Outputs == any ? tables::most_parameters : Inputs + Outputs + 1];
+  KernelArguments kernel; // NOLINT(*-member-init): `take` writes what is read
   for (int i = 0; i < inputs; ++i) {
-    if (!take(arguments[i], plan.inputs[i].scalar, slots[plan.inputs[i].slot])) {
+    const auto [slot, scalar] = plan.inputs[i];
+    if (!take(arguments[i], scalar, slots[slot]) &&
+        !(Inputs == any && scalar == kernel_tuple && kernel.take(arguments[i], slots[slot]))) {
       return call_function(self, arguments, count, keywords);
     }
   }
@@ -84,15 +125,20 @@ PyObject* call_directly(PyObject* self, PyObject* const* arguments, Py_ssize_t c
   return tuple;
 }
 
-/// False if some parameter needs more than a number. A bare address has no length to check.
+/// False if some parameter needs more than a number or one kernel tuple. A bare address has no length to check.
 bool plan_parameters(const Callable& callable, DirectPlan& plan) {
+  int tuples = 0;
   for (uint8_t i = 0; i < callable.function->parameter_count; ++i) {
     const tables::Parameter& parameter = callable.parameters[i];
     if (!(parameter.flags & (flag::hidden | flag::optional))) {
-      if (parameter.role != Role::value && parameter.role != Role::pointer) {
+      const bool is_tuple = parameter.role == Role::kernel_arguments && tuples++ == 0;
+      if (parameter.role != Role::value && parameter.role != Role::pointer && parameter.role != Role::array &&
+          !is_tuple) {
         return false;
       }
-      plan.inputs[plan.input_count++] = {i, parameter.role == Role::value ? parameter.scalar : Scalar::address};
+      plan.inputs[plan.input_count++] = {i, is_tuple                        ? kernel_tuple
+                                            : parameter.role == Role::value ? parameter.scalar
+                                                                            : Scalar::address};
     } else if (parameter.role == Role::output && parameter.scalar != Scalar::record && !parameter.extent &&
                plan.value_count < DirectPlan::most_values) {
       plan.values[plan.value_count++] = {i, parameter.scalar, parameter.type};

@@ -171,7 +171,7 @@ private:
                        "Names from the catalogue, or with --header a name for your library");
     command.add_option("--header", arguments_.header, "A library's C header; its recipe is proposed from it")
         ->type_name("FILE");
-    command.add_option("--soname", arguments_.soname, "The library's file name; by default lib<name>.so")
+    command.add_option("--soname", arguments_.soname, "The library's file name; by default it is looked for")
         ->type_name("NAME");
     command.add_option("--prefix", arguments_.prefix, "What its C names start with; by default guessed")
         ->type_name("TEXT");

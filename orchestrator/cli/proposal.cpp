@@ -10,19 +10,6 @@ namespace {
 
 using nlohmann::json;
 
-/// The first word that most function names share.
-std::string guess_prefix(const json& functions) {
-  std::map<std::string, size_t> counts;
-  for (const auto& function : functions.items()) {
-    const Strings words = split(model::snake_case(function.key()), "_");
-    if (words.size() > 1 && !function.key().starts_with('_')) {
-      ++counts[function.key().substr(0, words[0].size())];
-    }
-  }
-  const auto best = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
-  return best != counts.end() && best->second * 2 > functions.size() ? best->first : "";
-}
-
 /// The enum that most functions return, if one of its members means success.
 std::string guess_status(const json& description) {
   std::map<std::string, size_t> counts;
@@ -59,6 +46,11 @@ std::string guess_message(const json& functions, const std::string& status) {
 Strings guess_annotations(const std::string& c_name, const json& parameters) {
   const bool destroys = matches("*destroy*|*free*|*release*|*close*", lower(c_name));
   const bool answers = matches("*get*|*query*|*count*|*size*|*version*", lower(c_name));
+  const auto is_length_pointer = [&](size_t i) {
+    return i < parameters.size() && parameters[i]["writable"] &&
+           matches("*int [*]|*long [*]", parameters[i]["resolved_type"]) &&
+           matches("*size*|*len*", lower(parameters[i]["c_name"]));
+  };
   std::map<std::string, Strings> keys;
   for (size_t i = 0; i < parameters.size(); ++i) {
     const std::string name = parameters[i]["c_name"];
@@ -69,7 +61,10 @@ Strings guess_annotations(const std::string& c_name, const json& parameters) {
     if (!parameters[i]["raw"]) {
       continue;
     }
-    if (counted && type == "const char **") {
+    if (is_length_pointer(i + 1) && matches("void [*]|*char [*]", type)) {
+      keys["buffers"].push_back(fmt::format("{} = {}", name, parameters[i + 1]["c_name"].dump()));
+      keys["updates"].push_back(parameters[++i]["c_name"].dump());
+    } else if (counted && type == "const char **") {
       keys["arrays"].push_back(fmt::format("{} = {}", name, quote(next)));
     } else if (counted) {
       keys["buffers"].push_back(fmt::format("{} = {}", name, quote(next)));
@@ -89,7 +84,20 @@ Strings guess_annotations(const std::string& c_name, const json& parameters) {
 
 } // namespace
 
-std::string propose_recipe(const std::string& library, const json& description, const std::string& stated_prefix) {
+std::string guess_prefix(const json& functions) {
+  std::map<std::string, size_t> counts;
+  for (const auto& function : functions.items()) {
+    const Strings words = split(model::snake_case(function.key()), "_");
+    if (words.size() > 1 && !function.key().starts_with('_')) {
+      ++counts[function.key().substr(0, words[0].size())];
+    }
+  }
+  const auto best = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
+  return best != counts.end() && best->second * 2 > functions.size() ? best->first : "";
+}
+
+std::string propose_recipe(const std::string& library, const json& description, const std::string& stated_prefix,
+                           const Renames& renames) {
   const json& functions = description["functions"];
   std::string text;
   if (const std::string prefix = stated_prefix.empty() ? guess_prefix(functions) : stated_prefix; !prefix.empty()) {
@@ -100,17 +108,25 @@ std::string propose_recipe(const std::string& library, const json& description, 
     text += fmt::format("status = {{ type = {}{} }}  # guess\n", quote(status),
                         message.empty() ? "" : ", message = " + quote(message));
   }
-  std::string rules;
+  std::map<std::string, std::map<std::string, Strings>> rules;
   for (const auto& function : functions.items()) {
-    if (const Strings keys = guess_annotations(function.key(), function.value()["parameters"]); !keys.empty()) {
-      rules += fmt::format("{} = {{ {} }}  # guess\n", function.key(), join(keys, ", "));
+    if (Strings keys = guess_annotations(function.key(), function.value()["parameters"]); !keys.empty()) {
+      rules["function"][function.key()] = std::move(keys);
     }
   }
-  if (!rules.empty()) {
-    text += fmt::format(
-        "\n# Check each guess: `returns` is right only where the function writes one value to host memory.\n"
-        "[tool.orchestrate.library.{}.function]\n{}",
-        library, rules);
+  for (const auto& [section, names] : renames) {
+    for (const auto& [c_name, name] : names) {
+      rules[section][c_name].push_back("name = " + quote(name));
+    }
+  }
+  for (const auto& [section, entries] : rules) {
+    text += section != "function"
+                ? "\n"
+                : "\n# Check each guess: `returns` is right only where the function writes one value to host memory.\n";
+    text += fmt::format("[tool.orchestrate.library.{}.{}]\n", library, section);
+    for (const auto& [c_name, keys] : entries) {
+      text += fmt::format("{} = {{ {} }}  # guess\n", c_name, join(keys, ", "));
+    }
   }
   return text;
 }

@@ -1,8 +1,7 @@
 // init and add. They only ever append to pyproject.toml, so its comments and layout stay.
 
 #include "cli/commands.hpp"
-#include "cli/proposal.hpp"
-#include "package/describe.hpp"
+#include "cli/header_recipe.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
 #include "support/quote.hpp"
@@ -15,12 +14,6 @@ std::string identifier_from(const std::string& text) {
   std::ranges::replace_if(spaced, [](char c) { return !is_identifier(std::string("_") + c) || c == '_'; }, ' ');
   const std::string name = join(split(spaced, " "), "_");
   return is_identifier(name) && !is_python_keyword(name) ? name : name.empty() ? "project" : "lib_" + name;
-}
-
-std::string relative_to(const fs::path& root, const fs::path& path) {
-  const fs::path full = fs::absolute(path).lexically_normal();
-  const fs::path relative = full.lexically_relative(root);
-  return relative.empty() || *relative.begin() == ".." ? full : relative;
 }
 
 void require_new(const std::string& text, const fs::path& root, const std::string& name) {
@@ -38,32 +31,10 @@ std::string header_section(const Arguments& arguments, const fs::path& root, con
   if (arguments.words.size() > 1) {
     throw UsageError("--header describes one library, so give at most one name");
   }
-  const fs::path header = fs::absolute(arguments.header);
-  const std::string name = arguments.words.empty() ? identifier_from(header.stem()) : arguments.words[0];
+  const std::string name =
+      arguments.words.empty() ? identifier_from(fs::path(arguments.header).stem()) : arguments.words[0];
   require_new(text, root, name);
-  Strings folders = {quote(relative_to(root, header.parent_path()))};
-  for (const auto& folder : arguments.include_dirs) {
-    append_unique(folders, quote(relative_to(root, folder)));
-  }
-  const std::string section = fmt::format(
-      "\n[tool.orchestrate.library.{}]\n{}headers = [{}]\ninclude-dirs = [{}]\nsoname = {}{}\n",
-      is_identifier(name) ? name : quote(name), contains(catalogue_names(), name) ? "catalogue = false\n" : "",
-      quote(header.filename().string()), join(folders, ", "),
-      quote(arguments.soname.empty() ? fmt::format("lib{}.so", name) : arguments.soname),
-      arguments.soname.empty() ? "  # guess" : "");
-
-  Manifest manifest = parse_manifest(text + section, root);
-  for (auto& [major, recipes] : manifest.libraries) {
-    manifest.extensions[major].clear();
-    std::erase_if(recipes, [&](const Recipe& recipe) { return recipe.name != name; });
-  }
-  Observer observer;
-  nlohmann::json description;
-  until_inputs_settle(observer, [&] {
-    Workspace workspace(arguments.build, observer, manifest);
-    description = describe_libraries(workspace, workspace.majors.front());
-  });
-  return section + propose_recipe(name, description[name], arguments.prefix);
+  return header_recipe(arguments, root, text, name);
 }
 
 /// `text` is the manifest so far, and `addition` what init puts before the libraries.

@@ -1,5 +1,6 @@
 #include "emit/cython.hpp"
 #include "emit/emit.hpp"
+#include "model/naming.hpp"
 #include "support/quote.hpp"
 
 #include <fmt/core.h>
@@ -114,6 +115,8 @@ c::Type unqualified(const c::Type& type) {
   return plain;
 }
 
+std::string capsule_key(const model::Function& function) { return model::unreserved(function.c_name); }
+
 std::string cython_signature(const Speller& speller, const c::Function& function) {
   std::vector<c::TypeRef> parameters;
   for (const auto& parameter : function.parameters) {
@@ -138,7 +141,7 @@ std::string cy_source(const model::Library& library) {
       code += fmt::format("{} failure{}() {{ {}}}\n", type, failures.size(), body);
       failures.push_back(fmt::format("(void*)failure{}", failures.size()));
     }
-    rows.add(tables::CyFunction{module.strings.add(function.c_name),
+    rows.add(tables::CyFunction{module.strings.add(capsule_key(function)),
                                 module.strings.add(cython_signature(speller, function.declaration)), failure->second});
   }
   return module.finish(
@@ -158,7 +161,7 @@ std::string cy_header(const model::Library& library, const std::string& package)
   std::string macros;
   size_t index = 0;
   for (const auto& function : library.functions) {
-    wanted += fmt::format("\n    {{\"{}\", {}}},", function.c_name,
+    wanted += fmt::format("\n    {{\"{}\", {}}},", capsule_key(function),
                           quote_bytes(cython_signature(speller, function.declaration)));
     macros += fmt::format("#undef {0}\n#define {0} (({1}){2}_functions[{3}])\n", function.c_name,
                           speller.prototype(function.declaration, "(*)"), name, index++);

@@ -26,7 +26,7 @@ std::string remedy(const model::Library& library) {
     ways.push_back(fmt::format("`conda install -c conda-forge cuda-version={} {}`", library.cuda_major,
                                join(recipe.conda_packages, " ")));
   }
-  return ways.empty() ? "Install it, or add its folder to LD_LIBRARY_PATH."
+  return ways.empty() ? "Install it, add its folder to LD_LIBRARY_PATH, or correct `soname` in the manifest."
                       : "Install it with " + join(ways, " or ") + ".";
 }
 

@@ -27,11 +27,21 @@ std::string named(const std::string& name, const std::string& spelling) {
              : fmt::format("{} {}", cython_name(name), quote_bytes(spelling));
 }
 
+/// Cython wants the struct defined before such a type.
+bool has_array_of_structs(const c::Type& type) {
+  const auto has = [](const c::TypeRef& part) { return part && has_array_of_structs(*part); };
+  return (type.kind == Kind::array && type.inner->kind == Kind::record) || has(type.inner) ||
+         std::ranges::any_of(type.parameters, has);
+}
+
 class Declarer {
 public:
   explicit Declarer(const model::Library& library) : library_(library) {
     for (const auto& declaration : library.declarations.records) {
       records_[declaration.name] = &declaration;
+    }
+    for (const auto& function : library.functions) {
+      functions_.insert(function.c_name);
     }
   }
 
@@ -51,7 +61,7 @@ public:
       body += fmt::format("        {}\n", spell(*field.type, label));
     }
     structs_ += fmt::format("    ctypedef {} {}:\n{}", record.is_union ? "union" : "struct",
-                            named(record.name, record.spelling), body.empty() ? "        pass\n" : body);
+                            named(tag_name(record.name), record.spelling), body.empty() ? "        pass\n" : body);
   }
 
   /// Enums, then typedefs, then structs: Cython lets a struct be named before its definition.
@@ -72,6 +82,9 @@ public:
   }
 
 private:
+  /// C lets a struct and a function share a name, as `stat` does, and Cython does not.
+  std::string tag_name(const std::string& name) const { return functions_.contains(name) ? name + "_" : name; }
+
   std::string declare(const c::Type& leaf) {
     const bool names_tag =
         (leaf.kind == Kind::record || leaf.kind == Kind::enumeration) && (!leaf.aliased || leaf.alias == leaf.name);
@@ -79,17 +92,22 @@ private:
       if (leaf.kind == Kind::record) {
         declare_record(*records_.at(leaf.name));
       }
-      return leaf.name.starts_with("unnamed_") && leaf.kind == Kind::enumeration ? "int" : cython_name(leaf.name);
+      return leaf.name.starts_with("unnamed_") && leaf.kind == Kind::enumeration
+                 ? "int"
+                 : cython_name(leaf.kind == Kind::record ? tag_name(leaf.name) : leaf.name);
     }
     if (leaf.aliased) {
       if (leaf.alias != "size_t" && declared_.insert(leaf.alias).second) {
         const std::string line =
             spell(*leaf.aliased, leaf.inner ? cython_name(leaf.alias) : named(leaf.alias, leaf.alias));
-        typedefs_ += fmt::format("    ctypedef {}\n", line);
+        (has_array_of_structs(leaf) ? structs_ : typedefs_) += fmt::format("    ctypedef {}\n", line);
       }
       return cython_name(leaf.alias);
     }
     if (leaf.kind != Kind::boolean && leaf.kind != Kind::other) {
+      if (matches("wchar_t|char[13][62]_t", leaf.name) && declared_.insert(leaf.name).second) {
+        typedefs_ += fmt::format("    ctypedef {}int {}\n", leaf.is_signed ? "" : "unsigned ", leaf.name);
+      }
       return leaf.name;
     }
     std::string name = leaf.name;
@@ -105,6 +123,7 @@ private:
 
   const model::Library& library_;
   std::map<std::string, const c::Record*> records_;
+  std::set<std::string> functions_;
   std::set<std::string> declared_;
   std::string typedefs_;
   std::string structs_;
@@ -142,8 +161,8 @@ std::string cy_declarations(const model::Library& library) {
     }
     const c::Type& result = *function.declaration.result;
     // The clause must follow the function's own parameters, even if it returns a function pointer.
-    const std::string call =
-        fmt::format("{}({}) {} nogil", function.c_name, join(parameters, ", "), exception_clause(declarer, result));
+    const std::string call = fmt::format("{}({}) {} nogil", capsule_key(function), join(parameters, ", "),
+                                         exception_clause(declarer, result));
     functions += fmt::format("cdef {}\n", declarer.spell(unqualified(result), call));
   }
   std::string constants;

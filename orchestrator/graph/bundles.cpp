@@ -6,18 +6,11 @@ namespace orchestrate {
 namespace {
 
 Strings needed_libraries(const std::string& file) {
-  const os::Outcome outcome = os::run({{"readelf", "--dynamic", file}, "/", {{"LC_ALL", "C"}}});
-  if (!outcome.succeeded() || outcome.out.find("Dynamic section") == std::string::npos) {
-    throw Error("{} cannot be bundled, since it is no shared library; build and stage it again\n{}", file,
-                trim(outcome.err));
+  auto needed = os::dynamic_entries(file, "NEEDED");
+  if (!needed) {
+    throw Error("{} cannot be bundled, since it is no shared library; build and stage it again", file);
   }
-  Strings needed;
-  for (const auto& line : split(outcome.out, "\n")) {
-    if (line.find("(NEEDED)") != std::string::npos) {
-      needed.push_back(split(line, "[]").back());
-    }
-  }
-  return needed;
+  return std::move(*needed);
 }
 
 /// A library's major shows in the catalogue sonames that it links to.

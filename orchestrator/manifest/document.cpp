@@ -12,7 +12,11 @@ bool is_per_major(const Node& node) {
 
 } // namespace
 
-void Location::fail(std::string_view message) const { throw UsageError("{}:{}: {}: {}", file, line, key, message); }
+std::string Location::describe(std::string_view message) const {
+  return fmt::format("{}:{}: {}: {}", file, line, key, message);
+}
+
+void Location::fail(std::string_view message) const { throw UsageError("{}", describe(message)); }
 
 const Node* Node::find(std::string_view key) const {
   const auto found = std::ranges::find(children, key, &Node::name);

@@ -13,7 +13,9 @@ struct Location {
   /// The dotted key.
   std::string key;
 
-  /// Throws a UsageError of the form "file:line: key: message".
+  /// "file:line: key: message".
+  std::string describe(std::string_view message) const;
+  /// Throws that as a UsageError.
   [[noreturn]] void fail(std::string_view message) const;
 };
 

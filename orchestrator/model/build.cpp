@@ -235,9 +235,11 @@ void settle_names(Library& library) {
   std::map<std::string, std::string> owners;
   const auto claim = [&](const std::string& name, const std::string& owner, const char* section) {
     if (const auto [entry, added] = owners.emplace(name, owner); !added) {
-      library.recipe.location.fail(
-          fmt::format("{} and {} would both be named '{}'; give one another name, as in {}.{} = {{ name = \"...\" }}",
-                      entry->second, owner, name, section, owner));
+      throw NameClash(
+          library.recipe.location.describe(fmt::format(
+              "{} and {} would both be named '{}'; give one another name, as in {}.{} = {{ name = \"...\" }}",
+              entry->second, owner, name, section, owner)),
+          section, owner, name);
     }
   };
   if (library.status) {

@@ -2,6 +2,7 @@
 
 #include "manifest/recipe.hpp"
 #include "scan/declarations.hpp"
+#include "support/error.hpp"
 
 #include <orchestrate/tables.h>
 
@@ -160,6 +161,15 @@ struct Library {
   std::vector<Skipped> skipped;
   /// Optional rules and annotations that fit nothing in this version.
   Strings unused;
+};
+
+/// Two declarations would have one Python name. A rule in `section` for `c_name` settles it.
+struct NameClash : UsageError {
+  NameClash(const std::string& message, std::string section, std::string c_name, std::string name)
+      : UsageError("{}", message), section(std::move(section)), c_name(std::move(c_name)), name(std::move(name)) {}
+  std::string section;
+  std::string c_name;
+  std::string name;
 };
 
 /// `variant` is the scan under the recipe's variant define, if it has one. A rule that does not

@@ -22,29 +22,34 @@ void flatten(CXCursor parent, std::vector<CXCursor>& into) {
   }
 }
 
-bool is_defined(CXCursor function) { return !clang_Cursor_isNull(clang_getCursorDefinition(function)); }
+/// The body of an `extern inline` function is only a hint; the library has the real one.
+bool is_defined(CXCursor function) {
+  const CXCursor definition = clang_getCursorDefinition(function);
+  return !clang_Cursor_isNull(definition) &&
+         !(clang_Cursor_isFunctionInlined(definition) && clang_Cursor_getStorageClass(definition) == CX_SC_Extern);
+}
 
 /// Functions and external variables, apart from what the compiler and the C library provide.
-bool needs_linking(CXCursor target) {
+bool needs_linking(TypeReader& types, CXCursor target) {
   const CXCursorKind kind = clang_getCursorKind(target);
   return (kind == CXCursor_FunctionDecl ||
           (kind == CXCursor_VarDecl && clang_getCursorLinkage(target) == CXLinkage_External)) &&
-         !clang_Location_isInSystemHeader(clang_getCursorLocation(target)) &&
+         (types.is_own(target) || !clang_Location_isInSystemHeader(clang_getCursorLocation(target))) &&
          !clang::name_of(target).starts_with("__builtin_");
 }
 
-void find_callees(CXCursor cursor, std::set<std::string>& visited, Strings& callees) {
+void find_callees(TypeReader& types, CXCursor cursor, std::set<std::string>& visited, Strings& callees) {
   for (const CXCursor child : clang::children(cursor)) {
     const CXCursor target = clang_getCursorReferenced(child);
-    if (clang_getCursorKind(child) == CXCursor_DeclRefExpr && needs_linking(target) &&
+    if (clang_getCursorKind(child) == CXCursor_DeclRefExpr && needs_linking(types, target) &&
         visited.insert(clang::text(clang_getCursorUSR(target))).second) {
       if (is_defined(target)) {
-        find_callees(clang_getCursorDefinition(target), visited, callees);
+        find_callees(types, clang_getCursorDefinition(target), visited, callees);
       } else {
         callees.push_back(clang::name_of(target));
       }
     }
-    find_callees(child, visited, callees);
+    find_callees(types, child, visited, callees);
   }
 }
 
@@ -95,7 +100,7 @@ c::Function read_function(TypeReader& types, CXCursor cursor) {
   function.is_inline = is_defined(cursor);
   if (function.is_inline) {
     std::set<std::string> visited;
-    find_callees(clang_getCursorDefinition(cursor), visited, function.callees);
+    find_callees(types, clang_getCursorDefinition(cursor), visited, function.callees);
     function.only_forwards = function.callees.size() == 1 && only_forwards(clang_getCursorDefinition(cursor));
   }
   return function;
@@ -114,7 +119,11 @@ void read_declarations(const std::vector<CXCursor>& cursors, TypeReader& types, 
     case CXCursor_TypeAliasDecl: found.typedefs.push_back(types.read(clang_getCursorType(cursor))); break;
     case CXCursor_EnumDecl:
     case CXCursor_StructDecl:
-    case CXCursor_UnionDecl: types.read(clang_getCursorType(cursor)); break;
+    case CXCursor_UnionDecl:
+      if (clang_Cursor_isNull(clang_getSpecializedCursorTemplate(cursor))) {
+        types.read(clang_getCursorType(cursor));
+      }
+      break;
     case CXCursor_VarDecl: found.variables.push_back(types.describe(cursor)); break;
     default: break;
     }

@@ -2,6 +2,8 @@
 
 #include "support/error.hpp"
 
+#include <array>
+
 namespace orchestrate {
 namespace {
 
@@ -49,6 +51,7 @@ void TypeReader::note_typedef(CXCursor cursor) {
   const CXType target = clang_getCanonicalType(clang_getTypedefDeclUnderlyingType(cursor));
   if ((target.kind == CXType_Record || target.kind == CXType_Enum) && !clang_isConstQualifiedType(target)) {
     append_unique(typedef_names_[identity(tag_declaration(target))], clang::name_of(cursor));
+    first_typedefs_.try_emplace(identity(tag_declaration(target)), clang_getCursorType(cursor));
   }
 }
 
@@ -191,14 +194,15 @@ std::string TypeReader::collect_record(CXCursor declaration) {
   const auto [entry, added] = collected_.try_emplace(identity(declaration), name.name);
   if (added) {
     const CXType type = clang_getCursorType(declaration);
-    c::Record record = {describe(declaration),
-                        name.spelling,
-                        typedef_names_[identity(declaration)],
-                        clang_getCursorKind(declaration) == CXCursor_UnionDecl,
-                        std::max(0LL, clang_Type_getSizeOf(type)),
-                        std::max(0LL, clang_Type_getAlignOf(type)),
-                        has_default_constructor(declaration),
-                        {}};
+    c::Record record = {
+        describe(declaration),
+        name.spelling,
+        typedef_names_[identity(declaration)],
+        clang_getCursorKind(declaration) == CXCursor_UnionDecl,
+        std::max(0LL, clang_Type_getSizeOf(type)),
+        std::max(0LL, clang_Type_getAlignOf(first_typedefs_.try_emplace(identity(declaration), type).first->second)),
+        has_default_constructor(declaration),
+        {}};
     record.name = name.name;
     // The C library's structs, such as FILE, are opaque to their users.
     if (!record.own && clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)) &&
@@ -222,8 +226,9 @@ void TypeReader::add_fields(CXType type, int64_t offset_bits, c::Record& record)
     } else if (!name.empty()) {
       CXType element = clang_getCanonicalType(field_type);
       std::string access = fmt::format("(({}*)0)->{}", record.spelling, name);
-      for (; element.kind == CXType_ConstantArray || element.kind == CXType_IncompleteArray; access += "[0]") {
-        element = clang_getArrayElementType(element);
+      for (; contains(std::array{CXType_ConstantArray, CXType_IncompleteArray, CXType_Pointer}, element.kind);
+           access += "[0]") {
+        element = element.kind == CXType_Pointer ? clang_getPointeeType(element) : clang_getArrayElementType(element);
       }
       const CXCursor tag = tag_declaration(element);
       const CXCursorKind scope = clang_getCursorKind(clang_getCursorSemanticParent(tag));

@@ -42,6 +42,8 @@ private:
   size_t open_reads_ = 0;
   // These are keyed by the declaration's identity.
   std::map<const void*, Strings> typedef_names_;
+  /// An attribute can give a typedef another alignment than its struct's.
+  std::map<const void*, CXType> first_typedefs_;
   std::map<const void*, Name> member_names_;
   std::map<const void*, std::string> collected_;
 };

@@ -35,17 +35,23 @@ static PyObject* version(PyObject* module, PyObject* const* arguments, Py_ssize_
   return pair(status, major, minor);
 }
 
-// launch(kernel, two addresses, an int, a float), on a grid of one thread.
+// Takes cuLaunchKernel's arguments, and knows that the kernel's are two addresses, an int and a float.
 static PyObject* launch(PyObject* module, PyObject* const* arguments, Py_ssize_t count) {
   typedef int (*Launch)(void*, int, int, int, int, int, int, int, void*, void**, void**);
   void* const kernel = PyLong_AsVoidPtr(arguments[0]);
-  void* first = PyLong_AsVoidPtr(arguments[1]);
-  void* second = PyLong_AsVoidPtr(arguments[2]);
-  int length = (int)PyLong_AsLong(arguments[3]);
-  float factor = (float)PyFloat_AsDouble(arguments[4]);
+  int sizes[7];
+  for (int i = 0; i < 7; ++i) {
+    sizes[i] = (int)PyLong_AsLong(arguments[1 + i]);
+  }
+  void* const stream = PyLong_AsVoidPtr(arguments[8]);
+  void* first = PyLong_AsVoidPtr(PyTuple_GET_ITEM(arguments[9], 0));
+  void* second = PyLong_AsVoidPtr(PyTuple_GET_ITEM(arguments[9], 1));
+  int length = (int)PyLong_AsLong(PyTuple_GET_ITEM(arguments[9], 2));
+  float factor = (float)PyFloat_AS_DOUBLE(PyTuple_GET_ITEM(arguments[9], 3));
   void* values[] = {&first, &second, &length, &factor};
   PyThreadState* const thread = PyEval_SaveThread();
-  const int status = ((Launch)target)(kernel, 1, 1, 1, 1, 1, 1, 0, NULL, values, NULL);
+  const int status = ((Launch)target)(kernel, sizes[0], sizes[1], sizes[2], sizes[3], sizes[4], sizes[5], sizes[6],
+                                      stream, values, NULL);
   PyEval_RestoreThread(thread);
   return status == 0 ? Py_NewRef(Py_None) : PyErr_Format(PyExc_RuntimeError, "status %d", status);
 }

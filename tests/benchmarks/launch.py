@@ -33,10 +33,12 @@ floor.use(loader._inspect_function_pointer("cuLaunchKernel"))
 a, b, factor = driver.mem_alloc(4), driver.mem_alloc(4), np.float32(2)
 their_kernel, types = nvidia.CUfunction(kernel), (ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int, ctypes.c_float)
 stream = nvidia.CUstream(0)
+# Each function is bound to a name first, as a hot loop would have it.
+ours, theirs, least = driver.launch_kernel, nvidia.cuLaunchKernel, floor.launch
 statements = {
-    "ours": "driver.launch_kernel(kernel, 1, 1, 1, 1, 1, 1, 0, 0, (a, b, 1, factor), 0)",
-    "cuda-bindings": "nvidia.cuLaunchKernel(their_kernel, 1, 1, 1, 1, 1, 1, 0, stream, ((a, b, 1, 2.0), types), 0)",
-    "floor": "floor.launch(kernel, a, b, 1, 2.0)",
+    "ours": "ours(kernel, 1, 1, 1, 1, 1, 1, 0, 0, (a, b, 1, factor), 0)",
+    "cuda-bindings": "theirs(their_kernel, 1, 1, 1, 1, 1, 1, 0, stream, ((a, b, 1, 2.0), types), 0)",
+    "floor": "least(kernel, 1, 1, 1, 1, 1, 1, 0, 0, (a, b, 1, 2.0), 0)",
 }
 assert eval(statements["cuda-bindings"]) == (0,)
 # The queue is drained before each batch, and a batch is too short to fill it.

@@ -81,6 +81,37 @@ def test_a_native_module_refuses_the_other_major(project):
     )
 
 
+OLD_FASHIONED = """
+#pragma GCC system_header
+typedef struct { long limbs; } alphaNumber_s;
+typedef alphaNumber_s alphaNumber[1];
+typedef void (*alphaVisit)(alphaNumber);
+typedef struct { struct alphaRow { int width; } *rows; } alphaTable;
+typedef struct { int word; } alphaAligned __attribute__((aligned(16)));
+unsigned long wcslen(const wchar_t* text);
+int raise(int signal);
+extern inline __attribute__((gnu_inline)) int toupper(int letter) { return letter - 32; }
+struct getpid { int tag; };
+int getpid(void);
+#ifdef __cplusplus
+template <typename T> struct alphaTrait;
+template <> struct alphaTrait<int> { int value; };
+#endif
+static inline int alphaShout(int letter) { return toupper(letter) + 1; }
+"""
+
+
+def test_constructs_of_older_c_libraries(tiny):
+    tiny.write("include/alpha.h", OLD_FASHIONED)
+    tiny.edit("pyproject.toml", "libalpha.so", "libc.so.6")
+    code = "from tiny import alpha as a; print(a.shout(97), a.Row(width=2).width, a.Aligned().ptr % 16, a.raise_(0))"
+    assert tiny.python(code) == "66 2 0 0"
+    user = "from tiny cimport cyalpha as a\ncdef a.alphaNumber n\ncdef a.wchar_t text[2]\ntext[:] = [65, 0]\n"
+    tiny.edit("pyproject.toml", '"tiny"\n', '"tiny"\nextension."tiny.user".sources = "user.pyx"\n')
+    tiny.write("user.pyx", user + "ANSWER = sizeof(n), a.wcslen(text), a.raise_(0)\n")
+    assert tiny.python("from tiny import user; print(user.ANSWER)") == "(8, 1, 0)"
+
+
 WIDE = "long a, double b, int c, float d, char e, double f, double g, double h, double i, double j, float k, double l, long m, short n, long o, long p, alphaBig q"
 CALLER = """
 #include <tiny/cyalpha.h>

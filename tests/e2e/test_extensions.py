@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import TINY_MANIFEST, need_nvcc, script
+from harness import TINY_MANIFEST, c_module, need_nvcc, script
 from provisions import toolkit
 
 C_MODULE = """
@@ -297,3 +297,19 @@ def test_a_module_that_cannot_be_imported_gets_an_open_stub(tiny):
     assert "def __getattr__" in (Path(tiny.build()["site"]) / "tiny/native.pyi").read_text()
     tiny.write("src/tiny/native.pyi", "def get() -> int: ...\n")
     assert (Path(tiny.build()["site"]) / "tiny/native.pyi").read_text() == "def get() -> int: ...\n"
+
+
+def test_sources_with_alike_paths_and_a_library_from_a_folder(project):
+    table = 'sources = ["a/b.c", "a-b.c"]\nlibraries = "near"\nlibrary-dirs = "lib"'
+    project.write("pyproject.toml", f'[tool.orchestrate]\npackage = "p"\n[tool.orchestrate.extension."p.m"]\n{table}')
+    project.write("lib/near.c", "int near(void) { return 7; }")
+    subprocess.run(["cc", "-shared", "-fPIC", "lib/near.c", "-o", "lib/libnear.so"], cwd=project.root, check=True)
+    project.write("a/b.c", "int near(void);\nint far(void) { return near(); }")
+    project.write(
+        "a-b.c",
+        c_module(
+            "m",
+            'int far(void), printf(const char*, ...);\n__attribute__((destructor)) void show(void) { printf("%d", far()); }',
+        ),
+    )
+    assert project.python("import p.m") == "7"

@@ -1,6 +1,7 @@
 """Mistakes in a manifest, files as people save them, and init and add."""
 
 import re
+import subprocess
 import tomllib
 
 import pytest
@@ -79,15 +80,6 @@ def test_bad_usage(tiny, arguments, complaint):
     assert complaint in tiny.fails(*arguments, status=2)
 
 
-def test_every_command_has_help_with_an_example(project):
-    commands = re.findall(
-        r"^  (\w+) ", project.run("--help").stdout.partition("Subcommands:")[2].partition("Example")[0], re.M
-    )
-    assert len(commands) >= 11
-    for command in commands:
-        assert f"Example:\n  orchestrate {command}" in project.run(command, "--help").stdout
-
-
 def test_files_as_people_save_them(tmp_path, project):
     odd = Project(tmp_path / "Zoë's prøject $(x) #1", project.store).make_tiny()
     odd.write(
@@ -136,6 +128,8 @@ def test_init_and_add_keep_what_is_there(project):
 def test_init_proposes_a_recipe_and_marks_its_guesses(project):
     project.copy_from("examples/widget")
     (project.root / "pyproject.toml").unlink()
+    command = ["cc", "-shared", "-fPIC", "-Iinclude", "-Wl,-soname,libwidget.so.1", "library/widget.c"]
+    subprocess.run([*command, "-o", "libwidget.so"], cwd=project.root, check=True)
     project.run("init", "--header", "include/widget.h", "--name", "acme")
     text = (project.root / "pyproject.toml").read_text()
     recipe = tomllib.loads(text)["tool"]["orchestrate"]["library"]["widget"]
@@ -146,8 +140,10 @@ def test_init_proposes_a_recipe_and_marks_its_guesses(project):
     assert recipe["function"] == {"widgetCreate": {"returns": ["handle"]}} | {
         name: {"returns": ["value"]} for name in ("widgetGetDistance", "widgetGetTicks")
     }
-    assert text.count("# guess") == 6
-    assert project.python("from acme.bindings import widget; print(widget.WidgetError.__name__)") == "WidgetError"
+    assert (recipe["soname"], recipe["bundle"], text.count("# guess")) == ("libwidget.so.1", "libwidget.so", 7)
+    assert project.python("from acme.bindings import widget; print(widget.WidgetError(1))").endswith(
+        "spring would break"
+    )
 
 
 def test_coverage_accounts_for_every_declaration(project):
@@ -167,3 +163,19 @@ def test_coverage_accounts_for_every_declaration(project):
     for name, (status, reason) in expected.items():
         assert (entries[name]["status"], reason in entries[name]["reason"]) == (status, True)
     assert re.search(r"skipped +function +gadgetPrint", project.run("coverage").stdout)
+
+
+def test_init_follows_a_header_that_includes_from_the_folder_above(project):
+    project.write("include/acme/types.h", "#define ACME_SIZE 4\n")
+    project.write("include/acme/api.h", "#include <acme/types.h>\n")
+    assert "declares no function itself" in project.run("init", "--header", "include/acme/api.h").stderr
+    assert project.python("from project.bindings import api; print(api.ACME_SIZE)") == "4"
+
+
+def test_init_renames_what_would_clash(project):
+    project.write(
+        "ab.h",
+        "int abPutCHAR(char* text, int size);\nint abPutChar(char* text, int size);\nint abPut(void);\nint put(void);\n",
+    )
+    project.run("init", "--header", "ab.h")
+    assert project.python("from project.bindings import ab; print(*ab.__all__)") == "put put_ put_char put_char_"

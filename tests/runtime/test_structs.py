@@ -3,6 +3,7 @@ import gc
 import pickle
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -141,3 +142,13 @@ def test_numpy_is_optional():
     code = "import sys; sys.modules['numpy'] = None; from kit.gadget import *"
     code += "; print(scale((1, 2), 2), hasattr(Point, 'dtype'))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "Point(x=2.0, y=4.0) False\n"
+
+
+def test_an_address_lets_go_of_what_a_pointer_held():
+    scene, points = g.Scene(), g.Point(2)
+    scene.path = 4096
+    scene.path, watcher = points, weakref.ref(points)
+    del points
+    assert scene.path == watcher().ptr
+    scene.path = 2**40 + 8
+    assert (watcher(), scene.path) == (None, 2**40 + 8)

@@ -141,6 +141,10 @@ gadgetResult gadgetLaunch(void** arguments, int index, void* copy, size_t size) 
   return GADGET_SUCCESS;
 }
 
+gadgetResult gadgetLaunchInto(void** arguments, int index, void* copy, size_t size) {
+  return gadgetLaunch(arguments, index, copy, size);
+}
+
 int gadgetHoldsGil(int (*check)(void)) { return check(); }
 int gadgetQuickHoldsGil(int (*check)(void)) { return check(); }
 

@@ -153,6 +153,7 @@ int gadgetVisitScene(const gadgetScene* scene);
 int gadgetVisit(gadgetVisitor visitor, void* data);
 void gadgetRemember(gadgetVisitor visitor);
 int gadgetRecallOnThread(int value);
+gadgetResult gadgetLaunchInto(void** arguments, int index, void* copy, size_t size);
 gadgetResult gadgetLaunch(void** arguments, int index, void* copy, size_t size);
 
 int gadgetHoldsGil(int (*check)(void));
