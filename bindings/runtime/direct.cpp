@@ -46,11 +46,13 @@ struct KernelArguments {
   alignas(16) Slot values[most][2];
 };
 
+bool is_floating(Scalar scalar) { return scalar == Scalar::float32 || scalar == Scalar::float64; }
+
 inline bool take(PyObject* object, Scalar scalar, Slot& slot) {
   if (__builtin_expect(quick_integer(object, scalar, slot), 1)) {
     return true;
   }
-  if (!PyFloat_CheckExact(object) || (scalar != Scalar::float32 && scalar != Scalar::float64)) {
+  if (!PyFloat_CheckExact(object) || !is_floating(scalar)) {
     return false;
   }
   slot.float64 = PyFloat_AsDouble(object);
@@ -62,6 +64,9 @@ inline bool take(PyObject* object, Scalar scalar, Slot& slot) {
 }
 
 inline PyObject* give(Module& module, const DirectPlan::Value& value, const Slot& slot) {
+  if (__builtin_expect(value.word_mask != 0, 1)) {
+    return PyLong_FromLong(load<int32_t>(&slot) & value.word_mask);
+  }
   return value.type < 0 ? from_scalar(&slot, value.scalar) : module.to_python(&slot, value.scalar, value.type);
 }
 
@@ -76,7 +81,7 @@ PyObject* call_directly(PyObject* self, PyObject* const* arguments, Py_ssize_t c
   if (__builtin_expect(keywords || count != inputs, 0)) {
     return call_function(self, arguments, count, keywords);
   }
-  Slot slots[Inputs == any || Outputs == any ? tables::most_parameters : Inputs + Outputs + 1];
+  Slot slots[Inputs == any ? tables::most_parameters : 2];
   KernelArguments kernel; // NOLINT(*-member-init): `take` writes what is read
   for (int i = 0; i < inputs; ++i) {
     const auto [slot, scalar] = plan.inputs[i];
@@ -96,12 +101,17 @@ PyObject* call_directly(PyObject* self, PyObject* const* arguments, Py_ssize_t c
     slots[plan.values[i].slot].pointer = &values[i];
   }
 
-  if (plan.releases_gil) {
-    PyThreadState* const thread = PyEval_SaveThread();
+  PyThreadState* const thread = plan.releases_gil ? PyEval_SaveThread() : nullptr;
+  if (Inputs == any) {
     plan.thunk(address, slots, values);
-    PyEval_RestoreThread(thread);
   } else {
-    plan.thunk(address, slots, values);
+    // Two integers fit every small shape, since a function ignores the registers that it does not take.
+    constexpr int taken = Inputs + Outputs;
+    values[0].integer = reinterpret_cast<int64_t (*)(int64_t, int64_t)>(address)(taken > 0 ? slots[0].integer : 0,
+                                                                                 taken > 1 ? slots[1].integer : 0);
+  }
+  if (thread) {
+    PyEval_RestoreThread(thread);
   }
 
   Module& module = *callable.module;
@@ -114,15 +124,21 @@ PyObject* call_directly(PyObject* self, PyObject* const* arguments, Py_ssize_t c
                                          : give(module, plan.values[first_returned], values[first_returned]);
   }
   PyObject* const tuple = PyTuple_New(value_count - first_returned);
+#pragma GCC unroll 2
   for (int i = first_returned; tuple && i < value_count; ++i) {
     PyObject* const item = give(module, plan.values[i], values[i]);
-    if (!item) {
+    if (__builtin_expect(!item, 0)) {
       Py_DECREF(tuple);
       return nullptr;
     }
     PyTuple_SetItem(tuple, i - first_returned, item);
   }
   return tuple;
+}
+
+DirectPlan::Value plan_value(uint8_t slot, Scalar scalar, int32_t type) {
+  const int64_t mask = scalar == Scalar::int32 ? -1 : scalar == Scalar::uint32 ? int64_t{UINT32_MAX} : 0;
+  return {slot, scalar, type, type < 0 ? mask : 0};
 }
 
 /// False if some parameter needs more than a number or one kernel tuple. A bare address has no length to check.
@@ -141,7 +157,7 @@ bool plan_parameters(const Callable& callable, DirectPlan& plan) {
                                                                             : Scalar::address};
     } else if (parameter.role == Role::output && parameter.scalar != Scalar::record && !parameter.extent &&
                plan.value_count < DirectPlan::most_values) {
-      plan.values[plan.value_count++] = {i, parameter.scalar, parameter.type};
+      plan.values[plan.value_count++] = plan_value(i, parameter.scalar, parameter.type);
     } else {
       return false;
     }
@@ -158,7 +174,7 @@ PyCFunction choose_entry(Callable& callable) {
   plan.address = callable.module->library.table->addresses + callable.index;
   plan.thunk = table.thunks[function.thunk];
   plan.releases_gil = function.flags & tables::function_flag::release_gil;
-  plan.values[plan.value_count++] = {0, function.result, function.result_type};
+  plan.values[plan.value_count++] = plan_value(0, function.result, function.result_type);
   plan.first_returned = function.result == Scalar::none;
   if (function.flags & tables::function_flag::checks_status) {
     plan.first_returned = function.allowed_count == 0;
@@ -170,8 +186,10 @@ PyCFunction choose_entry(Callable& callable) {
   }
   using Entry = decltype(&call_function);
   static constexpr Entry small[][3] = {{call_directly<0, 0>, call_directly<0, 1>, call_directly<0, 2>},
-                                       {call_directly<1, 0>, call_directly<1, 1>, call_directly<any, any>}};
-  const bool is_small = plan.input_count < 2 && plan.value_count < 4 && plan.first_returned == 1;
+                                       {call_directly<1, 0>, call_directly<1, 1>}};
+  const bool is_small =
+      plan.input_count < 2 && function.parameter_count <= 2 && plan.first_returned == 1 &&
+      (plan.input_count == 0 || (!is_floating(plan.inputs[0].scalar) && plan.inputs[0].scalar != kernel_tuple));
   return as_method(is_small ? small[plan.input_count][plan.value_count - 1] : call_directly<any, any>);
 }
 

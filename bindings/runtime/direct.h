@@ -18,6 +18,8 @@ struct DirectPlan {
     uint8_t slot;
     Scalar scalar;
     int32_t type;
+    /// For a plain 32-bit integer, the bits of its sign extension that count. Otherwise 0.
+    int64_t word_mask;
   };
 
   void* const* address;

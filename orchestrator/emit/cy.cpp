@@ -1,5 +1,6 @@
 #include "emit/cython.hpp"
 #include "emit/emit.hpp"
+#include "emit/layouts.hpp"
 #include "model/naming.hpp"
 #include "support/quote.hpp"
 
@@ -128,6 +129,8 @@ std::string cython_signature(const Speller& speller, const c::Function& function
 std::string cy_source(const model::Library& library) {
   Module module(library);
   const Speller speller(library);
+  // Here, since this layer has the least else to compile, and no annotation changes it.
+  add_layout_checks(library, module);
   std::string code;
   Strings failures;
   std::map<std::string, uint32_t> failure_indexes;

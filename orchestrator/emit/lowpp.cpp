@@ -57,28 +57,13 @@ private:
     return definition.empty() ? -1 : definition_indexes_.at(definition);
   }
 
-  /// The scanner's idea of a layout is checked against the compiler that builds the module.
   /// Returns the Definition's `initializer`.
-  uint32_t add_record(const model::Record& record) {
-    const c::Record& declaration = record.declaration;
-    if (declaration.spelling.empty()) {
+  uint32_t add_initializer(const model::Record& record) {
+    if (record.declaration.spelling.empty() ||
+        (record.initializer.empty() && record.defaults.empty() && !record.declaration.has_constructor)) {
       return 0;
     }
-    const std::string type = module_.alias_for(declaration.spelling);
-    std::string checks =
-        fmt::format("sizeof({0}) == {1} && alignof({0}) == {2}", type, declaration.size, declaration.alignment);
-    for (const auto& field : declaration.fields) {
-      if (field.width_bits == 0) {
-        checks += fmt::format("\n  && __builtin_offsetof({}, {}) == {}", type, field.name, field.offset_bits / 8);
-      }
-    }
-    module_.add_with_header(fmt::format("static_assert({},\n  \"the compiler lays out {} differently from the scanner; "
-                                        "check flags such as -fpack-struct\");\n",
-                                        checks, declaration.name));
-    if (record.initializer.empty() && record.defaults.empty() && !declaration.has_constructor) {
-      return 0;
-    }
-
+    const std::string type = module_.alias_for(record.declaration.spelling);
     // A static has zeroed padding, so equal structs have equal bytes.
     std::string body = fmt::format("  static const {} first = {};\n  __builtin_memcpy(memory, &first, sizeof first);\n",
                                    type, record.initializer.empty() ? "{}" : record.initializer);
@@ -97,7 +82,7 @@ private:
     definitions_.add(tables::Definition{module_.strings.add(definition.name), module_.strings.add(definition.source),
                                         static_cast<uint32_t>(record ? record->declaration.size : 0),
                                         static_cast<uint32_t>(record ? record->declaration.alignment : 0),
-                                        record ? add_record(*record) : 0});
+                                        record ? add_initializer(*record) : 0});
   }
 
   uint32_t thunk_for(const c::Function& function) {

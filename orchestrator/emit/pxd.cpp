@@ -165,10 +165,17 @@ std::string cy_declarations(const model::Library& library) {
                                          exception_clause(declarer, result));
     functions += fmt::format("cdef {}\n", declarer.spell(unqualified(result), call));
   }
+  std::set<std::string_view> enumerators;
+  for (const auto& declaration : library.declarations.enums) {
+    for (const auto& member : declaration.members) {
+      enumerators.insert(member.name);
+    }
+  }
   std::string constants;
   for (const auto& macro : library.declarations.macros) {
     using Value = c::Macro::Value;
-    if (macro.kind != Value::none && !macro.name.starts_with('_') && macro.expansion != macro.name) {
+    if (macro.kind != Value::none && !macro.name.starts_with('_') && macro.expansion != macro.name &&
+        !enumerators.contains(macro.name)) {
       const char* const type = macro.kind == Value::string     ? "const char*"
                                : macro.kind == Value::floating ? "const double"
                                : macro.value.size() < 10       ? "enum:"

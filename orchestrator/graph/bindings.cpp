@@ -175,6 +175,12 @@ void plan_runtime(Planner& planner) {
 void plan_library(Planner& planner, const Recipe& recipe) {
   const std::string& name = recipe.name;
   const std::string package = planner.manifest.package;
+  for (const auto& prefix : recipe.prefixes) {
+    if (!is_identifier(prefix + "_")) {
+      planner.graph.warnings.push_back(
+          recipe.location.describe(fmt::format("no C name can start with the prefix '{}'", prefix)));
+    }
+  }
   const std::map<std::string, Emitter> files = {
       {fmt::format("generated/_internal/{}.cpp", name), emit::loader_source},
       {fmt::format("generated/cy{}.cpp", name), emit::cy_source},
@@ -203,7 +209,7 @@ void plan_library(Planner& planner, const Recipe& recipe) {
                                                                       fmt::format("objects/{}.o", module),
                                                                       {tables_header, forwarders_header},
                                                                       flags,
-                                                                      module == name ? 10 : 2});
+                                                                      module.starts_with("_internal/") ? 2 : 8});
     const std::string output = fmt::format("modules/{}.so", module);
     planner.add_link(module, output, {object, entry_object});
     planner.graph.published[planner.in_package(planner.stable_module_file(module))] = output;

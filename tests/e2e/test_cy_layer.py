@@ -91,6 +91,10 @@ typedef struct { int word; } alphaAligned __attribute__((aligned(16)));
 unsigned long wcslen(const wchar_t* text);
 int raise(int signal);
 extern inline __attribute__((gnu_inline)) int toupper(int letter) { return letter - 32; }
+typedef struct { int alphaState; } alphaGlobals;
+#define alphaState (*alphaCurrent())
+enum { ALPHA_TWICE = 2 };
+#define ALPHA_TWICE 2
 struct getpid { int tag; };
 int getpid(void);
 #ifdef __cplusplus

@@ -179,3 +179,8 @@ def test_init_renames_what_would_clash(project):
     )
     project.run("init", "--header", "ab.h")
     assert project.python("from project.bindings import ab; print(*ab.__all__)") == "put put_ put_char put_char_"
+
+
+def test_a_prefix_that_no_name_can_have_is_pointed_out(tiny):
+    tiny.edit("pyproject.toml", 'prefix = "alpha"', 'prefix = "alpha."')
+    assert "library.alpha: no C name can start with the prefix 'alpha.'" in tiny.run("build").stderr
