@@ -20,6 +20,8 @@ struct Subject {
   Selection selection;
   /// Each target's, over both revisions.
   Footprints footprints = {};
+  /// Why the footprints cannot be trusted, or "".
+  std::string doubt = {};
 
   void select_all(const std::string& reason) {
     for (const auto& target : footprints) {
@@ -78,8 +80,8 @@ private:
       }
     } catch (const Error& error) {
       subject.footprints[package_target];
-      subject.select_all(fmt::format("unsure: its graph cannot be made{}: {}", is_at_base ? " at the base" : "",
-                                     replace_all(error.what(), base_.string() + "/", "")));
+      subject.doubt = fmt::format("unsure: its graph cannot be made{}: {}", is_at_base ? " at the base" : "",
+                                  replace_all(error.what(), base_.string() + "/", ""));
       return;
     }
     for (auto& [name, footprint] : subject.footprints) {
@@ -154,9 +156,11 @@ private:
                        (owner && is_listed(file, *owner, major, &Automation::ignored)))) {
         continue;
       }
-      if (is_indirect) {
+      if (!subject.doubt.empty()) {
+        subject.select_all(subject.doubt);
+      } else if (is_indirect) {
         subject.select_all("unsure: " + event + ", and is a link or a submodule");
-      } else if (!is_known && (!owner || owner == subject.project)) {
+      } else if (!is_known && (!owner || owner == subject.project || !owner->projects.empty())) {
         subject.select_all("unsure: " + event + ", and no target is known to read it");
       } else {
         select_possible_readers(subject, file, event, is_known);

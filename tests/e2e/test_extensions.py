@@ -3,10 +3,11 @@
 import re
 import shutil
 import subprocess
+import sysconfig
 from pathlib import Path
 
 import pytest
-from harness import TINY_MANIFEST, c_module, need_nvcc, script
+from harness import TINY_MANIFEST, c_module, conda_program, need_nvcc, script
 from provisions import toolkit
 
 C_MODULE = """
@@ -132,6 +133,24 @@ def test_architectures(cuda, tmp_path):
     assert re.search(
         r"CUDAARCHS: nvcc 13\.0 has no architecture '70'\. It has 75, 80, .*90a", cuda.fails("build", status=2)
     )
+
+
+def test_all_major_architectures(cuda):
+    cuda.env["CUDAARCHS"] = "all-major"
+    assert targets(cuda)[0] == [*(f"sm_{n}" for n in (75, 80, 90, 100, 110, 120)), "compute_120"]
+
+
+def test_headers_of_an_installed_package(tiny):
+    declare(tiny, sources=["module.c", "answer.c"], package_include_dirs=["numpy/_core/include"])
+    tiny.write("answer.c", "#include <numpy/numpyconfig.h>\nlong answer(void) { return NPY_ABI_VERSION >> 24; }")
+    assert tiny.python(ANSWER) == "2"
+
+
+def test_a_cython_module_can_leave_the_gil_off(tiny):
+    declare(tiny, sources=["native.pyx"], directives="{ freethreading_compatible = true }").write("native.pyx", "")
+    tiny.env["ORCHESTRATE_PACKAGES"] = sysconfig.get_path("purelib")
+    code = "import sys, tiny.native; print(sys._is_gil_enabled())"
+    assert tiny.python(code, "--python", conda_program("python3.13t", "python")) == "False"
 
 
 def test_native_with_no_gpu_is_the_default(cuda):

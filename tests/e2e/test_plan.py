@@ -87,6 +87,9 @@ def test_renames_and_deletions(bare):
     assert planned(bare)["core 13"]["targets"]["tally"] == ["core/include/tally.h was deleted"]
     bare.git("rm", "solver/src/acme/solver/grid.pyx")
     assert "unsure: its graph cannot be made: " in planned(bare)["solver 13"]["targets"]["(package)"][0]
+    bare.commit()
+    append(bare, "README.md")
+    assert not planned(bare)
 
 
 def test_when_unsure_it_selects_more_and_says_why(bare):

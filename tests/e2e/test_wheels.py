@@ -2,11 +2,14 @@
 
 import email
 import os
+import random
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tarfile
+import time
 import zipfile
 from pathlib import Path
 
@@ -29,6 +32,7 @@ classifiers = ["Environment :: GPU"]
 urls = { Source = "https://example.com" }
 optional-dependencies = { Dev_Tools = ["numpy; os_name == 'a' or os_name == 'b'"], cu12 = ["numpy"] }
 scripts = { acme-major = "acme.tool:main" }
+gui-scripts = { acme-window = "acme.tool:main" }
 entry-points = { "acme.plugins" = { one = "acme.tool" } }
 """
 
@@ -193,7 +197,17 @@ def test_build_makes_the_wheel_from_the_sdist_with_all_metadata(project, environ
     } <= set(fields.get_all("Requires-Dist"))
     assert (info / "licenses/LICENSES/MIT.txt").exists()
     environment.uv("install", made)
-    assert environment.call(environment.root / "bin/acme-major") == "12"
+    assert [environment.call(environment.root / "bin" / name) for name in ("acme-major", "acme-window")] == ["12"] * 2
+
+
+def test_a_killed_build_leaves_no_wheel(tiny):
+    tiny.make_installable().write("tiny/large.bin", random.Random(1).randbytes(40 << 20))
+    with tiny.start("wheel") as process:
+        while process.poll() is None and not (partial := list(tiny.root.glob("dist/.*.part"))):
+            time.sleep(0.002)
+        os.kill(int(partial[0].suffixes[-2][1:]), signal.SIGKILL)
+    assert (process.returncode, list(tiny.root.glob("dist/*.whl"))) == (1, [])
+    tiny.run("verify", wheel(tiny))
 
 
 def test_with_no_cuda_at_all_an_isolated_install_asks_for_headers(project, environment):
