@@ -22,7 +22,8 @@ void refuse_endless_keys(std::string_view text, const std::string& file) {
     const char c = text[i];
     if (c == '\n' || (!quote && (c == ',' || c == '='))) {
       line += c == '\n' ? 1 : 0;
-      dots = quote = 0;
+      dots = 0;
+      quote = 0;
     } else if (quote) {
       i += quote == '"' && text.substr(i, 2) == "\\\"" ? 1 : 0;
       quote = c == quote ? '\0' : quote;

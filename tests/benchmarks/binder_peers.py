@@ -3,20 +3,8 @@
 import os
 import sys
 
+from cmake_peer import PYPROJECT
 from cython_peer import c_types
-
-PYPROJECT = """
-[build-system]
-requires = ["scikit-build-core"]
-build-backend = "scikit_build_core.build"
-
-[project]
-name = "peer"
-version = "1.0"
-
-[tool.scikit-build]
-build-dir = "build"
-"""
 
 CMAKE = """
 cmake_minimum_required(VERSION 3.20)

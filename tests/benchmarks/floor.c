@@ -5,7 +5,7 @@
 
 static void* target;
 
-static PyObject* use(PyObject* module, PyObject* address) {
+static PyObject* use(PyObject* Py_UNUSED(module), PyObject* address) {
   target = PyLong_AsVoidPtr(address);
   Py_RETURN_NONE;
 }
@@ -19,14 +19,16 @@ static PyObject* pair(int status, int first, int second) {
   return both;
 }
 
-static PyObject* version_keeping_gil(PyObject* module, PyObject* const* arguments, Py_ssize_t count) {
+static PyObject* version_keeping_gil(PyObject* Py_UNUSED(module), PyObject* const* Py_UNUSED(arguments),
+                                     Py_ssize_t Py_UNUSED(count)) {
   int major = 0;
   int minor = 0;
   const int status = ((int (*)(int*, int*))target)(&major, &minor);
   return pair(status, major, minor);
 }
 
-static PyObject* version(PyObject* module, PyObject* const* arguments, Py_ssize_t count) {
+static PyObject* version(PyObject* Py_UNUSED(module), PyObject* const* Py_UNUSED(arguments),
+                         Py_ssize_t Py_UNUSED(count)) {
   int major = 0;
   int minor = 0;
   PyThreadState* const thread = PyEval_SaveThread();
@@ -36,7 +38,7 @@ static PyObject* version(PyObject* module, PyObject* const* arguments, Py_ssize_
 }
 
 // Takes cuLaunchKernel's arguments, and knows that the kernel's are two addresses, an int and a float.
-static PyObject* launch(PyObject* module, PyObject* const* arguments, Py_ssize_t count) {
+static PyObject* launch(PyObject* Py_UNUSED(module), PyObject* const* arguments, Py_ssize_t Py_UNUSED(count)) {
   typedef int (*Launch)(void*, int, int, int, int, int, int, int, void*, void**, void**);
   void* const kernel = PyLong_AsVoidPtr(arguments[0]);
   int sizes[7];

@@ -4,6 +4,7 @@ import collections
 import json
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -211,3 +212,30 @@ def test_code_written_for_nvidias_modules_gives_the_same_results(catalogue):
     ours = project.python(re.sub(r"from (cuda|nvmath)\.bindings import", "from acme.bindings import", source))
     assert ours == theirs
     assert len(ours.splitlines()) == 6
+
+
+KEEPING_THE_GIL = """
+import contextlib, importlib, json, os
+for library in json.load(open("coverage.json"))["libraries"]:
+    name = library["library"]
+    if importlib.import_module(f"acme.bindings._internal.{name}").is_available():
+        for c_name, function in library["api"]["functions"].items():
+            if not function["releases_gil"]:
+                call = getattr(importlib.import_module(f"acme.bindings.{name}"), function["name"])
+                os.write(2, f"<{c_name}".encode())
+                with contextlib.suppress(Exception):
+                    call(*(0 for each in function["parameters"] if each["passed"] == "always"))
+                os.write(2, b"/>")
+"""
+
+
+def test_a_function_that_keeps_the_gil_neither_logs_nor_loads(catalogue):
+    """A logger can be a callback, and logging or loading can wait for a thread that wants the GIL."""
+    project = catalogue("13.0")
+    project.write("coverage.json", project.run("coverage", "--json").stdout.encode())
+    loud = ["LD_DEBUG=files", "CUBLAS_LOGINFO_DBG=1", "CUBLAS_LOGDEST_DBG=stderr", "CUDNN_LOGLEVEL_DBG=3"]
+    loud += [f"{library}_LOG_LEVEL=5" for library in ("CUBLASLT", "CUSPARSE", "CUSOLVERDN")]
+    command = ["env", *loud, sys.executable, "-c", KEEPING_THE_GIL]
+    calls = dict(re.findall(r"<(\w+)(.*?)/>", project.run("run", "--", *command).stderr, re.S))
+    assert "nvvmVersion" in calls
+    assert [name for name, output in calls.items() if output] == []

@@ -206,6 +206,7 @@ def test_a_killed_build_leaves_no_wheel(tiny):
         while process.poll() is None and not (partial := list(tiny.root.glob("dist/.*.part"))):
             time.sleep(0.002)
         os.kill(int(partial[0].suffixes[-2][1:]), signal.SIGKILL)
+        process.communicate()
     assert (process.returncode, list(tiny.root.glob("dist/*.whl"))) == (1, [])
     tiny.run("verify", wheel(tiny))
 
