@@ -70,16 +70,40 @@ Strings library_stems(const std::string& name, const fs::path& header, const jso
           stem.substr(0, stem.size() - (stem.ends_with("lib") ? 3 : 0)), lower(guess_prefix(description["functions"]))};
 }
 
+/// Any line's toolkit serves for guessing, and many headers need none.
+json describe_with_any_toolkit(Workspace& workspace) {
+  std::string lack;
+  for (const int major : workspace.majors) {
+    try {
+      workspace.toolkit(major);
+    } catch (const Error& error) {
+      lack = lack.empty() ? error.what() : lack;
+      continue;
+    }
+    return describe_libraries(workspace, major);
+  }
+  workspace.do_without_toolkit(workspace.majors.front());
+  try {
+    return describe_libraries(workspace, workspace.majors.front());
+  } catch (const UsageError&) {
+    throw;
+  } catch (const Error& error) {
+    throw Error("{}\nThe header was read without CUDA's: {}", error.what(), lack);
+  }
+}
+
 json describe(const Arguments& arguments, Manifest manifest, const std::string& name) {
   for (auto& [major, recipes] : manifest.libraries) {
     manifest.extensions[major].clear();
     std::erase_if(recipes, [&](const Recipe& recipe) { return recipe.name != name; });
   }
+  BuildOptions options = arguments.build;
+  options.cuda = options.cuda.empty() ? Strings{"all"} : options.cuda;
   Observer observer;
   json description;
   until_inputs_settle(observer, [&] {
-    Workspace workspace(arguments.build, observer, manifest);
-    description = describe_libraries(workspace, workspace.majors.front())[name];
+    Workspace workspace(options, observer, manifest);
+    description = describe_with_any_toolkit(workspace)[name];
   });
   return description;
 }

@@ -46,6 +46,8 @@ public:
   Workspace of_dependency(const Manifest& dependency, int major) const;
 
   const Toolkit& toolkit(int major);
+  /// Plans for that major then see no CUDA header.
+  void do_without_toolkit(int major) { toolkits_[major] = {.major = major}; }
   /// An empty plan for one major.
   Planner planner(int major);
   Execution execute(const Planner& planner, bool dry_run = false);

@@ -184,3 +184,11 @@ def test_init_renames_what_would_clash(project):
 def test_a_prefix_that_no_name_can_have_is_pointed_out(tiny):
     tiny.edit("pyproject.toml", 'prefix = "alpha"', 'prefix = "alpha."')
     assert "library.alpha: no C name can start with the prefix 'alpha.'" in tiny.run("build").stderr
+
+
+def test_init_needs_a_toolkit_only_if_the_header_does(project):
+    del project.env["ORCHESTRATE_CUDA12_HOME"], project.env["ORCHESTRATE_CUDA13_HOME"]
+    project.write("plain.h", "int plainRun(void);\n")
+    project.run("init", "--header", "plain.h", "--cuda", 14)
+    project.write("needy.h", "#include <cuda_unheard_of.h>\n")
+    assert re.search(r"(?s)file not found.*toolkit install 14", project.fails("add", "--header", "needy.h"))
