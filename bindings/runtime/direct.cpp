@@ -16,8 +16,14 @@ struct KernelArguments {
   static constexpr Py_ssize_t most = 24;
 
   bool take(PyObject* tuple, Slot& slot) {
-    const Py_ssize_t count = PyTuple_CheckExact(tuple) ? PyTuple_Size(tuple) : most + 1;
-    for (Py_ssize_t i = 0; count <= most && i < count; ++i) {
+    if (!PyTuple_CheckExact(tuple)) {
+      return quick_integer(tuple, Scalar::address, slot);
+    }
+    const Py_ssize_t count = PyTuple_Size(tuple);
+    if (count > most) {
+      return false;
+    }
+    for (Py_ssize_t i = 0; i < count; ++i) {
       PyObject* const item = PyTuple_GetItem(tuple, i);
       pointers[i] = memset(values[i], 0, sizeof values[i]);
       if (!(PyLong_CheckExact(item) ? quick_integer(item, Scalar::int64, values[i][0])
@@ -25,9 +31,9 @@ struct KernelArguments {
         return false;
       }
     }
-    pointers[count <= most ? count : 0] = nullptr;
+    pointers[count] = nullptr;
     slot.pointer = static_cast<void*>(pointers);
-    return count <= most;
+    return true;
   }
 
   static bool copy_scalar(PyObject* item, Slot (&to)[2]) {
@@ -48,9 +54,14 @@ struct KernelArguments {
 
 bool is_floating(Scalar scalar) { return scalar == Scalar::float32 || scalar == Scalar::float64; }
 
-inline bool take(PyObject* object, Scalar scalar, Slot& slot) {
+inline bool take(PyObject* object, const DirectPlan::Input& input, Slot& slot) {
+  const Scalar scalar = input.scalar;
   if (__builtin_expect(quick_integer(object, scalar, slot), 1)) {
     return true;
+  }
+  if (object == Py_None) {
+    slot.pointer = nullptr;
+    return input.takes_none;
   }
   if (!PyFloat_CheckExact(object) || !is_floating(scalar)) {
     return false;
@@ -84,9 +95,10 @@ PyObject* call_directly(PyObject* self, PyObject* const* arguments, Py_ssize_t c
   Slot slots[Inputs == any ? tables::most_parameters : 2];
   KernelArguments kernel; // NOLINT(*-member-init): `take` writes what is read
   for (int i = 0; i < inputs; ++i) {
-    const auto [slot, scalar] = plan.inputs[i];
-    if (!take(arguments[i], scalar, slots[slot]) &&
-        !(Inputs == any && scalar == kernel_tuple && kernel.take(arguments[i], slots[slot]))) {
+    const DirectPlan::Input& input = plan.inputs[i];
+    Slot& slot = slots[input.slot];
+    if (!take(arguments[i], input, slot) &&
+        !(Inputs == any && input.scalar == kernel_tuple && kernel.take(arguments[i], slot))) {
       return call_function(self, arguments, count, keywords);
     }
   }
@@ -152,9 +164,10 @@ bool plan_parameters(const Callable& callable, DirectPlan& plan) {
           !is_tuple) {
         return false;
       }
-      plan.inputs[plan.input_count++] = {i, is_tuple                        ? kernel_tuple
-                                            : parameter.role == Role::value ? parameter.scalar
-                                                                            : Scalar::address};
+      const Scalar scalar = parameter.role == Role::value ? parameter.scalar : Scalar::address;
+      // None has a length of zero, which a stated length must be checked against.
+      const bool takes_none = scalar == Scalar::address && parameter.count < 0 && parameter.extent == 0;
+      plan.inputs[plan.input_count++] = {i, is_tuple ? kernel_tuple : scalar, takes_none};
     } else if (parameter.role == Role::output && parameter.scalar != Scalar::record && !parameter.extent &&
                plan.value_count < DirectPlan::most_values) {
       plan.values[plan.value_count++] = plan_value(i, parameter.scalar, parameter.type);

@@ -12,6 +12,7 @@ struct DirectPlan {
   struct Input {
     uint8_t slot;
     Scalar scalar;
+    bool takes_none;
   };
   /// The C result or an output.
   struct Value {
