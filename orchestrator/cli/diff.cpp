@@ -75,7 +75,7 @@ Pair describe_two_toolkits(const BuildOptions& options, int major) {
   const auto on = [&](const std::string& toolkit) {
     BuildOptions one = options;
     one.toolkits = {toolkit};
-    return describe_api(one, major, true);
+    return describe_api(one, major);
   };
   return {on(options.toolkits[0]), on(options.toolkits[1])};
 }
@@ -89,7 +89,7 @@ int major_of(Observer& observer, const std::string& root, int fallback) {
 int save(const BuildOptions& options, const std::vector<int>& majors, const Arguments& arguments) {
   std::vector<Api> apis;
   for (const int major : majors) {
-    apis.push_back(describe_api(options, major, false));
+    apis.push_back(describe_api(options, major));
   }
   if (fs::exists(arguments.save) && !fs::is_empty(arguments.save)) {
     std::ranges::copy_if(read_apis(arguments.save), std::back_inserter(apis), [&](const Api& saved) {
@@ -106,7 +106,7 @@ int compare_with_saved(const BuildOptions& options, const Manifest& manifest, co
   std::vector<Pair> pairs;
   for (const Api& saved : read_apis(arguments.against)) {
     if (contains(majors, saved.major)) {
-      pairs.emplace_back(saved, describe_api(options, saved.major, true));
+      pairs.emplace_back(saved, describe_api(options, saved.major));
     } else if (options.cuda.empty() && !contains(manifest.majors, saved.major)) {
       pairs.emplace_back(saved, Api{saved.major, "(no longer a line)", json::object()});
     }
@@ -145,7 +145,7 @@ int diff(const Arguments& arguments) {
   if (majors.size() == 1 && options.toolkits.size() == 2) {
     report({describe_two_toolkits(options, majors[0])}, arguments);
   } else if (majors.size() == 2) {
-    report({{describe_api(options, majors[0], false), describe_api(options, majors[1], false)}}, arguments);
+    report({{describe_api(options, majors[0]), describe_api(options, majors[1])}}, arguments);
   } else {
     throw UsageError("diff compares two things: give --cuda twice, --toolkit twice, or --against FILE");
   }

@@ -45,13 +45,13 @@ std::string dump(const json& value, int depth) {
 
 } // namespace
 
-Api describe_api(const BuildOptions& options, int major, bool any_release) {
+Api describe_api(const BuildOptions& options, int major) {
   Observer observer;
   Api api;
   until_inputs_settle(observer, [&] {
     Manifest manifest = load_manifest(observer, options.root);
     manifest.extensions[major].clear();
-    if (any_release) {
+    if (!options.toolkits.empty()) {
       manifest.pins.clear();
     }
     Workspace workspace(options, observer, std::move(manifest));

@@ -14,8 +14,8 @@ struct Api { // NOLINT(bugprone-exception-escape): moving a json value does not 
   nlohmann::json libraries;
 };
 
-/// Scans the headers and compiles nothing. With `any_release`, the line's pin does not apply.
-Api describe_api(const BuildOptions& options, int major, bool any_release);
+/// Scans the headers and compiles nothing. A toolkit named in the options need not fit the line's pin.
+Api describe_api(const BuildOptions& options, int major);
 
 /// The text of a saved description, with one declaration on each line.
 std::string write_apis(const std::vector<Api>& apis);

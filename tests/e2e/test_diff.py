@@ -83,6 +83,9 @@ def test_two_toolkits_of_one_major(monorepo):
     result = monorepo.json("-C", "core", "diff", "--toolkit", toolkit("12.2"), "--toolkit", toolkit("12.9"))
     assert [result["comparisons"][0][side]["toolkit_version"] for side in ("before", "after")] == ["12.2", "12.9"]
     assert changes_in(result)["cudaMemcpyBatchAsync", "added"]["breaks"] == []
+    monorepo.run("-C", "core", "diff", "--save", "api.json", "--cuda", 12)
+    monorepo.env |= {"CUDA_PATH": str(toolkit("12.2")), "CUDA_HOME": monorepo.env.pop("ORCHESTRATE_CUDA12_HOME")}
+    assert changes_in(monorepo.json("-C", "core", "diff", "--against", "api.json")) == {}
     assert "compares two things" in monorepo.fails("-C", "core", "diff", "--cuda", 12, status=2)
 
 

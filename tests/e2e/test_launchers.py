@@ -11,7 +11,7 @@ import pytest
 from harness import conda_program, need, script, tree
 from provisions import ORCHESTRATE
 
-COMPILES = 13
+COMPILES = 15
 
 
 def free_port():
