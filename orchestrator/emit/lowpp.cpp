@@ -2,6 +2,7 @@
 #include "emit/definitions.hpp"
 #include "emit/emit.hpp"
 #include "emit/python.hpp"
+#include "support/error.hpp"
 #include "support/quote.hpp"
 
 #include <fmt/core.h>
@@ -10,6 +11,15 @@ namespace orchestrate::emit {
 namespace {
 
 using model::Role;
+
+/// The tables hold sizes and lengths in 32 bits.
+uint32_t table_size(int64_t size, const std::string& declaration) {
+  if (size > UINT32_MAX) {
+    throw Error("{} has a size or length of {}, past the limit of {}; leave it out with `skip` in the recipe",
+                declaration, size, UINT32_MAX);
+  }
+  return static_cast<uint32_t>(size);
+}
 
 class LowppWriter {
 public:
@@ -80,7 +90,7 @@ private:
     exports_[definition.name] = library_.functions.size() + definitions_.size();
     const model::Record* record = definition.record;
     definitions_.add(tables::Definition{module_.strings.add(definition.name), module_.strings.add(definition.source),
-                                        static_cast<uint32_t>(record ? record->declaration.size : 0),
+                                        record ? table_size(record->declaration.size, record->declaration.name) : 0,
                                         static_cast<uint32_t>(record ? record->declaration.alignment : 0),
                                         record ? add_initializer(*record) : 0});
   }
@@ -121,7 +131,8 @@ private:
       rows.push_back({name, parameter.role, parameter.value.scalar, parameter.flags,
                       static_cast<int8_t>(parameter.count), static_cast<int8_t>(parameter.written),
                       static_cast<int8_t>(parameter.key), 0, index_of(parameter.value.type),
-                      static_cast<uint32_t>(sized ? parameter.unit : 1), static_cast<uint32_t>(extent)});
+                      sized ? table_size(parameter.unit, function.declaration.name) : 1,
+                      table_size(extent, function.declaration.name)});
     }
     const std::span<const tables::Parameter> run = rows;
     const auto [entry, added] = parameter_runs_.try_emplace(

@@ -5,7 +5,7 @@ import resource
 import subprocess
 
 import pytest
-from harness import TINY_MANIFEST
+from harness import TINY_HEADER, TINY_MANIFEST
 from provisions import ROOT
 
 
@@ -66,6 +66,20 @@ def test_a_header_past_a_limit(tiny, name):
     header, complaint = HEADERS[name]
     tiny.write("include/alpha.h", header)
     assert complaint in refusal(tiny, 1, 1024, 60)
+
+
+@pytest.mark.parametrize(
+    ("header", "kind"),
+    [
+        ("typedef struct { char bytes[1L << 32]; } alphaHuge;", "struct"),
+        ("int alphaHuge(const int values[1L << 32]);", "function"),
+    ],
+)
+def test_a_size_past_32_bits_is_refused_until_it_is_skipped(tiny, header, kind):
+    tiny.write("include/alpha.h", f"{TINY_HEADER}\n{header}\n")
+    assert "alphaHuge has a size or length of 4294967296, past the limit of 4294967295" in tiny.fails("build")
+    tiny.write("pyproject.toml", f'{TINY_MANIFEST}{kind}.alphaHuge.skip = "too large"\n')
+    assert tiny.constant("VALUE") == 1
 
 
 def test_the_scanner_has_a_time_limit(tiny):
