@@ -80,7 +80,7 @@ Pair describe_two_toolkits(const BuildOptions& options, int major) {
   return {on(options.toolkits[0]), on(options.toolkits[1])};
 }
 
-/// With no major named, two toolkits are taken to be of the first one's.
+/// The major of the toolkit at `root`, or `fallback` if there is none.
 int major_of(Observer& observer, const std::string& root, int fallback) {
   const auto found = inspect_toolkit_root(observer, fs::absolute(root));
   return found.empty() ? fallback : found[0].major;

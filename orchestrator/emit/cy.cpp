@@ -129,7 +129,7 @@ std::string cython_signature(const Speller& speller, const c::Function& function
 std::string cy_source(const model::Library& library) {
   Module module(library);
   const Speller speller(library);
-  // Here, since this layer has the least else to compile, and no annotation changes it.
+  // Here, since this layer has the least else to compile, and few recipe edits change it.
   add_layout_checks(library, module);
   std::string code;
   Strings failures;

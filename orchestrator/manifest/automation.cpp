@@ -27,7 +27,7 @@ void read_word(TableReader& reader, const std::string& key, const std::string& p
   Strings words = {into};
   read_words(reader, key, pattern, example, words);
   if (words.size() > 1) {
-    reader.optional(key)->string();
+    reader.optional(key)->string(); // Refuses the list, and says where it is.
   }
   into = words[0];
 }

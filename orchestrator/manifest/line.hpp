@@ -20,7 +20,7 @@ struct Line {
   std::string text() const;
 };
 
-/// Reads any of those forms. Nothing unless it allows some release of exactly one major.
+/// Reads any of those forms. A range is cut to the major of its lower bound. Nothing if no release is left.
 std::optional<Line> parse_line(std::string_view text);
 
 } // namespace orchestrate
