@@ -3,7 +3,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${ORC
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     ${PROJECT_SOURCE_DIR}/bindings/* ${PROJECT_SOURCE_DIR}/stubs/* package/scripts/* lines/*.py lines/*.in)
+     ${PROJECT_SOURCE_DIR}/bindings/* ${PROJECT_SOURCE_DIR}/stubs/* dist/scripts/* ci/*.py ci/*.in)
 list(FILTER resources INCLUDE REGEX "\\.(h|cpp|in|pxd|py|pyi|toml)$")
 list(TRANSFORM resources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE resource_paths)
 add_custom_command(
@@ -13,32 +13,55 @@ add_custom_command(
   DEPENDS ${resource_paths} ${PROJECT_SOURCE_DIR}/cmake/EmbedResources.cmake
   VERBATIM)
 
-file(GLOB stage_sources CONFIGURE_DEPENDS
-     support/*.cpp support/os/*.cpp manifest/*.cpp toolchain/*.cpp model/*.cpp emit/*.cpp
-     graph/*.cpp execute/*.cpp package/*.cpp lines/*.cpp)
-add_library(stages STATIC ${stage_sources} scan/declarations.cpp scan/serialization.cpp resources.cpp)
-target_include_directories(stages PUBLIC . ${PROJECT_SOURCE_DIR}/bindings/include)
-target_include_directories(stages SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${TOMLPLUSPLUS_INCLUDE_DIR})
-target_compile_definitions(stages PUBLIC ORCHESTRATE_VERSION="${PROJECT_VERSION}"
-                                         ORCHESTRATE_CLANG_HEADERS="${LIBCLANG_BUILTIN_HEADERS}")
-target_link_libraries(stages PUBLIC fmt::fmt spdlog::spdlog nlohmann_json::nlohmann_json Threads::Threads)
-target_precompile_headers(stages PRIVATE <algorithm> <filesystem> <functional> <map> <mutex> <set>
-                                         <fmt/core.h> <nlohmann/json.hpp>)
+# What every source is compiled with. The precompiled header serves only sources with the same settings.
+add_library(common INTERFACE)
+target_include_directories(common INTERFACE ${PROJECT_SOURCE_DIR}/bindings/include)
+target_compile_definitions(common INTERFACE ORCHESTRATE_VERSION="${PROJECT_VERSION}"
+                                            ORCHESTRATE_CLANG_HEADERS="${LIBCLANG_BUILTIN_HEADERS}")
+target_link_libraries(common INTERFACE fmt::fmt spdlog::spdlog nlohmann_json::nlohmann_json Threads::Threads)
+
+file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
+add_library(precompiled OBJECT ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
+target_link_libraries(precompiled PRIVATE common)
+target_precompile_headers(precompiled PRIVATE <algorithm> <filesystem> <functional> <map> <mutex> <set>
+                                              <fmt/core.h> <nlohmann/json.hpp>)
+
+add_part(support)
+add_part(engine USES support)
+add_part(manifest USES support engine)
+add_part(toolchain USES support engine manifest)
+add_part(bindgen/model USES support manifest)
+add_part(bindgen/scan USES support bindgen/model)
+add_part(bindgen/surface USES support manifest bindgen/model)
+add_part(bindgen/emit USES support manifest bindgen/model bindgen/surface)
+add_part(bindgen/propose USES support manifest bindgen/model bindgen/surface)
+add_part(rules USES support engine manifest toolchain bindgen/model bindgen/surface bindgen/emit)
+add_part(build USES support engine manifest toolchain rules)
+add_part(dist USES support engine manifest toolchain rules build)
+add_part(api_diff USES support engine manifest toolchain rules build)
+add_part(ci USES support engine manifest toolchain rules build)
+add_part(cli USES support engine manifest toolchain bindgen/model bindgen/surface bindgen/propose rules build dist
+                  api_diff ci)
+
+target_sources(support PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/resources.cpp)
+target_include_directories(support SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_include_directories(manifest SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
+target_include_directories(bindgen_scan SYSTEM PUBLIC ${LIBCLANG_INCLUDE_DIR})
+target_link_libraries(bindgen_scan PUBLIC ${LIBCLANG_LIBRARY})
 # The tool waits on compilers, so -O1 serves everywhere but in hashing.
 set_source_files_properties(support/digest.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
+# These stay apart so that an edit elsewhere does not compile their large contents again.
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/resources.cpp manifest/toml.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-add_library(scanner STATIC scan/clang.cpp scan/macros.cpp scan/scanner.cpp scan/types.cpp)
-target_include_directories(scanner SYSTEM PUBLIC ${LIBCLANG_INCLUDE_DIR})
-target_link_libraries(scanner PUBLIC stages ${LIBCLANG_LIBRARY})
-target_precompile_headers(scanner REUSE_FROM stages)
+add_executable(orchestrate-scan bindgen/scan/main.cpp)
+use_parts(orchestrate-scan support bindgen/model bindgen/scan)
+target_precompile_headers(orchestrate-scan REUSE_FROM precompiled)
 
-add_executable(orchestrate-scan scan/main.cpp)
-target_link_libraries(orchestrate-scan PRIVATE scanner)
-
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(orchestrate ${cli_sources})
-target_link_libraries(orchestrate PRIVATE stages CLI11::CLI11)
-target_precompile_headers(orchestrate REUSE_FROM stages)
+add_executable(orchestrate cli/main.cpp)
+use_parts(orchestrate support engine manifest toolchain rules build cli)
+target_link_libraries(orchestrate PRIVATE CLI11::CLI11)
+target_precompile_headers(orchestrate REUSE_FROM precompiled)
 
 if(SKBUILD)
   # An old-style RPATH also serves the libraries' own dependencies. The folder ends in `lib`, since

@@ -66,7 +66,7 @@ bool Call::supply(int i) {
     argument.value.pointer = nullptr;
     slots_[i].pointer = &argument.value;
   } else if (parameter.role == Role::output && parameter.scalar != Scalar::record) {
-    return (slots_[i].pointer = scratch_.allocate(parameter.extent, parameter.unit)) != nullptr;
+    return (slots_[i].pointer = scratch_.allocate(parameter.length, parameter.unit)) != nullptr;
   } else if (parameter.role == Role::output) {
     argument.made = scratch_.keep(module_.new_structs(parameter.type, 1));
     if (!argument.made) {
@@ -98,7 +98,7 @@ bool Call::convert(int i) {
   case Role::callback:
     if (object != Py_None && !is_integer_like(object)) {
       PyObject* const closure =
-          scratch_.keep(call_helper("_interop", "callback", "(Os)", object, module_.text(parameter.extent)));
+          scratch_.keep(call_helper("_interop", "callback", "(Os)", object, module_.text(parameter.callback)));
       return closure && to_scalar(closure, Scalar::address, slot);
     }
     return to_scalar(object, Scalar::address, slot);

@@ -76,7 +76,7 @@ inline PyObject* Call::run(PyObject* const* arguments, Py_ssize_t count, PyObjec
     const Parameter& parameter = parameters_[i];
     Argument& argument = arguments_[i];
     argument.size = unknown_size;
-    if (!argument.given && parameter.role == Role::output && parameter.scalar != Scalar::record && !parameter.extent) {
+    if (!argument.given && parameter.role == Role::output && parameter.scalar != Scalar::record && !parameter.length) {
       argument.value.integer = 0;
       slots_[i].pointer = &argument.value;
       returned_ |= bit(i);

@@ -166,9 +166,9 @@ bool plan_parameters(const Callable& callable, DirectPlan& plan) {
       }
       const Scalar scalar = parameter.role == Role::value ? parameter.scalar : Scalar::address;
       // None has a length of zero, which a stated length must be checked against.
-      const bool takes_none = scalar == Scalar::address && parameter.count < 0 && parameter.extent == 0;
+      const bool takes_none = scalar == Scalar::address && parameter.count < 0 && parameter.length == 0;
       plan.inputs[plan.input_count++] = {i, is_tuple ? kernel_tuple : scalar, takes_none};
-    } else if (parameter.role == Role::output && parameter.scalar != Scalar::record && !parameter.extent &&
+    } else if (parameter.role == Role::output && parameter.scalar != Scalar::record && !parameter.length &&
                plan.value_count < DirectPlan::most_values) {
       plan.values[plan.value_count++] = plan_value(i, parameter.scalar, parameter.type);
     } else {

@@ -40,12 +40,12 @@ bool Call::link(int i) {
   const Parameter& parameter = parameters_[i];
   switch (parameter.role) {
   case Role::pointer:
-  case Role::array: return check_length(i, parameter.count >= 0 ? count_in(parameter.count) : parameter.extent);
+  case Role::array: return check_length(i, parameter.count >= 0 ? count_in(parameter.count) : parameter.length);
   case Role::fill: return prepare_fill(i);
   case Role::attribute: return prepare_attribute(i);
   case Role::view:
-    return count_in(parameter.count) <= parameter.extent ||
-           PyErr_Format(PyExc_ValueError, "the table has only %u rows", parameter.extent);
+    return count_in(parameter.count) <= parameter.length ||
+           PyErr_Format(PyExc_ValueError, "the table has only %u rows", parameter.length);
   default: return true;
   }
 }
@@ -69,13 +69,13 @@ bool Call::measure(int i, uint64_t& length) {
     return true;
   }
   if (parameter.flags & flag::size_call) {
-    const tables::Function& sizer = module_.table.functions[parameter.extent];
+    const tables::Function& sizer = module_.table.functions[parameter.size_function];
     Slot slots[tables::most_parameters];
     Slot result;
     memcpy(slots, slots_, sizer.parameter_count * sizeof(Slot));
     length = 0;
     slots[sizer.parameter_count - 1].pointer = &length;
-    if (!invoke(parameter.extent, slots, &result) || !module_.check_status(sizer, &result)) {
+    if (!invoke(parameter.size_function, slots, &result) || !module_.check_status(sizer, &result)) {
       return false;
     }
   } else if (count >= 0 && !omitted(i)) {
@@ -83,8 +83,8 @@ bool Call::measure(int i, uint64_t& length) {
       return require_count(count);
     }
     length = slots_[i].pointer ? arguments_[i].size / parameter.unit : 0;
-  } else if (parameter.extent > 0) {
-    length = parameter.extent;
+  } else if (parameter.length > 0) {
+    length = parameter.length;
   } else {
     query();
     length = count_in(count);

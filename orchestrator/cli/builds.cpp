@@ -1,9 +1,9 @@
 // build, run, explain, clean and gc.
 
+#include "build/build.hpp"
+#include "build/build_directory.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "package/build.hpp"
-#include "package/build_directory.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
 #include "support/os/lock.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "package/build.hpp"
+#include "build/build.hpp"
 
 namespace orchestrate::cli {
 

@@ -1,9 +1,9 @@
 // diff.
 
+#include "api_diff/api.hpp"
+#include "api_diff/api_changes.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "lines/api.hpp"
-#include "lines/api_changes.hpp"
 #include "support/error.hpp"
 
 namespace orchestrate::cli {

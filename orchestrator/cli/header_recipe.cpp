@@ -1,9 +1,9 @@
 #include "cli/header_recipe.hpp"
 
-#include "cli/proposal.hpp"
-#include "lines/mentions.hpp"
-#include "model/model.hpp"
-#include "package/describe.hpp"
+#include "bindgen/propose/proposal.hpp"
+#include "bindgen/surface/model.hpp"
+#include "build/describe.hpp"
+#include "rules/mentions.hpp"
 #include "support/log.hpp"
 #include "support/quote.hpp"
 

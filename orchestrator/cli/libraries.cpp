@@ -1,9 +1,9 @@
 // coverage and stub.
 
+#include "build/describe.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "graph/bindings.hpp"
-#include "package/describe.hpp"
+#include "rules/bindings.hpp"
 #include "support/error.hpp"
 
 namespace orchestrate::cli {

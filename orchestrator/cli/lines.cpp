@@ -1,12 +1,12 @@
 // plan, check and ci.
 
+#include "ci/check.hpp"
+#include "ci/history.hpp"
+#include "ci/plan.hpp"
+#include "ci/steps.hpp"
+#include "ci/workflow.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "lines/check.hpp"
-#include "lines/history.hpp"
-#include "lines/plan.hpp"
-#include "lines/steps.hpp"
-#include "lines/workflow.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
 

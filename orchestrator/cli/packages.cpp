@@ -1,10 +1,10 @@
 // wheel, sdist, develop and verify.
 
+#include "build/requirements.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "dist/distribution.hpp"
 #include "manifest/monorepo.hpp"
-#include "package/distribution.hpp"
-#include "package/requirements.hpp"
 #include "support/error.hpp"
 
 namespace orchestrate::cli {

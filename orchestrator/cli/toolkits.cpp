@@ -1,9 +1,9 @@
 // toolkit list, toolkit install and doctor.
 
+#include "build/requirements.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "manifest/monorepo.hpp"
-#include "package/requirements.hpp"
 #include "support/error.hpp"
 #include "toolchain/discovery.hpp"
 #include "toolchain/install.hpp"

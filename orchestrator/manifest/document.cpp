@@ -127,6 +127,13 @@ std::string Node::canonical() const {
   return bytes + ")";
 }
 
+std::vector<Node> items_of(const Node* value) {
+  if (!value) {
+    return {};
+  }
+  return value->kind == Node::Kind::array ? value->children : std::vector{*value};
+}
+
 TableReader::TableReader(const Node& table) : table_(table) { table.entries(); }
 
 const Node* TableReader::optional(const std::string& key) {

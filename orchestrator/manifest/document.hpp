@@ -56,6 +56,9 @@ struct Node {
   std::string canonical() const;
 };
 
+/// The items of a list. Any other value counts as a list of one, and null as an empty one.
+std::vector<Node> items_of(const Node* value);
+
 Node parse_toml(std::string_view text, const std::string& file);
 
 /// Reads a table key by key, so that whatever is left over is a mistake.

@@ -20,6 +20,20 @@ std::string Line::text() const {
                      most_minor == any_minor ? std::to_string(major + 1) : fmt::format("{}.{}", major, most_minor + 1));
 }
 
+Strings pinned_requirements(const Strings& packages, const Line& line) {
+  Strings requirements;
+  Strings extras;
+  for (const auto& package : packages) {
+    const bool is_extra = package.starts_with("cuda-toolkit[") && package.ends_with(']');
+    append_unique(is_extra ? extras : requirements, is_extra ? split(package, "[]")[1] : package);
+  }
+  if (!extras.empty()) {
+    requirements.push_back(fmt::format("cuda-toolkit[{}]{}", join(extras, ","),
+                                       line.is_range() ? line.text() : "==" + line.text() + ".*"));
+  }
+  return requirements;
+}
+
 std::optional<Line> parse_line(std::string_view text) {
   int least = 0;
   int most = 100 * minors;

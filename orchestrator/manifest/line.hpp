@@ -1,7 +1,8 @@
 #pragma once
 
+#include "support/text.hpp"
+
 #include <optional>
-#include <string>
 
 namespace orchestrate {
 
@@ -22,5 +23,8 @@ struct Line {
 
 /// Reads any of those forms. A range is cut to the major of its lower bound. Nothing if no release is left.
 std::optional<Line> parse_line(std::string_view text);
+
+/// Joins the `cuda-toolkit[...]` entries into one with a version, which pip resolves at once.
+Strings pinned_requirements(const Strings& packages, const Line& line);
 
 } // namespace orchestrate

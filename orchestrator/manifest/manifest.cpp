@@ -72,10 +72,6 @@ std::string read_package(const Node& value) {
   return value.text;
 }
 
-std::vector<Node> items_of(const Node* value) {
-  return !value ? std::vector<Node>() : value->kind == Node::Kind::array ? value->children : std::vector{*value};
-}
-
 void read_lines(const Node& value, Manifest& manifest) {
   manifest.majors.clear();
   for (const auto& item : items_of(&value)) {

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "engine/observer.hpp"
 #include "manifest/automation.hpp"
 #include "manifest/extension.hpp"
 #include "manifest/line.hpp"
 #include "manifest/recipe.hpp"
-#include "support/observer.hpp"
 
 #include <map>
 

@@ -216,6 +216,11 @@ void read_loading(TableReader& reader, Recipe& recipe) {
   recipe.preload = reader.strings("preload");
   recipe.from_driver = reader.boolean("from-driver", false);
   recipe.soname_hides_major = reader.boolean("soname-hides-major", false);
+  recipe.wheel_folder = reader.string("wheel-folder");
+  recipe.supported_version_function = reader.identifier("supported-version-function");
+  for (const Node& major : items_of(reader.optional("known-majors"))) {
+    recipe.known_majors.push_back(static_cast<int>(major.integer(12, 99)));
+  }
   recipe.symbols = reader.strings("symbols");
   read_pair(reader, "proc-address", "function", recipe.proc_address_function, "typedefs", recipe.proc_address_typedefs);
   read_pair(reader, "variant", "define", recipe.variant_define, "variable", recipe.variant_variable);
@@ -265,7 +270,7 @@ Recipe read_recipe(const Node& table) {
   recipe.addresses = reader.strings("addresses");
   if (const Node* infer = reader.optional("infer")) {
     recipe.infer = infer->strings();
-    for (const auto& item : infer->kind == Node::Kind::array ? infer->children : std::vector{*infer}) {
+    for (const auto& item : items_of(infer)) {
       item.choice({"handles", "enums", "sizes", "numbers", "strings", "structs"});
     }
   }

@@ -116,6 +116,11 @@ struct Recipe {
   std::string variant_variable;
   Strings conda_packages;
   Strings pip_packages;
+  /// Empty where the library lies in the usual folder of NVIDIA's wheels.
+  std::string wheel_folder;
+  /// Empty where the recipe does not say, and so serves any major.
+  std::vector<int> known_majors;
+  std::string supported_version_function;
 
   Strings prefixes;
   StringPairs words;

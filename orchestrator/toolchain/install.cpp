@@ -66,20 +66,6 @@ Strings pip_requirements(int major, const std::vector<Recipe>& libraries, bool w
   return requirements;
 }
 
-Strings pinned_requirements(const Strings& packages, const Line& line) {
-  Strings requirements;
-  Strings extras;
-  for (const auto& package : packages) {
-    const bool is_extra = package.starts_with("cuda-toolkit[") && package.ends_with(']');
-    append_unique(is_extra ? extras : requirements, is_extra ? split(package, "[]")[1] : package);
-  }
-  if (!extras.empty()) {
-    requirements.push_back(fmt::format("cuda-toolkit[{}]{}", join(extras, ","),
-                                       line.is_range() ? line.text() : "==" + line.text() + ".*"));
-  }
-  return requirements;
-}
-
 fs::path install_toolkit(Observer& observer, const InstallRequest& request) {
   const std::string major = std::to_string(request.line.major);
   const std::string conda = request.via == "pip" ? "" : find_conda(observer);

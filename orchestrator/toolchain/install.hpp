@@ -19,9 +19,6 @@ struct InstallRequest {
 /// Requirements for the headers that every binding needs, and for `libraries`.
 Strings pip_requirements(int major, const std::vector<Recipe>& libraries, bool with_nvcc);
 
-/// Joins the `cuda-toolkit[...]` entries into one with a version, which pip resolves at once.
-Strings pinned_requirements(const Strings& packages, const Line& line);
-
 /// Fetches a toolkit into the per-user folder and returns its root. What an earlier call installed
 /// there stays, and the old toolkit serves until the new one is whole.
 fs::path install_toolkit(Observer& observer, const InstallRequest& request);

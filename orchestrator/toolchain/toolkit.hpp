@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/observer.hpp"
+#include "engine/observer.hpp"
 
 namespace orchestrate {
 

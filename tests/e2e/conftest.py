@@ -5,8 +5,8 @@ import subprocess
 import sys
 
 import pytest
-from harness import Environment, Project, need
-from provisions import ORCHESTRATE, ROOT, TOOLKITS, libraries_of, major_of, toolkit
+from harness import Environment, Project, copy_checkout, need
+from provisions import ORCHESTRATE, TOOLKITS, libraries_of, major_of, toolkit
 
 
 @pytest.fixture(scope="session")
@@ -42,7 +42,7 @@ def tool_wheel(shared):
 
     def make():
         source = Project(shared / "tool-source", shared / "warm")
-        shutil.copytree(ROOT, source.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("build", ".*"))
+        copy_checkout(source.root)
         source.commit()
         # Unoptimised, since only the packaging is in question.
         command = [

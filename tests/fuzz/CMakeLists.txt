@@ -6,8 +6,8 @@ set(CMAKE_CXX_STANDARD 20)
 find_package(fmt REQUIRED)
 
 set(driver ${PROJECT_SOURCE_DIR}/../../orchestrator)
-set(sources execute/reads graph/graph lines/mentions manifest/line model/comments support/depfile support/digest
-            support/observer support/os/files support/os/process support/quote support/text)
+set(sources engine/reads engine/graph rules/mentions manifest/line bindgen/surface/comments support/depfile support/digest
+            engine/observer support/os/files support/os/process support/quote support/text)
 list(TRANSFORM sources REPLACE ".+" "${driver}/\\0.cpp")
 add_executable(parsers parsers.cpp ${sources})
 target_include_directories(parsers PRIVATE ${driver} ${driver}/../bindings/include)

@@ -1,10 +1,10 @@
 // Properties of the parsers that this project wrote itself. tests/fuzz/run fuzzes them, and the unit
 // tests replay the inputs in found/. An input's first byte picks the parser.
 
-#include "execute/reads.hpp"
-#include "lines/mentions.hpp"
+#include "bindgen/surface/comments.hpp"
+#include "engine/reads.hpp"
 #include "manifest/line.hpp"
-#include "model/comments.hpp"
+#include "rules/mentions.hpp"
 #include "support/depfile.hpp"
 #include "support/error.hpp"
 

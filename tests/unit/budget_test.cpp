@@ -1,4 +1,4 @@
-#include "execute/budget.hpp"
+#include "engine/budget.hpp"
 
 #include <gtest/gtest.h>
 

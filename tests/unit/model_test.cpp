@@ -1,6 +1,6 @@
+#include "bindgen/surface/comments.hpp"
+#include "bindgen/surface/naming.hpp"
 #include "manifest/manifest.hpp"
-#include "model/comments.hpp"
-#include "model/naming.hpp"
 
 #include <gtest/gtest.h>
 

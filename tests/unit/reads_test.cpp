@@ -1,4 +1,4 @@
-#include "execute/reads.hpp"
+#include "engine/reads.hpp"
 #include "support/depfile.hpp"
 
 #include <gtest/gtest.h>

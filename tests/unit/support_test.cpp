@@ -1,5 +1,5 @@
+#include "engine/observer.hpp"
 #include "support/error.hpp"
-#include "support/observer.hpp"
 #include "support/os/capacity.hpp"
 #include "support/quote.hpp"
 

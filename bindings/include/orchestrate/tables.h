@@ -57,7 +57,7 @@ inline constexpr uint8_t writable = 4;
 inline constexpr uint8_t nullable = 8;
 /// A fill of characters that is returned as `str`.
 inline constexpr uint8_t as_text = 16;
-/// A fill whose `extent` is the index of the function that tells its size.
+/// A fill whose size comes from `size_function`.
 inline constexpr uint8_t size_call = 32;
 /// A fill that is returned as `bytes`, not as a list; or an attribute whose size counts bytes.
 inline constexpr uint8_t as_bytes = 64;
@@ -77,8 +77,15 @@ struct Parameter {
   int32_t type;
   /// The bytes in one element.
   uint32_t unit;
-  /// A stated length or capacity. For a callback, the Text of its description.
-  uint32_t extent;
+  /// No parameter needs two of these, so they share their bytes.
+  union {
+    /// For Role::callback: its description.
+    Text callback;
+    /// With parameter_flag::size_call: the index of the function that tells the size.
+    uint32_t size_function;
+    /// For any other parameter: a stated length or capacity, or 0.
+    uint32_t length;
+  };
 };
 
 namespace function_flag {

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "bindgen/emit/cxx.hpp"
+
+/// What the cy layer's three files must agree on.
+namespace orchestrate::emit {
+
+/// What a function returns when it could not be loaded, where its type can hold that.
+inline constexpr int loading_error = -42;
+
+/// A function's name in the .pxd and among the capsules: its C name, unless Python has that as a keyword.
+std::string capsule_key(const model::Function& function);
+
+/// The type of a function as Cython writes it into a capsule's name.
+std::string cython_signature(const Speller& speller, const c::Function& function);
+
+/// A parameter's or result's type without its outermost const, which no caller can tell.
+c::Type unqualified(const c::Type& type);
+
+} // namespace orchestrate::emit

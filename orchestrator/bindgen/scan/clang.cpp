@@ -1,0 +1,122 @@
+#include "bindgen/scan/clang.hpp"
+
+#include "support/error.hpp"
+
+#include <span>
+
+namespace orchestrate::clang {
+namespace {
+
+std::string describe(CXTranslationUnit unit, CXDiagnostic diagnostic) {
+  std::string report =
+      text(clang_formatDiagnostic(diagnostic, CXDiagnostic_DisplaySourceLocation | CXDiagnostic_DisplayColumn)) + "\n";
+  CXFile file = nullptr;
+  unsigned column = 0;
+  unsigned offset = 0;
+  clang_getExpansionLocation(clang_getDiagnosticLocation(diagnostic), &file, nullptr, &column, &offset);
+  size_t size = 0;
+  if (const char* bytes = file ? clang_getFileContents(unit, file, &size) : nullptr) {
+    const std::string_view rest = std::string_view(bytes, size).substr(offset + 1 - column);
+    if (const std::string_view line = rest.substr(0, rest.find_first_of("\r\n")); line.size() < 400) {
+      report += fmt::format("  {}\n  {:>{}}\n", line, "^", column);
+    }
+  }
+  CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
+  for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(notes); ++i) {
+    report += describe(unit, clang_getDiagnosticInSet(notes, i));
+  }
+  return report;
+}
+
+} // namespace
+
+std::string text(CXString string) {
+  const char* const bytes = clang_getCString(string);
+  std::string copy = bytes ? bytes : "";
+  clang_disposeString(string);
+  return copy;
+}
+
+std::string name_of(CXCursor cursor) { return text(clang_getCursorSpelling(cursor)); }
+
+std::vector<CXCursor> children(CXCursor cursor) {
+  std::vector<CXCursor> found;
+  clang_visitChildren(
+      cursor,
+      [](CXCursor child, CXCursor, CXClientData list) {
+        static_cast<std::vector<CXCursor>*>(list)->push_back(child);
+        return CXChildVisit_Continue;
+      },
+      &found);
+  return found;
+}
+
+Position position_of(CXCursor cursor) {
+  CXFile file = nullptr;
+  unsigned line = 0;
+  clang_getExpansionLocation(clang_getCursorLocation(cursor), &file, &line, nullptr, nullptr);
+  return {text(clang_getFileName(file)), static_cast<int>(line)};
+}
+
+TranslationUnit::TranslationUnit(const std::string& name, const std::string& source, const Strings& arguments,
+                                 unsigned options)
+    : index_(clang_createIndex(0, 0), clang_disposeIndex), unit_(nullptr, clang_disposeTranslationUnit) {
+  std::vector<const char*> argv;
+  for (const auto& argument : arguments) {
+    argv.push_back(argument.c_str());
+  }
+  CXUnsavedFile file = {name.c_str(), source.data(), source.size()};
+  CXTranslationUnit parsed = nullptr;
+  const CXErrorCode code = clang_parseTranslationUnit2(index_.get(), name.c_str(), argv.data(),
+                                                       static_cast<int>(argv.size()), &file, 1, options, &parsed);
+  unit_.reset(parsed);
+  if (code != CXError_Success) {
+    throw Error("libclang {}", code == CXError_Crashed
+                                   ? "crashed on the headers, or needed more than its limit of 4 GiB; "
+                                     "look for a macro or an include that expands without end"
+                                   : "refused its arguments; check CPPFLAGS and CXXFLAGS");
+  }
+}
+
+CXCursor TranslationUnit::root() const { return clang_getTranslationUnitCursor(unit_.get()); }
+
+std::string TranslationUnit::errors() const {
+  std::string report;
+  for (unsigned i = 0; i < clang_getNumDiagnostics(unit_.get()); ++i) {
+    CXDiagnostic diagnostic = clang_getDiagnostic(unit_.get(), i);
+    if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error) {
+      report += describe(unit_.get(), diagnostic);
+    }
+    clang_disposeDiagnostic(diagnostic);
+  }
+  return report;
+}
+
+Strings TranslationUnit::included_files() const {
+  Strings files;
+  clang_getInclusions(
+      unit_.get(),
+      [](CXFile file, CXSourceLocation*, unsigned depth, CXClientData list) {
+        if (depth > 0) {
+          append_unique(*static_cast<Strings*>(list), text(clang_getFileName(file)));
+        }
+      },
+      &files);
+  return files;
+}
+
+Strings TranslationUnit::tokens(CXCursor cursor) const {
+  CXToken* raw = nullptr;
+  unsigned count = 0;
+  clang_tokenize(unit_.get(), clang_getCursorExtent(cursor), &raw, &count);
+  Strings spellings;
+  for (const CXToken& token : std::span(raw, count)) {
+    if (clang_getTokenKind(token) != CXToken_Comment) {
+      spellings.push_back(text(clang_getTokenSpelling(unit_.get(), token)));
+    }
+  }
+  clang_disposeTokens(unit_.get(), raw, count);
+  return spellings;
+}
+
+} // namespace orchestrate::clang

@@ -1,0 +1,67 @@
+// orchestrate-scan SOURCE OUTPUT DEPFILE OWN_FILE_PATTERN... -- CLANG_ARGUMENT...
+//
+// The driver runs this as a cached build step, so that it never loads LLVM itself.
+
+#include "bindgen/scan/scanner.hpp"
+#include "support/depfile.hpp"
+#include "support/error.hpp"
+#include "support/os/process.hpp"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
+
+namespace orchestrate {
+namespace {
+
+constexpr rlim_t memory_limit = rlim_t{4} << 30U;
+/// Time on the clock, which also ends a wait on a pipe, is allowed this many times as much.
+constexpr unsigned clock_allowance = 5;
+
+void limit_resources() {
+  const std::string chosen = os::variable("ORCHESTRATE_SCAN_SECONDS");
+  if (!chosen.empty() && (!is_number(chosen) || chosen.size() > 6 || std::stoul(chosen) == 0)) {
+    throw Error("ORCHESTRATE_SCAN_SECONDS is '{}'; it must be a whole number from 1 to 999999", chosen);
+  }
+  const rlim_t seconds = chosen.empty() ? 120 : std::stoul(chosen);
+  static const std::string message =
+      fmt::format("parsing the headers passed the limit of {} s of CPU time, or {} s in all; if they are truly that "
+                  "large, raise ORCHESTRATE_SCAN_SECONDS\n",
+                  seconds, seconds * clock_allowance);
+  for (const int signal : {SIGXCPU, SIGALRM}) {
+    std::signal(signal, [](int) {
+      [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
+      _exit(1);
+    });
+  }
+  const rlimit time = {seconds, seconds + 5};
+  const rlimit memory = {memory_limit, memory_limit};
+  setrlimit(RLIMIT_CPU, &time);
+  setrlimit(RLIMIT_DATA, &memory);
+  alarm(seconds * clock_allowance);
+}
+
+void scan(const Strings& arguments) {
+  const auto separator = std::ranges::find(arguments, "--");
+  if (separator == arguments.end() || separator - arguments.begin() < 3) {
+    throw Error("this program is a step of `orchestrate build`, which gives it its arguments");
+  }
+  limit_resources();
+  const Scan result = scan_headers(arguments[0], {arguments.begin() + 3, separator}, {separator + 1, arguments.end()});
+  os::write_file(arguments[1], c::serialize(result.declarations));
+  os::write_file(arguments[2], write_depfile(result.files_read));
+}
+
+} // namespace
+} // namespace orchestrate
+
+int main(int argc, char** argv) {
+  try {
+    orchestrate::scan({argv + 1, argv + argc});
+    return 0;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "{}\n", error.what());
+    return 1;
+  }
+}

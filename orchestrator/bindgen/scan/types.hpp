@@ -1,0 +1,51 @@
+#pragma once
+
+#include "bindgen/model/declarations.hpp"
+#include "bindgen/scan/clang.hpp"
+
+#include <map>
+
+namespace orchestrate {
+
+/// Turns clang's types into plain data, and collects every enum and record that they reach.
+class TypeReader {
+public:
+  /// `own_files` are patterns for the paths of the library's own headers. The first that matches
+  /// decides, and one that starts with `!` says no.
+  TypeReader(c::Declarations& into, Strings own_files) : into_(into), own_files_(std::move(own_files)) {}
+
+  /// Call for every typedef before anything is read: a tag type goes by its first typedef's name.
+  void note_typedef(CXCursor cursor);
+
+  c::TypeRef read(CXType type);
+  /// As `read`, with arrays and functions decayed to pointers.
+  c::Parameter read_parameter(CXType type);
+  c::Declaration describe(CXCursor cursor);
+  bool is_own(CXCursor cursor);
+
+private:
+  struct Name {
+    std::string name;
+    std::string spelling;
+  };
+
+  c::Type convert(CXType type);
+  Name name_tag(CXCursor declaration);
+  std::string collect_enum(CXCursor declaration);
+  std::string collect_record(CXCursor declaration);
+  void add_fields(CXType type, int64_t offset_bits, c::Record& record);
+
+  c::Declarations& into_;
+  Strings own_files_;
+  std::map<std::string, bool> own_by_file_;
+  std::map<void*, c::TypeRef> types_;
+  size_t open_reads_ = 0;
+  // These are keyed by the declaration's identity.
+  std::map<const void*, Strings> typedef_names_;
+  /// An attribute can give a typedef another alignment than its struct's.
+  std::map<const void*, CXType> first_typedefs_;
+  std::map<const void*, Name> member_names_;
+  std::map<const void*, std::string> collected_;
+};
+
+} // namespace orchestrate

@@ -1,0 +1,226 @@
+#include "build/build_directory.hpp"
+
+#include "support/error.hpp"
+#include "support/os/lock.hpp"
+
+#include <set>
+
+namespace orchestrate {
+namespace {
+
+constexpr const char* stamp_name = ".build-cuda-major";
+constexpr const char* commands_name = "compile_commands.json";
+constexpr size_t key_length = 16;
+constexpr size_t most_state_files = 64;
+
+struct Member {
+  Artifact artifact;
+  bool executable = false;
+};
+using Members = std::map<std::string, Member>;
+
+Members members_of(const Graph& graph, const Execution& execution, Observer& observer) {
+  Members members;
+  for (const auto& [path, source] : graph.published) {
+    if (const auto made = execution.artifacts.find(source); made != execution.artifacts.end()) {
+      members[path] = {made->second, path.ends_with(".so")};
+    } else {
+      const std::string file = graph.real_path(source);
+      members[path] = {{observer.digest(file), file}, observer.kind(file) == os::FileKind::executable};
+      if (members[path].artifact.digest.empty()) {
+        throw Error("cannot read {}; check its permissions", file);
+      }
+    }
+  }
+  return members;
+}
+
+/// Exactly these files with this content, apart from bytecode caches.
+bool is_intact(const fs::path& folder, const Members& members, Observer& observer) {
+  std::map<fs::path, std::set<std::string>> listings = {{folder, {BuildDirectory::marker}}};
+  for (const auto& [path, member] : members) {
+    if (observer.digest(folder / path) != member.artifact.digest) {
+      return false;
+    }
+    for (fs::path entry = folder / path; entry != folder; entry = entry.parent_path()) {
+      listings[entry.parent_path()].insert(entry.filename());
+    }
+  }
+  return std::ranges::all_of(
+      listings, [&](const auto& listing) { return std::ranges::equal(observer.list(listing.first), listing.second); });
+}
+
+void stage(const fs::path& staging, const Members& members) {
+  for (const auto& [path, member] : members) {
+    const fs::path target = staging / path;
+    // A copy, since through a link an edit here would reach the store.
+    if (!os::copy_content(member.artifact.file, target) || digest_of_file(target) != member.artifact.digest) {
+      throw InputChanged(member.artifact.file);
+    }
+    fs::permissions(target, static_cast<fs::perms>(member.executable ? 0755 : 0644));
+  }
+}
+
+std::vector<fs::path> newest_first(const fs::path& folder, const std::string& pattern,
+                                   const std::string& dated_by = ".") {
+  std::vector<std::pair<int64_t, fs::path>> dated;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    const os::FileStatus status = os::status(dated_by == "." ? entry.path() : entry.path() / dated_by);
+    if (status.kind != os::FileKind::missing && !entry.is_symlink(ignored) &&
+        matches(pattern, entry.path().filename())) {
+      dated.emplace_back(status.modified_ns, entry.path());
+    }
+  }
+  std::ranges::sort(dated, std::greater());
+  std::vector<fs::path> paths;
+  for (auto& entry : dated) {
+    paths.push_back(std::move(entry.second));
+  }
+  return paths;
+}
+
+} // namespace
+
+fs::path BuildDirectory::folder(int major, const std::string& key) const {
+  return root_ / fmt::format("cu{}", major) / key;
+}
+
+// Whoever holds the lock owns `staging`, so anything found there is a dead build's.
+os::Descriptor BuildDirectory::lock() {
+  fs::create_directories(root_);
+  os::force_directory(state_);
+  os::Descriptor held = os::lock_byte(state_ / "lock");
+  fs::remove_all(state_ / "staging");
+  return held;
+}
+
+void BuildDirectory::replace(const fs::path& target, std::string_view bytes) {
+  const auto held = lock();
+  if (target.parent_path() == state_ && fs::is_directory(target)) {
+    fs::remove_all(target);
+  }
+  os::replace_file(target, bytes, state_ / "staging");
+}
+
+std::string BuildDirectory::publish(const Graph& graph, const Execution& execution, int major, const Strings& identity,
+                                    Observer& observer) {
+  const Members members = members_of(graph, execution, observer);
+  Strings fields = identity;
+  for (const auto& [path, member] : members) {
+    append(fields, {path, member.artifact.digest, member.executable ? "x" : ""});
+  }
+  std::string key = digest_of_fields(fields).substr(0, key_length);
+  const fs::path target = folder(major, key);
+
+  const auto held = lock();
+  if (!is_intact(target, members, observer)) {
+    const fs::path staging = state_ / "staging";
+    stage(staging, members);
+    // Sharing the old marker carries its leases over.
+    std::error_code error;
+    fs::create_hard_link(target / marker, staging / marker, error);
+    if (error) {
+      os::write_file(staging / marker, "");
+    }
+    fs::create_directories(target.parent_path());
+    if (!os::exchange(staging, target)) {
+      fs::remove_all(target);
+      fs::rename(staging, target);
+    }
+    fs::remove_all(staging);
+    observer.forget(target);
+    if (!is_intact(target, members, observer)) {
+      throw InputChanged(target);
+    }
+  }
+  os::touch(target / marker);
+  return key;
+}
+
+void BuildDirectory::mark_current(int major, const std::string& key) {
+  os::touch(folder(major, key) / marker);
+  if (const std::string stamp = fmt::format("{}\n", major); os::read_file(root_ / stamp_name) != stamp) {
+    replace(root_ / stamp_name, stamp);
+  }
+  const fs::path link = root_ / commands_name;
+  const fs::path wanted = state_.filename() / fmt::format("commands-{}.json", key);
+  std::error_code not_a_link;
+  const fs::path present = fs::read_symlink(link, not_a_link);
+  // A database that another tool wrote is left alone.
+  if (present != wanted &&
+      (present.parent_path() == state_.filename() || os::link_status(link).kind == os::FileKind::missing)) {
+    const auto held = lock();
+    fs::create_symlink(wanted, state_ / "staging");
+    fs::rename(state_ / "staging", link);
+  }
+}
+
+std::string BuildDirectory::stamp() const { return trim(os::read_file(root_ / stamp_name).value_or("")); }
+
+void BuildDirectory::save_compile_commands(const std::string& key, const std::string& json, Observer& observer) {
+  const fs::path file = state_ / fmt::format("commands-{}.json", key);
+  if (os::read_file(file) != json) {
+    replace(file, json);
+  }
+  observer.kind(file);
+}
+
+Strings BuildDirectory::load_state(const std::string& name) const {
+  return decode_record(os::read_file(state_ / name).value_or("")).value_or(Strings());
+}
+
+void BuildDirectory::save_state(const std::string& name, const Strings& record) {
+  replace(state_ / name, encode_record(record));
+}
+
+Strings BuildDirectory::load_newest_state(const std::string& prefix) const {
+  const auto files = newest_first(state_, prefix + "*");
+  return files.empty() ? Strings() : load_state(files[0].filename());
+}
+
+BuildDirectory::Removal BuildDirectory::prune(size_t keep, const std::vector<int>& majors) {
+  Removal removal;
+  if (!fs::exists(state_) && newest_first(root_, "cu[0-9][0-9]").empty()) {
+    return removal;
+  }
+  const auto held = lock();
+  std::error_code ignored;
+  for (const auto& line : newest_first(root_, "cu[0-9][0-9]")) {
+    if (!majors.empty() && !contains(majors, std::stoi(line.filename().string().substr(2)))) {
+      continue;
+    }
+    const auto builds = newest_first(line, std::string(key_length, '?'), marker);
+    for (size_t i = keep; i < builds.size(); ++i) {
+      if (const auto claim = os::claim_if_unused(builds[i] / marker)) {
+        // Moving it first means that no importer can find half a build.
+        fs::rename(builds[i], state_ / "staging");
+        fs::remove_all(state_ / "staging");
+        fs::remove(state_ / fmt::format("commands-{}.json", builds[i].filename().string()), ignored);
+        removal.removed.push_back(builds[i]);
+      } else {
+        removal.in_use.push_back(builds[i]);
+      }
+    }
+    fs::remove(line, ignored); // only if it is empty
+  }
+  const auto snapshots = newest_first(state_, "snapshot-*");
+  for (size_t i = most_state_files; i < snapshots.size(); ++i) {
+    fs::remove(snapshots[i], ignored);
+  }
+  return removal;
+}
+
+void BuildDirectory::remove_state() {
+  std::error_code ignored;
+  if (fs::read_symlink(root_ / commands_name, ignored).parent_path() == state_.filename()) {
+    fs::remove(root_ / commands_name);
+  }
+  fs::remove(root_ / stamp_name, ignored);
+  fs::remove_all(state_, ignored);
+  if (!fs::is_symlink(root_)) {
+    fs::remove(root_, ignored);
+  }
+}
+
+} // namespace orchestrate

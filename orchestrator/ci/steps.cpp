@@ -1,0 +1,125 @@
+#include "ci/steps.hpp"
+
+#include "build/requirements.hpp"
+#include "ci/check.hpp"
+#include "manifest/monorepo.hpp"
+#include "support/error.hpp"
+#include "support/log.hpp"
+
+namespace orchestrate {
+namespace {
+
+void run_shown(const os::Command& command) {
+  log::info(display_command(command.argv));
+  if (const os::Outcome outcome = os::run({command.argv, command.directory, command.environment, true});
+      !outcome.succeeded()) {
+    throw Error("{}`{}` {}", outcome.err, display_command(command.argv), outcome.describe());
+  }
+}
+
+/// Runs one of the manifest's commands, if it has it, from the project's root.
+void run_own(const Manifest& project, const Strings& argv, const std::string& python, int major,
+             os::Variables environment = {}) {
+  environment["ORCHESTRATE_CUDA"] = std::to_string(major);
+  if (!argv.empty()) {
+    run_shown({with_interpreter(argv, python), project.root, environment});
+  }
+}
+
+void pip_install(const std::string& python, const Strings& options, const Strings& requirements) {
+  Strings argv = {python, "-m", "pip", "install", "--quiet"};
+  append(argv, options);
+  argv.emplace_back("--");
+  append(argv, requirements);
+  if (!requirements.empty()) {
+    run_shown({argv});
+  }
+}
+
+/// The distribution that a requirement names, in the form that compares equal.
+std::string name_in(const std::string& requirement) {
+  return join(split(lower(requirement.substr(0, requirement.find_first_of(" [(<>=!~;@"))), "-_."), "-");
+}
+
+/// What the projects need at run time, apart from each other.
+Strings outside_requirements(const std::vector<Manifest>& projects) {
+  Strings requirements;
+  for (const auto& project : projects) {
+    for (const auto& requirement : project.metadata("dependencies").children) {
+      if (std::ranges::none_of(projects, [&](const Manifest& other) {
+            return name_in(other.metadata("name").text) == name_in(requirement.string());
+          })) {
+        requirements.push_back(requirement.text);
+      }
+    }
+  }
+  return requirements;
+}
+
+} // namespace
+
+void set_up_line(const BuildOptions& options, int major) {
+  Observer before;
+  const std::vector<Manifest> projects = load_with_dependencies(before, options.root);
+  const Python python = probe_python(before, options.python);
+  Strings requirements = outside_requirements(projects);
+  for (const auto& project : projects) {
+    append(requirements, project.automation.at(major).requirements);
+  }
+  pip_install(python.executable, {}, requirements);
+  // `prepare` may write sources, so it goes before anything that looks at them.
+  for (const auto& project : projects) {
+    run_own(project, project.automation.at(major).prepare_command, python.executable, major);
+  }
+  Observer observer;
+  pip_install(python.executable, {}, python_build_requirements(observer, projects, major));
+  if (lacks_toolkit(observer, projects, major, options.toolkits, python, true)) {
+    InstallRequest request = toolkit_to_install(observer, projects, major);
+    request.python = python.executable;
+    install_toolkit(observer, request);
+  }
+}
+
+void test_line(BuildOptions options, int major, bool on_gpu) {
+  Observer observer;
+  const Manifest project = load_manifest(observer, options.root);
+  const Automation& automation = project.automation.at(major);
+  const Strings& command = on_gpu ? automation.gpu_test_command : automation.test_command;
+  if (command.empty()) {
+    log::warning(fmt::format("nothing was tested for CUDA {}: [tool.orchestrate.ci] has no `{}`", major,
+                             on_gpu ? "gpu-test" : "test"));
+    return;
+  }
+  options.cuda = {std::to_string(major)};
+  Trace trace;
+  const Built built = build_project(options, trace).front();
+  const auto leases = built.take_leases();
+  run_own(project, command, built.python, major, environment_for(built, project, project.root));
+}
+
+void test_wheel(const BuildOptions& options, int major, const fs::path& folder) {
+  Observer observer;
+  const std::vector<Manifest> projects = load_with_dependencies(observer, options.root);
+  const std::string python = probe_python(observer, options.python).executable;
+  const Automation& automation = projects.back().automation.at(major);
+  Strings names;
+  Strings requirements = automation.requirements;
+  for (const auto& project : projects) {
+    names.push_back(fmt::format("{}-cu{}", project.metadata("name").text, major));
+    requirements.push_back(fmt::format("{}[cu{}]", names.back(), major));
+  }
+  // First the very files, so that no index can answer for them; then what they need.
+  pip_install(python, {"--no-index", "--no-deps", "--force-reinstall", "--find-links", fs::absolute(folder)}, names);
+  pip_install(python, {}, requirements);
+
+  Strings problems;
+  for (const auto& problem : import_installed(projects.back(), major, python, names.back()).problems) {
+    problems.push_back(problem.module + ": " + problem.text);
+  }
+  if (!problems.empty()) {
+    throw Error("the wheel of {} is broken:\n  {}", names.back(), join(problems, "\n  "));
+  }
+  run_own(projects.back(), automation.test_command, python, major, {{"PYTHONSAFEPATH", "1"}});
+}
+
+} // namespace orchestrate

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "build/build.hpp"
+
+/// Wheels, editables and sdists. The scripts in package/scripts write the archives and metadata.
+namespace orchestrate {
+
+enum class Distribution { wheel, editable, metadata, sdist };
+
+struct DistributionRequest {
+  Distribution kind = Distribution::wheel;
+  fs::path output;
+  /// Name the distribution `<name>-cu<major>`.
+  bool suffix = false;
+};
+
+struct MadeDistribution {
+  std::string path;
+  /// Empty for the kinds that need no toolkit.
+  std::vector<Built> builds;
+};
+
+MadeDistribution make_distribution(BuildOptions options, const DistributionRequest& request);
+
+/// One line for each thing that is wrong with a wheel.
+Strings verify_wheel(const fs::path& wheel, const std::string& python);
+
+} // namespace orchestrate

@@ -1,0 +1,27 @@
+#include "engine/budget.hpp"
+
+namespace orchestrate {
+
+Budget::Share::Share(Budget& budget, const Action& action) : budget_(budget) {
+  const auto fits = [&](unsigned threads) {
+    return budget.threads_used_ + threads <= budget.jobs_ &&
+           budget.memory_used_mib_ + threads * action.memory_per_thread_mib <= budget.memory_mib_;
+  };
+  std::unique_lock lock(budget.mutex_);
+  budget.released_.wait(lock, [&] { return budget.threads_used_ == 0 || fits(1); });
+  while (budget.allows_threads_ && threads_ < action.most_threads && fits(threads_ + 1)) {
+    ++threads_;
+  }
+  memory_mib_ = threads_ * action.memory_per_thread_mib;
+  budget.threads_used_ += threads_;
+  budget.memory_used_mib_ += memory_mib_;
+}
+
+Budget::Share::~Share() {
+  const std::scoped_lock lock(budget_.mutex_);
+  budget_.threads_used_ -= threads_;
+  budget_.memory_used_mib_ -= memory_mib_;
+  budget_.released_.notify_all();
+}
+
+} // namespace orchestrate
