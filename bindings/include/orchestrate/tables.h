@@ -12,23 +12,31 @@ using Text = uint32_t;
 
 inline constexpr int most_parameters = 64;
 
+/// The ways to store a C value. This is the one statement of their order, which gives the numbers in
+/// generated tables. A row is the enumerator, the name in generated Python and JSON, and the format
+/// for Python's `struct`, `memoryview` and NumPy.
+#define ORCHESTRATE_SCALARS(X)                                                                                         \
+  X(none, "none", "")                                                                                                  \
+  X(boolean, "bool", "?")                                                                                              \
+  X(int8, "int8", "b")                                                                                                 \
+  X(uint8, "uint8", "B")                                                                                               \
+  X(int16, "int16", "h")                                                                                               \
+  X(uint16, "uint16", "H")                                                                                             \
+  X(int32, "int32", "i")                                                                                               \
+  X(uint32, "uint32", "I")                                                                                             \
+  X(int64, "int64", "q")                                                                                               \
+  X(uint64, "uint64", "Q")                                                                                             \
+  X(float32, "float32", "f")                                                                                           \
+  X(float64, "float64", "d")                                                                                           \
+  X(address, "intp", "Q")                                                                                              \
+  X(string, "string", "Q")                                                                                             \
+  X(record, "record", "")
+
 /// How a C value is stored. Enums are integers that also name a definition.
 enum class Scalar : uint8_t {
-  none,
-  boolean,
-  int8,
-  uint8,
-  int16,
-  uint16,
-  int32,
-  uint32,
-  int64,
-  uint64,
-  float32,
-  float64,
-  address,
-  string,
-  record,
+#define ORCHESTRATE_ENUMERATOR(enumerator, name, format) enumerator,
+  ORCHESTRATE_SCALARS(ORCHESTRATE_ENUMERATOR)
+#undef ORCHESTRATE_ENUMERATOR
 };
 
 /// How a parameter is converted. Except for `value` and `record`, its Scalar is the pointee's.
