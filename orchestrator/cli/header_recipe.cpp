@@ -1,7 +1,7 @@
 #include "cli/header_recipe.hpp"
 
 #include "bindgen/propose/proposal.hpp"
-#include "bindgen/surface/model.hpp"
+#include "bindgen/surface/name_clash.hpp"
 #include "build/describe.hpp"
 #include "rules/mentions.hpp"
 #include "support/log.hpp"
@@ -124,7 +124,7 @@ std::string header_recipe(const Arguments& arguments, const fs::path& root, cons
       try {
         return std::pair(
             keys, describe(arguments, parse_manifest(manifest_text + opening + "soname = \"-\"\n" + keys, root), name));
-      } catch (const model::NameClash& clash) {
+      } catch (const surface::NameClash& clash) {
         // A rule that settles nothing, as when two declarations share a C name, would be tried for ever.
         if (std::exchange(renames[clash.section][clash.c_name], clash.name + "_").size() > clash.name.size()) {
           throw;

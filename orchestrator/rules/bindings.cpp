@@ -1,8 +1,7 @@
 #include "rules/bindings.hpp"
 
-#include "bindgen/emit/emit.hpp"
+#include "bindgen/emit/generate.hpp"
 #include "support/error.hpp"
-#include "support/parallel.hpp"
 
 namespace orchestrate {
 namespace {
@@ -104,11 +103,9 @@ std::string add_scan(Planner& planner, const Recipe& recipe, const std::string& 
   return output;
 }
 
-using Emitter = std::function<std::string(const model::Library&)>;
-
 /// Scans a library, and adds the action that writes each of `files` from its model.
 void add_generator(Planner& planner, const Recipe& recipe, const std::string& verb,
-                   const std::map<std::string, Emitter>& files, const std::string& package = "") {
+                   const std::map<std::string, emit::File>& files, const std::string& package = "") {
   Action action = {
       verb + " " + recipe.name, planner.host.generator_identity, {add_scan(planner, recipe, recipe.name)}, {}};
   if (!recipe.variant_define.empty()) {
@@ -122,19 +119,22 @@ void add_generator(Planner& planner, const Recipe& recipe, const std::string& ve
     action.outputs.push_back(file.first);
   }
   action.most_threads = static_cast<unsigned>(files.size());
-  action.function = [recipe, files, scans = action.inputs, major = planner.toolkit.major](const Files& inputs,
-                                                                                          unsigned threads) {
-    const auto variant = scans.size() > 1 ? std::optional(c::deserialize(inputs.at(scans[1]))) : std::nullopt;
-    const model::Library library =
-        model::build(recipe, major, c::deserialize(inputs.at(scans[0])), variant ? &*variant : nullptr);
+  action.function = [recipe, files, package, scans = action.inputs, major = planner.toolkit.major](const Files& inputs,
+                                                                                                   unsigned threads) {
+    emit::Request request = {
+        .recipe = recipe, .cuda_major = major, .package = package, .scan = inputs.at(scans[0]), .threads = threads};
+    if (scans.size() > 1) {
+      request.variant_scan = inputs.at(scans[1]);
+    }
+    std::vector<emit::File> kinds;
+    for (const auto& file : files) {
+      kinds.push_back(file.second);
+    }
+    Strings texts = emit::generate(request, kinds);
     Files outputs;
     for (const auto& file : files) {
-      outputs[file.first];
+      outputs.emplace(file.first, std::move(texts[outputs.size()]));
     }
-    for_each_index(files.size(), threads, [&](size_t index) {
-      const auto& [path, emitter] = *std::next(files.begin(), static_cast<ptrdiff_t>(index));
-      outputs.at(path) = emitter(library);
-    });
     return outputs;
   };
   planner.graph.actions.push_back(std::move(action));
@@ -181,16 +181,14 @@ void plan_library(Planner& planner, const Recipe& recipe) {
           recipe.location.describe(fmt::format("no C name can start with the prefix '{}'", prefix)));
     }
   }
-  const std::map<std::string, Emitter> files = {
-      {fmt::format("generated/_internal/{}.cpp", name), emit::loader_source},
-      {fmt::format("generated/cy{}.cpp", name), emit::cy_source},
-      {fmt::format("generated/{}.cpp", name), emit::lowpp_source},
-      {planner.in_package(fmt::format("cy{}.pxd", name)), emit::cy_declarations},
-      {planner.in_package(fmt::format("cy{}.h", name)),
-       [package](const auto& library) { return emit::cy_header(library, package); }},
-      {planner.in_package(fmt::format("{}_pybind11.h", name)),
-       [package](const auto& library) { return emit::pybind11_header(library, package); }},
-      {planner.in_package(fmt::format("{}.pyi", name)), emit::lowpp_stub},
+  const std::map<std::string, emit::File> files = {
+      {fmt::format("generated/_internal/{}.cpp", name), emit::File::loader_source},
+      {fmt::format("generated/cy{}.cpp", name), emit::File::cy_source},
+      {fmt::format("generated/{}.cpp", name), emit::File::lowpp_source},
+      {planner.in_package(fmt::format("cy{}.pxd", name)), emit::File::cy_declarations},
+      {planner.in_package(fmt::format("cy{}.h", name)), emit::File::cy_header},
+      {planner.in_package(fmt::format("{}_pybind11.h", name)), emit::File::pybind11_header},
+      {planner.in_package(fmt::format("{}.pyi", name)), emit::File::lowpp_stub},
   };
   add_generator(planner, recipe, "generate", files, package);
   for (const auto& file : files) {
@@ -255,7 +253,7 @@ void plan_stand_ins(Planner& planner) {
   planner.add_resources("stubs/", "stand-ins/");
   for (const auto& recipe : planner.libraries()) {
     const std::string source = fmt::format("generated/stand-ins/{}.cpp", recipe.name);
-    add_generator(planner, recipe, "generate stand-in", {{source, emit::stand_in_source}});
+    add_generator(planner, recipe, "generate stand-in", {{source, emit::File::stand_in_source}});
     Strings flags = {"-std=c++17", "-w", "-fno-exceptions", "-Istand-ins"};
     append(flags, header_flags(planner, {&recipe, 1}));
     const std::string label = "stand-in " + recipe.name;
@@ -273,7 +271,7 @@ std::string description_path(const std::string& library) { return fmt::format("d
 
 void plan_descriptions(Planner& planner) {
   for (const auto& recipe : planner.libraries()) {
-    add_generator(planner, recipe, "describe", {{description_path(recipe.name), emit::description}});
+    add_generator(planner, recipe, "describe", {{description_path(recipe.name), emit::File::description}});
   }
 }
 

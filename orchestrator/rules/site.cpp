@@ -1,6 +1,6 @@
 #include "rules/site.hpp"
 
-#include "bindgen/emit/python.hpp"
+#include "bindgen/emit/python_literals.hpp"
 #include "support/error.hpp"
 #include "support/quote.hpp"
 

@@ -1,14 +1,12 @@
 #pragma once
 
+#include "bindgen/emit/generate.hpp"
 #include "bindgen/surface/model.hpp"
 
 /// Each emitter turns the model into one file's text, the same bytes for the same model. Only the
 /// files that must name the Python package are told it, so compiled layers are shared between
 /// projects.
 namespace orchestrate::emit {
-
-/// The `#define` and `#include` lines that bring in a library's declarations.
-std::string includes(const Recipe& recipe);
 
 std::string loader_source(const model::Library& library);
 std::string cy_source(const model::Library& library);
@@ -19,8 +17,6 @@ std::string cy_header(const model::Library& library, const std::string& package)
 std::string pybind11_header(const model::Library& library, const std::string& package);
 
 std::string lowpp_stub(const model::Library& library);
-std::string loader_stub();
-std::string cy_stub();
 
 /// A library that exports the same symbols and only reports its calls.
 std::string stand_in_source(const model::Library& library);

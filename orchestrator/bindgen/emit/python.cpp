@@ -6,14 +6,6 @@
 
 namespace orchestrate::emit {
 
-std::string python_list(const Strings& items) {
-  Strings quoted;
-  std::ranges::transform(items, std::back_inserter(quoted), quote);
-  return "[" + join(quoted, ", ") + "]";
-}
-
-const char* python_bool(bool value) { return value ? "True" : "False"; }
-
 std::string python_constant(const model::Constant& constant) {
   switch (constant.kind) {
   case c::Macro::Value::string: return quote(constant.value);

@@ -1,12 +1,11 @@
 #pragma once
 
+#include "bindgen/emit/python_literals.hpp"
 #include "bindgen/surface/model.hpp"
 
 /// How the model reads in Python, for docstrings, stubs and descriptions alike.
 namespace orchestrate::emit {
 
-std::string python_list(const Strings& items);
-const char* python_bool(bool value);
 std::string python_constant(const model::Constant& constant);
 
 /// "a", "b=None", ...: every parameter that can be passed. Python's syntax makes a required one

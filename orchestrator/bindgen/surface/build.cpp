@@ -1,4 +1,5 @@
 #include "bindgen/surface/comments.hpp"
+#include "bindgen/surface/name_clash.hpp"
 #include "bindgen/surface/naming.hpp"
 #include "bindgen/surface/parameters.hpp"
 #include "bindgen/surface/symbols.hpp"
@@ -235,7 +236,7 @@ void settle_names(Library& library) {
   std::map<std::string, std::string> owners;
   const auto claim = [&](const std::string& name, const std::string& owner, const char* section) {
     if (const auto [entry, added] = owners.emplace(name, owner); !added) {
-      throw NameClash(
+      throw surface::NameClash(
           library.recipe.location.describe(fmt::format(
               "{} and {} would both be named '{}'; give one another name, as in {}.{} = {{ name = \"...\" }}",
               entry->second, owner, name, section, owner)),

@@ -163,15 +163,6 @@ struct Library {
   Strings unused;
 };
 
-/// Two declarations would have one Python name. A rule in `section` for `c_name` settles it.
-struct NameClash : UsageError {
-  NameClash(const std::string& message, std::string section, std::string c_name, std::string name)
-      : UsageError("{}", message), section(std::move(section)), c_name(std::move(c_name)), name(std::move(name)) {}
-  std::string section;
-  std::string c_name;
-  std::string name;
-};
-
 /// `variant` is the scan under the recipe's variant define, if it has one. A rule that does not
 /// fit the headers is a UsageError that names its place.
 Library build(const Recipe& recipe, int cuda_major, c::Declarations declarations, const c::Declarations* variant);
