@@ -4,6 +4,7 @@
 #include "bindgen/surface/name_clash.hpp"
 #include "build/describe.hpp"
 #include "rules/mentions.hpp"
+#include "support/elf.hpp"
 #include "support/log.hpp"
 #include "support/quote.hpp"
 
@@ -52,9 +53,9 @@ std::string guess_file_keys(const fs::path& root, const fs::path& header, const 
     for (const fs::path folder : folders) {
       for (const auto& name : observer.list(folder)) {
         const bool fits = name == "lib" + stem + ".so" || name.starts_with("lib" + stem + ".so.");
-        if (const auto soname = fits ? os::dynamic_entries(folder / name, "SONAME") : std::nullopt) {
+        if (const auto library = fits ? elf::read_shared_library(folder / name) : std::nullopt) {
           const std::string place = relative_to(root, folder / name);
-          return fmt::format("soname = {}  # guess\n", quote(soname->empty() ? name : soname->front())) +
+          return fmt::format("soname = {}  # guess\n", quote(library->soname.empty() ? name : library->soname)) +
                  (place.starts_with('/') ? "" : fmt::format("bundle = {}  # guess\n", quote(place)));
         }
       }

@@ -1,16 +1,17 @@
 #include "rules/bundles.hpp"
 
+#include "support/elf.hpp"
 #include "support/error.hpp"
 
 namespace orchestrate {
 namespace {
 
 Strings needed_libraries(const std::string& file) {
-  auto needed = os::dynamic_entries(file, "NEEDED");
-  if (!needed) {
+  auto library = elf::read_shared_library(file);
+  if (!library) {
     throw Error("{} cannot be bundled, since it is no shared library; build and stage it again", file);
   }
-  return std::move(*needed);
+  return std::move(library->needed);
 }
 
 /// A library's major shows in the catalogue sonames that it links to.

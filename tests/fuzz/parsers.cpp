@@ -6,6 +6,7 @@
 #include "manifest/line.hpp"
 #include "rules/mentions.hpp"
 #include "support/depfile.hpp"
+#include "support/elf.hpp"
 #include "support/error.hpp"
 
 #include <array>
@@ -80,13 +81,23 @@ void comments(const std::string& input) {
           "documentation has no control character");
 }
 
+void binaries(const std::string& input) {
+  if (const auto library = elf::parse_shared_library(input)) {
+    for (const Strings& names : {library->needed, library->needed_versions, library->python_modules}) {
+      for (const auto& name : names) {
+        require(input.find(name) != std::string::npos, "each name stands in the file");
+      }
+    }
+  }
+}
+
 } // namespace
 } // namespace orchestrate
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace orchestrate;
-  static constexpr std::array parsers = {depfiles, linker_traces, records, patterns,
-                                         words,    release_lines, sources, comments};
+  static constexpr std::array parsers = {depfiles,      linker_traces, records,  patterns, words,
+                                         release_lines, sources,       comments, binaries};
   if (size > 0) {
     parsers[static_cast<unsigned char>(data[0]) % parsers.size()]({data + 1, size - 1});
   }

@@ -172,23 +172,6 @@ Strings shared_libraries(const fs::path& program) {
   return libraries;
 }
 
-std::optional<Strings> dynamic_entries(const fs::path& file, const std::string& kind) {
-  const Outcome outcome = run({{"readelf", "--dynamic", fs::absolute(file)}, "/", {{"LC_ALL", "C"}}});
-  if (outcome.exit_status == 127) {
-    throw Error("{}Install binutils, which has it.", outcome.err);
-  }
-  if (!outcome.succeeded() || outcome.out.find("Dynamic section") == std::string::npos) {
-    return std::nullopt;
-  }
-  Strings values;
-  for (const auto& line : split(outcome.out, "\n")) {
-    if (line.find("(" + kind + ")") != std::string::npos) {
-      values.push_back(split(line, "[]").back());
-    }
-  }
-  return values;
-}
-
 std::string variable(const char* name) {
   const char* const value = std::getenv(name);
   return value ? value : "";

@@ -45,10 +45,6 @@ void throw_if_interrupted();
 /// The shared libraries that the dynamic loader maps for a program.
 Strings shared_libraries(const fs::path& program);
 
-/// The values of a shared library's dynamic entries of one kind, such as "NEEDED". Nothing if the
-/// file is no shared library.
-std::optional<Strings> dynamic_entries(const fs::path& file, const std::string& kind);
-
 /// Empty when unset.
 std::string variable(const char* name);
 fs::path own_executable();

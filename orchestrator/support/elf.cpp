@@ -1,0 +1,233 @@
+// Reads ELF's tables without trusting any offset, size or count that the file states.
+
+#include "support/elf.hpp"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <charconv>
+#include <cstring>
+
+namespace orchestrate::elf {
+namespace {
+
+/// Ends the reading of a file that is no whole shared library.
+class Unreadable : public std::exception {};
+
+void require(bool holds) {
+  if (!holds) {
+    throw Unreadable();
+  }
+}
+
+/// Copies `count` bytes from `offset` of the file. The Reader asks only for ranges inside it.
+using CopyBytes = std::function<void(uint64_t offset, uint64_t count, void* to)>;
+
+class Reader {
+public:
+  Reader(uint64_t size, CopyBytes copy) : size_(size), copy_(std::move(copy)), text_allowance_(size) {}
+
+  SharedLibrary read() {
+    const auto header = record<Elf64_Ehdr>(0);
+    require(std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0);
+    require(header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_ident[EI_DATA] == ELFDATA2LSB);
+    if (header.e_machine == EM_X86_64) {
+      library_.machine = "x86_64";
+    } else if (header.e_machine == EM_AARCH64) {
+      library_.machine = "aarch64";
+    }
+    read_segments(header);
+    read_dynamic_entries();
+    read_sections(header);
+    return std::move(library_);
+  }
+
+private:
+  bool holds_range(uint64_t offset, uint64_t count) const { return offset <= size_ && count <= size_ - offset; }
+
+  template <typename Record> Record record(uint64_t offset) const {
+    require(holds_range(offset, sizeof(Record)));
+    Record found{};
+    copy_(offset, sizeof found, &found);
+    return found;
+  }
+
+  /// The records that fit into `byte_count` bytes.
+  template <typename Record> std::vector<Record> table(uint64_t offset, uint64_t byte_count) const {
+    require(holds_range(offset, byte_count));
+    std::vector<Record> found(byte_count / sizeof(Record));
+    if (!found.empty()) {
+      copy_(offset, found.size() * sizeof(Record), found.data());
+    }
+    return found;
+  }
+
+  static bool text_starts_with(const std::vector<char>& strings, uint64_t index, std::string_view prefix) {
+    require(index < strings.size());
+    return std::string_view(strings.data() + index, strings.size() - index).starts_with(prefix);
+  }
+
+  /// The text that starts at `index` of a string table.
+  std::string text(const std::vector<char>& strings, uint64_t index) {
+    require(index < strings.size());
+    const std::string_view rest(strings.data() + index, strings.size() - index);
+    const size_t length = rest.find('\0');
+    require(length != std::string_view::npos && length < text_allowance_);
+    text_allowance_ -= length + 1;
+    return std::string(rest.substr(0, length));
+  }
+
+  /// Dynamic entries give addresses in memory. This finds the place in the file.
+  uint64_t offset_of(uint64_t address) const {
+    for (const Elf64_Phdr& segment : segments_) {
+      if (segment.p_type == PT_LOAD && address >= segment.p_vaddr && address - segment.p_vaddr < segment.p_filesz) {
+        return segment.p_offset + (address - segment.p_vaddr);
+      }
+    }
+    throw Unreadable();
+  }
+
+  void read_segments(const Elf64_Ehdr& header) {
+    require(header.e_phentsize == sizeof(Elf64_Phdr));
+    segments_ = table<Elf64_Phdr>(header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr));
+    for (const Elf64_Phdr& segment : segments_) {
+      require(segment.p_type != PT_LOAD || holds_range(segment.p_offset, segment.p_filesz));
+    }
+  }
+
+  /// Finds them as the dynamic loader does, through the segments, which no stripping removes.
+  void read_dynamic_entries() {
+    const auto segment = std::ranges::find(segments_, Elf64_Word{PT_DYNAMIC}, &Elf64_Phdr::p_type);
+    require(segment != segments_.end());
+    auto entries = table<Elf64_Dyn>(segment->p_offset, segment->p_filesz);
+    entries.erase(std::ranges::find(entries, DT_NULL, &Elf64_Dyn::d_tag), entries.end());
+    const auto value_of = [&](Elf64_Sxword tag) {
+      const auto entry = std::ranges::find(entries, tag, &Elf64_Dyn::d_tag);
+      require(entry != entries.end());
+      return entry->d_un.d_val;
+    };
+
+    dynamic_strings_ = table<char>(offset_of(value_of(DT_STRTAB)), value_of(DT_STRSZ));
+    for (const Elf64_Dyn& entry : entries) {
+      if (entry.d_tag == DT_SONAME) {
+        library_.soname = text(dynamic_strings_, entry.d_un.d_val);
+      } else if (entry.d_tag == DT_NEEDED) {
+        library_.needed.push_back(text(dynamic_strings_, entry.d_un.d_val));
+      } else if (entry.d_tag == DT_RPATH || entry.d_tag == DT_RUNPATH) {
+        add_run_paths(text(dynamic_strings_, entry.d_un.d_val));
+      } else if (entry.d_tag == DT_VERNEED) {
+        read_needed_versions(offset_of(entry.d_un.d_ptr));
+      }
+    }
+  }
+
+  /// Keeps empty entries, since the loader takes those for the current folder.
+  void add_run_paths(const std::string& folders) {
+    for (size_t start = 0; start <= folders.size();) {
+      const size_t end = std::min(folders.find(':', start), folders.size());
+      library_.run_paths.push_back(folders.substr(start, end - start));
+      start = end + 1;
+    }
+  }
+
+  /// A chain of libraries, each with a chain of versions. A link is the distance to the next record, or 0 at the end.
+  void read_needed_versions(uint64_t library_offset) {
+    Elf64_Verneed library{};
+    do {
+      library = record<Elf64_Verneed>(library_offset);
+      uint64_t version_offset = library_offset + library.vn_aux;
+      Elf64_Vernaux version{};
+      do {
+        version = record<Elf64_Vernaux>(version_offset);
+        library_.needed_versions.push_back(text(dynamic_strings_, version.vna_name));
+        version_offset += version.vna_next;
+      } while (version.vna_next != 0);
+      library_offset += library.vn_next;
+    } while (library.vn_next != 0);
+  }
+
+  /// A library loads without its table of sections, so one that has none is still a library.
+  void read_sections(const Elf64_Ehdr& header) {
+    if (header.e_shnum == 0) {
+      return;
+    }
+    require(header.e_shentsize == sizeof(Elf64_Shdr) && header.e_shstrndx < header.e_shnum);
+    const auto sections = table<Elf64_Shdr>(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
+    const auto symbols = std::ranges::find(sections, Elf64_Word{SHT_DYNSYM}, &Elf64_Shdr::sh_type);
+    if (symbols != sections.end()) {
+      read_python_modules(*symbols);
+    }
+    if (header.e_shstrndx == SHN_UNDEF) {
+      return;
+    }
+    const auto names = table<char>(sections[header.e_shstrndx].sh_offset, sections[header.e_shstrndx].sh_size);
+    const auto comments = std::ranges::find_if(
+        sections, [&](const Elf64_Shdr& section) { return text_starts_with(names, section.sh_name, ".comment"); });
+    if (comments != sections.end()) {
+      read_cuda_majors(*comments);
+    }
+  }
+
+  void read_python_modules(const Elf64_Shdr& symbols) {
+    constexpr std::string_view prefix = "PyInit_";
+    for (const Elf64_Sym& symbol : table<Elf64_Sym>(symbols.sh_offset, symbols.sh_size)) {
+      if (symbol.st_shndx != SHN_UNDEF && text_starts_with(dynamic_strings_, symbol.st_name, prefix)) {
+        library_.python_modules.push_back(text(dynamic_strings_, symbol.st_name + prefix.size()));
+      }
+    }
+  }
+
+  /// The `.ident` lines of bindings/runtime/api.h and bindings/tools/guard.cpp end up in this section.
+  void read_cuda_majors(const Elf64_Shdr& comments) {
+    constexpr std::string_view mark = "orchestrate-cuda-major=";
+    const auto bytes = table<char>(comments.sh_offset, comments.sh_size);
+    std::vector<int>& majors = library_.cuda_majors;
+    for (const auto& comment : split({bytes.data(), bytes.size()}, {"\0", 1})) {
+      int major = 0;
+      if (comment.starts_with(mark) &&
+          std::from_chars(comment.data() + mark.size(), comment.data() + comment.size(), major).ec == std::errc()) {
+        majors.push_back(major);
+      }
+    }
+    std::sort(majors.begin(), majors.end());
+    majors.erase(std::unique(majors.begin(), majors.end()), majors.end());
+  }
+
+  uint64_t size_;
+  CopyBytes copy_;
+  /// Damaged tables can name one long text again and again. The names of a real file are smaller than the file.
+  uint64_t text_allowance_;
+  std::vector<Elf64_Phdr> segments_;
+  std::vector<char> dynamic_strings_;
+  SharedLibrary library_;
+};
+
+std::optional<SharedLibrary> try_reading(uint64_t size, CopyBytes copy) {
+  try {
+    return Reader(size, std::move(copy)).read();
+  } catch (const Unreadable&) {
+    return std::nullopt;
+  }
+}
+
+} // namespace
+
+std::optional<SharedLibrary> read_shared_library(const fs::path& file) {
+  const os::FileStatus status = os::status(file);
+  if (!os::is_file(status.kind)) {
+    return std::nullopt;
+  }
+  const os::Descriptor descriptor(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  return try_reading(status.size, [&](uint64_t offset, uint64_t count, void* to) {
+    require(pread(descriptor.get(), to, count, static_cast<off_t>(offset)) == static_cast<ssize_t>(count));
+  });
+}
+
+std::optional<SharedLibrary> parse_shared_library(const std::string& content) {
+  return try_reading(content.size(), [&](uint64_t offset, uint64_t count, void* to) {
+    std::memcpy(to, content.data() + offset, count);
+  });
+}
+
+} // namespace orchestrate::elf
