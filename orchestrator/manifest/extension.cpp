@@ -28,6 +28,14 @@ void read_values(const std::vector<Node>& entries, const std::string& prefix,
 
 } // namespace
 
+Strings Extension::shared_libraries() const {
+  Strings names = libraries;
+  if (cudart == Cudart::shared) {
+    names.emplace_back("cudart");
+  }
+  return names;
+}
+
 void read_cython_settings(TableReader& reader, CythonSettings& settings) {
   read_values(reader.entries("directives"), "", settings.directives);
   read_values(reader.entries("compile-time"), "", settings.compile_time);

@@ -42,6 +42,9 @@ struct Extension {
   Cudart cudart = Cudart::automatic;
 
   CythonSettings cython;
+
+  /// `libraries`, and the CUDA runtime where `cudart` asks for it as a shared library.
+  Strings shared_libraries() const;
 };
 
 /// Reads `directives` and `compile-time` over `settings`.

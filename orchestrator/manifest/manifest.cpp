@@ -5,6 +5,7 @@
 
 #include <array>
 #include <ranges>
+#include <set>
 
 namespace orchestrate {
 namespace {
@@ -35,6 +36,14 @@ Node catalogue_entry(const std::string& name, const Node& overrides = {}) {
     }
   }
   return entry;
+}
+
+std::set<int> majors_known_to(const Node& entry) {
+  std::set<int> majors;
+  for (const Node& major : items_of(entry.find("known-majors"))) {
+    majors.insert(std::stoi(major.text));
+  }
+  return majors;
 }
 
 /// The catalogue entry beneath a library's table, or an empty table.
@@ -247,13 +256,25 @@ Recipe catalogue_recipe(const std::string& name, int major) {
   return read_recipe(catalogue_entry(name).for_major(major));
 }
 
-const std::vector<Recipe>& catalogue(int major) {
-  static std::map<int, std::vector<Recipe>> known;
-  const auto [entry, added] = known.try_emplace(major);
-  for (const auto& name : added ? catalogue_names() : Strings()) {
-    entry->second.push_back(catalogue_recipe(name, major));
+std::vector<int> catalogue_majors() {
+  std::set<int> majors;
+  for (const auto& name : catalogue_names()) {
+    majors.merge(majors_known_to(catalogue_entry(name)));
   }
-  return entry->second;
+  return {majors.begin(), majors.end()};
+}
+
+const std::vector<Recipe>& catalogue(int major) {
+  static std::map<int, std::vector<Recipe>> read_so_far;
+  const auto [recipes, is_new] = read_so_far.try_emplace(major);
+  if (is_new) {
+    for (const auto& name : catalogue_names()) {
+      if (const Node entry = catalogue_entry(name); majors_known_to(entry).contains(major)) {
+        recipes->second.push_back(read_recipe(entry.for_major(major)));
+      }
+    }
+  }
+  return recipes->second;
 }
 
 } // namespace orchestrate

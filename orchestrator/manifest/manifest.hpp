@@ -57,7 +57,9 @@ Strings catalogue_names();
 /// A catalogue entry with nothing overridden. Fails, with a suggestion, for an unknown name.
 Recipe catalogue_recipe(const std::string& name, int major);
 
-/// Every catalogue entry, for one major.
+/// The majors that any catalogue entry knows, oldest first.
+std::vector<int> catalogue_majors();
+/// The catalogue entries that know a major.
 const std::vector<Recipe>& catalogue(int major);
 
 } // namespace orchestrate

@@ -245,6 +245,16 @@ const Strings& attribute_type_names() {
   return names;
 }
 
+std::string Recipe::link_name() const {
+  constexpr std::string_view prefix = "lib";
+  const std::string& soname = sonames.front();
+  const size_t ending = soname.find(".so");
+  if (!soname.starts_with(prefix) || ending == std::string::npos) {
+    return {};
+  }
+  return soname.substr(prefix.size(), ending - prefix.size());
+}
+
 Recipe read_recipe(const Node& table) {
   Recipe recipe;
   recipe.name = table.name;

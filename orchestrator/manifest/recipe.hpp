@@ -134,6 +134,9 @@ struct Recipe {
   std::vector<FunctionRule> functions;
   std::vector<EnumRule> enums;
   std::vector<StructRule> structs;
+
+  /// The name that a linker knows the library by: "z" for libz.so.1. Empty if its soname has no such form.
+  std::string link_name() const;
 };
 
 /// The names that `value-types` accepts. "[]" may follow, for a list.

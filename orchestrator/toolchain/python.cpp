@@ -5,7 +5,6 @@
 namespace orchestrate {
 namespace {
 
-constexpr int oldest_minor = 11;
 constexpr size_t fixed_fields = 6;
 
 // Fields end in NUL, which no path holds. The first one absorbs whatever site hooks print.
@@ -28,7 +27,7 @@ Python probe_python(Observer& observer, const std::string& chosen) {
   const std::string program = observer.find_program(name);
   if (program.empty()) {
     throw Error("cannot find the Python interpreter '{}'; install Python 3.{} or later, or name one with --python",
-                name, oldest_minor);
+                name, oldest_python_minor);
   }
   for (const char* variable : {"PYTHONHOME", "PYTHONPATH", "PYTHONNOUSERSITE", "PYTHONUSERBASE"}) {
     observer.variable(variable);
@@ -38,7 +37,7 @@ Python probe_python(Observer& observer, const std::string& chosen) {
   const os::Outcome outcome = os::run({argv, fs::current_path(), {{"LC_ALL", "C"}}});
   const Strings fields = split(outcome.out, std::string_view("\0", 1));
   if (!outcome.succeeded() || fields.size() < fixed_fields || !fields[2].starts_with("cpython 3.")) {
-    throw Error("{} is not a working CPython 3.{} or later; name one with --python\n{}", program, oldest_minor,
+    throw Error("{} is not a working CPython 3.{} or later; name one with --python\n{}", program, oldest_python_minor,
                 trim(outcome.err));
   }
   Python python;

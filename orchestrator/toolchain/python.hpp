@@ -4,6 +4,10 @@
 
 namespace orchestrate {
 
+/// Python 3.11 is the oldest that is supported, and the version of the limited API that modules keep to.
+inline constexpr int oldest_python_minor = 11;
+
+/// The interpreter that modules are built for.
 struct Python {
   std::string executable;
   int minor = 0;
