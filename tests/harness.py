@@ -1,7 +1,9 @@
-"""Drives the real command in scratch projects."""
+"""Runs the real command in scratch projects. Both tiers, tests/quick and tests/e2e, are written with it."""
 
+import fcntl
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -50,6 +52,20 @@ def need(path, what):
     return Path(path)
 
 
+def folder_of_all_workers(tmp_path_factory):
+    base = tmp_path_factory.getbasetemp()
+    return base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+
+def once(path, make):
+    """Have one worker make a shared file or folder."""
+    with open(f"{path}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not path.exists():
+            make()
+    return path
+
+
 def conda_program(environment, name):
     return need(
         DOWNLOADS / environment / "bin" / name, f"{environment}, which tests/run fetches where micromamba is installed"
@@ -94,7 +110,37 @@ def script(path, body):
     return path
 
 
+def small_toolkit(root, major, minor=0):
+    """Make a folder with just enough of a header to be a toolkit."""
+    (root / "include").mkdir(parents=True, exist_ok=True)
+    (root / "include/cuda_runtime_api.h").write_text(f"#define CUDART_VERSION {major * 1000 + minor * 10}\n")
+    return root
+
+
+def manual_pages():
+    """Map the file name of each page of the manual to its text."""
+    return {path.name: path.read_text() for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+
+
+def blocks(text, languages):
+    """The language and the text of each fenced block of a page."""
+    return re.findall(rf"^```({languages})\n(.*?)^```$", text, re.M | re.S)
+
+
+def planned(project, since="HEAD", *arguments):
+    """What `plan` selects, keyed as in "core 13"."""
+    selected = project.json("plan", "--since", since, *arguments)["selected"]
+    return {f"{each['project']} {each['cuda']}": each for each in selected}
+
+
+def changes_in(result):
+    """What `diff --json` found, keyed by the C name and the kind of change."""
+    return {(each["name"], each["change"]): each for each in result["comparisons"][0]["changes"]}
+
+
 class Project:
+    """A project's folder, and the variables that the tool sees there. They name the real toolkits at first."""
+
     def __init__(self, root, store):
         self.root = Path(root)
         self.root.mkdir(parents=True, exist_ok=True)
@@ -122,6 +168,10 @@ class Project:
         assert old in text
         (self.root / name).write_text(text.replace(old, new))
 
+    def append(self, name, text="\n"):
+        path = self.root / name
+        self.write(name, (path.read_bytes() if path.exists() else b"") + text.encode())
+
     def copy_from(self, folder):
         shutil.copytree(ROOT / folder, self.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("build", "lib"))
         return self
@@ -131,6 +181,10 @@ class Project:
         self.write("include/alpha.h", TINY_HEADER)
         self.write("include/shared.h", "#define SHARED 10\n")
         return self
+
+    def set_lines(self, lines):
+        """Give the tiny project this value of `cuda`."""
+        self.write("pyproject.toml", TINY_MANIFEST.replace('"tiny"', f'"tiny"\ncuda = {lines}'))
 
     def make_catalogue(self, *libraries):
         tables = "".join(f"[tool.orchestrate.library.{name}]\n" for name in libraries)
@@ -203,12 +257,18 @@ class Project:
         return int(self.python(f"from tiny import alpha; print(alpha.{name})", *arguments))
 
     def use_small_toolkit(self, major, minor=0):
-        """A folder with just enough of a header to be a toolkit, for tests that alter one."""
-        root = self.root.parent / f"small-toolkit-{major}"
-        (root / "include").mkdir(parents=True, exist_ok=True)
-        (root / "include/cuda_runtime_api.h").write_text(f"#define CUDART_VERSION {major * 1000 + minor * 10}\n")
+        """Build that major with a small toolkit of this project's own, which a test may alter."""
+        root = small_toolkit(self.root.parent / f"small-toolkit-{major}", major, minor)
         self.env[f"ORCHESTRATE_CUDA{major}_HOME"] = str(root)
         return root
+
+    def without_real_toolkits(self):
+        """Build both majors with small toolkits, and drop the search paths that could lead to a real one."""
+        self.use_small_toolkit(12, minor=9)
+        self.use_small_toolkit(13)
+        for name in ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"):
+            self.env.pop(name, None)
+        return self
 
 
 class Environment:

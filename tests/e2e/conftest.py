@@ -1,11 +1,12 @@
-import fcntl
+"""Fixtures of the tests that need real toolkits, other Pythons, servers or much time."""
+
 import os
 import shutil
 import subprocess
 import sys
 
 import pytest
-from harness import Environment, Project, copy_checkout, need
+from harness import Environment, Project, copy_checkout, folder_of_all_workers, need, once
 from provisions import ORCHESTRATE, TOOLKITS, libraries_of, major_of, toolkit
 
 
@@ -14,17 +15,7 @@ def shared(tmp_path_factory):
     """A folder that all of pytest's workers see."""
     for path in (ORCHESTRATE, *map(toolkit, TOOLKITS)):
         need(path, f"{path}, which tests/run provides")
-    base = tmp_path_factory.getbasetemp()
-    return base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
-
-
-def once(path, make):
-    """Have one worker make a shared file or folder."""
-    with open(f"{path}.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not path.exists():
-            make()
-    return path
+    return folder_of_all_workers(tmp_path_factory)
 
 
 @pytest.fixture(scope="session")

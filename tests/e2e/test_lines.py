@@ -1,4 +1,4 @@
-"""Pinned lines, parts that belong to some lines, projects that depend on others, and `check`."""
+"""Pinned lines, projects that depend on others, and `check`."""
 
 import json
 import re
@@ -9,22 +9,18 @@ import pytest
 from harness import TINY_MANIFEST, Project, c_module, script
 
 
-def with_lines(project, lines):
-    project.write("pyproject.toml", TINY_MANIFEST.replace('"tiny"', f'"tiny"\ncuda = {lines}'))
-
-
 @pytest.mark.parametrize(("pin", "chosen"), [('"12.2"', "12.2"), ('">=12.4"', "12.9"), ('">12.1, <=12.8"', "12.2")])
 def test_a_pin_chooses_among_the_toolkits(tiny, tmp_path, pin, chosen):
     del tiny.env["ORCHESTRATE_CUDA12_HOME"]
     for variable, version in [("CUDA_PATH", 12090), ("CUDA_HOME", 12020)]:
         tiny.write(tmp_path / variable / "include/cuda.h", f"#define CUDA_VERSION {version}\n")
         tiny.env[variable] = str(tmp_path / variable)
-    with_lines(tiny, f"[13, {pin}]")
+    tiny.set_lines(f"[13, {pin}]")
     assert tiny.build("--cuda", 12)["toolkit_version"] == chosen
 
 
 def test_a_pin_refuses_a_named_toolkit_and_guides_installs(tiny, tmp_path):
-    with_lines(tiny, '[13, ">=12.2,<12.5"]')
+    tiny.set_lines('[13, ">=12.2,<12.5"]')
     assert re.search(
         r"(?s)cannot build for CUDA >=12.2,<12.5.*headers are CUDA 12.9", tiny.fails("build", "--cuda", 12)
     )
@@ -32,25 +28,6 @@ def test_a_pin_refuses_a_named_toolkit_and_guides_installs(tiny, tmp_path):
     assert tiny.json("wheel", "--requirements", "--cuda", 12) == ["cuda-toolkit[cudart,cccl,nvcc]>=12.2,<12.5"]
     assert tiny.json("toolkit", "install", 12)["toolkits"][0]["version"] == "12.4"
     assert tiny.build("--cuda", 12)["toolkit_version"] == "12.4"
-
-
-@pytest.mark.parametrize("lines", ['["<12.4"]', '[">=12.9,<12.4"]', '["12.x"]', "[12.4]", "[11]"])
-def test_a_pin_that_allows_nothing_is_a_mistake(tiny, lines):
-    with_lines(tiny, lines)
-    assert "pyproject.toml:4: tool.orchestrate.cuda: expected a CUDA major" in tiny.fails("build", status=2)
-
-
-def test_a_library_or_extension_of_one_line(tiny):
-    extension = '[tool.orchestrate.extension."tiny.old"]\ncuda = [12]\nsources = "tiny/old.c"\n'
-    tiny.write("pyproject.toml", TINY_MANIFEST + "cuda = 13\n" + extension)
-    tiny.write("tiny/old.c", c_module("old"))
-    made = [
-        {path.name.split(".")[0] for path in Path(build["site"], "tiny").iterdir()} & {"alpha", "old"}
-        for build in tiny.json("build", "--cuda", "all")["builds"]
-    ]
-    assert made == [{"alpha"}, {"old"}]
-    tiny.edit("pyproject.toml", "cuda = [12]", "cuda = [14]")
-    assert "the registered lines are 13, 12" in tiny.fails("build", status=2)
 
 
 def test_a_project_builds_against_its_dependency(monorepo):
@@ -76,22 +53,6 @@ def test_develop_installs_the_dependencies_too(monorepo, environment):
     environment.pip("install", "cython")
     monorepo.run("-C", "solver", "develop", "--python", environment.with_pip().executable)
     assert environment.python("from acme.solver import grid; print(grid.blocks_to_launch(513))") == "3"
-
-
-@pytest.mark.parametrize(
-    ("file", "old", "new", "complaint"),
-    [
-        ("solver", '"../core"', '"../cor"', r"solver/pyproject.toml:\d+: .*'../cor' has no pyproject.toml"),
-        ("core", "cuda = [13,", 'depends-on = "../solver"\ncuda = [13,', "in a circle: .*core -> .*solver"),
-        ("solver", "depends-on", "cuda = [14]\ndepends-on", "'../core' has no line for CUDA 14"),
-        ("solver", '["python", "-m", "pytest"]', '"python -m pytest"', "write it as a list of words"),
-        (".", '"3.13"', '"${{ x }}"', r"ci.pythons: expected a value such as"),
-    ],
-)
-def test_mistakes_in_a_monorepo(monorepo, file, old, new, complaint):
-    assert "only lists projects; name one, as in -C core" in monorepo.fails("build", status=2)
-    monorepo.edit(f"{file}/pyproject.toml", old, new)
-    assert re.search(complaint, monorepo.fails("check", status=2))
 
 
 def test_check_takes_every_project_round_its_lines(monorepo):

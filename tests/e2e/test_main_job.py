@@ -1,3 +1,5 @@
+"""Building and running bindings, from a manifest to an import, for both majors."""
+
 import json
 import os
 import pty
@@ -7,8 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import script, tree
-from provisions import ROOT, toolkit
+from provisions import toolkit
 
 WHICH_NVRTC = """
 from jit.bindings import CUDA_MAJOR, nvrtc
@@ -38,18 +39,6 @@ def test_a_library_from_outside_the_catalogue(project):
     for major in (12, 13):
         shown = project.run("run", "--cuda", major, "--", "python", "demo.py").stdout
         assert shown == "36 ticks over 9.42\nOVERWOUND (1): the spring would break\n"
-
-
-def test_generated_files_match_the_golden_ones(project):
-    """Run with ORCHESTRATE_UPDATE_GOLDEN=1 to accept a change."""
-    made = tree(Path(project.copy_from("examples/widget").build()["site"]).parent)
-    made = {
-        name.replace("/", "-"): text for name, text in made.items() if "widget" in name and not name.endswith(".so")
-    }
-    if os.environ.get("ORCHESTRATE_UPDATE_GOLDEN"):
-        for name, text in made.items():
-            (ROOT / "tests/golden" / f"{name}.txt").write_bytes(text)
-    assert made == {name.removesuffix(".txt"): text for name, text in tree(ROOT / "tests/golden").items()}
 
 
 def test_modules_link_no_cuda_library_and_export_one_symbol(project):
@@ -85,27 +74,6 @@ def test_clang_builds_it_too(project):
     assert (
         project.python("from kit import gadget as g; print(g.scale((1, 2), 2), g.init(1))") == "Point(x=2.0, y=4.0) 17"
     )
-
-
-def test_a_parse_error_is_fatal_and_shows_clangs_message(tiny):
-    tiny.write("include/alpha.h", "int fine(void);\nunknown_t broken(void);\n")
-    message = tiny.fails("build")
-    assert f"{tiny.root}/include/alpha.h:2:1: error: unknown type name 'unknown_t'" in message
-    assert not (tiny.root / "build/cu13").exists()
-
-
-def test_a_failing_compiler_shows_its_command_and_output(tiny, tmp_path):
-    tiny.env["CXX"] = str(
-        script(tmp_path / "cxx", 'case "$*" in *" -c "*) echo out of cheese >&2; exit 3;; esac; exec c++ "$@"')
-    )
-    assert re.search(
-        rf"compile \S+ exited with status 3\n\$ {tmp_path}/cxx .* -c .*\nout of cheese", tiny.fails("build")
-    )
-
-
-def test_a_layout_that_the_compiler_disagrees_on_stops_the_build(tiny):
-    tiny.write("include/alpha.h", "struct pair {\n#ifdef __clang__\n  long\n#endif\n  int value;\n};\n")
-    assert "lays out pair differently" in tiny.fails("build")
 
 
 def test_progress_shows_on_a_terminal_only(tiny):

@@ -1,20 +1,10 @@
-"""The manual's commands, examples and schema, against the tool itself."""
+"""The manual's examples, run as they are written."""
 
-import json
 import re
-import tomllib
 
-import jsonschema
-import pytest
-from harness import TINY_MANIFEST, need_nvcc
-from provisions import ROOT
+from harness import blocks, manual_pages, need_nvcc
 
-SCHEMA = json.loads((ROOT / "docs/manifest.schema.json").read_text())
-PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
-
-
-def blocks(text, languages):
-    return re.findall(rf"^```({languages})\n(.*?)^```$", text, re.M | re.S)
+PAGES = manual_pages()
 
 
 def test_the_tutorial(project, environment):
@@ -23,8 +13,11 @@ def test_the_tutorial(project, environment):
     environment.with_pip().pip("install", "cuda-orchestrate")
     script, expected = "exec 2>errors.txt\n", []
     for language, text in blocks(PAGES["tutorial.md"], "sh|text"):
-        script += text if language == "sh" else "echo ---\n"
-        expected += [text.strip()] if language == "text" else []
+        if language == "sh":
+            script += text
+        else:
+            script += "echo ---\n"
+            expected.append(text.strip())
     path = f"{environment.root}/bin:{project.env['PATH']}"
     printed = environment.call("bash", "-ec", "trap 'cat $VIRTUAL_ENV/errors.txt' ERR\n" + script, PATH=path)
     assert len(expected) == 4
@@ -36,71 +29,3 @@ def test_the_setup_py_example_builds(project):
     for name in ("src/acme/core/fast_linux.pyx", "src/acme/core/fast_windows.pyx"):
         project.write(name, "from acme.bindings cimport cyruntime\ndef size(): return sizeof(cyruntime.dim3)\n")
     assert project.python("from acme.core import fast; print(fast.size(), fast.size.__doc__)") == "12 size()"
-
-
-def test_links_lead_somewhere():
-    for name, text in PAGES.items():
-        for target, anchor in re.findall(r"[^[]\]\(([^)#]*)#?([^)]*)\)", text):
-            path = (ROOT if name == "README.md" else ROOT / "docs") / (target or name)
-            assert path.exists(), (name, target)
-            headings = re.findall(r"^#+ (.*)", path.read_text(), re.M) if anchor else []
-            assert not anchor or anchor in [each.lower().replace(" ", "-") for each in headings], (name, anchor)
-
-
-def test_every_command_is_in_the_reference(project):
-    listing = project.run("--help").stdout.partition("Subcommands:")[2].partition("Example")[0]
-    commands = re.findall(r"^  (\w+) ", listing, re.M)
-    assert len(commands) == 19
-    for command in [*commands, "toolkit list", "toolkit install", "ci run"]:
-        assert f"Example:\n  orchestrate {command}" in project.run(*command.split(), "--help").stdout
-        assert f"`{command}" in PAGES["commands.md"]
-
-
-# Each table of the schema, and a key that leads into one like it.
-TABLES = {
-    "manifest": "",
-    "plan": "plan.",
-    "check": "check.",
-    "ci": "ci.",
-    "cython": "cython.",
-    "extension": "extension.e.",
-    "library": "library.x.",
-    "status": "library.x.status.",
-    "packages": "library.x.packages.",
-    "variant": "library.x.variant.",
-    "proc-address": "library.x.proc-address.",
-    "function": "library.x.function.f.",
-    "fill": "library.x.function.f.fills.p.",
-    "attribute": "library.x.function.f.attribute.",
-    "enum": "library.x.enum.e.",
-    "struct": "library.x.struct.s.",
-}
-
-
-@pytest.mark.parametrize("table", TABLES)
-def test_the_schema_and_the_manual_have_the_keys_that_the_tool_reads(project, table):
-    project.write("pyproject.toml", f'[tool.orchestrate]\npackage = "p"\n{TABLES[table]}qqqqqqqqqqqq = 1\n')
-    read = set(re.search(r"the keys here are (.*)", project.fails("build", status=2))[1].split(", "))
-    assert SCHEMA["$defs"][table]["properties"].keys() == read
-    manual = "".join(PAGES[name] for name in ("manifest.md", "extensions.md", "release-lines.md"))
-    assert [key for key in read if not re.search(rf"[`{{ .\n]{key}[`, .\]]", manual)] == []
-
-
-def test_the_schema_accepts_real_manifests_and_refuses_mistakes():
-    assert {name for name, entry in SCHEMA["$defs"].items() if "properties" in entry} == TABLES.keys()
-    jsonschema.Draft202012Validator.check_schema(SCHEMA)
-    validator = jsonschema.Draft202012Validator(SCHEMA)
-    texts = [path.read_text() for top in ("examples", "tests") for path in (ROOT / top).rglob("pyproject.toml")]
-    texts += [text for page in PAGES.values() for _, text in blocks(page, "toml")]
-    for text in texts:
-        validator.validate(tomllib.loads(text))
-    for recipe in (ROOT / "bindings/catalogue").glob("*.toml"):
-        validator.validate({"tool": {"orchestrate": {"library": {"x": tomllib.loads(recipe.read_text())}}}})
-    for mistake in [
-        "prefx = 'a'",
-        "defines = 3",
-        "infer = ['handels']",
-        "function.f.release-gil = 'no'",
-        "soname = { 12 = 1 }",
-    ]:
-        assert not validator.is_valid(tomllib.loads(TINY_MANIFEST.replace('soname = "libalpha.so"', mistake)))

@@ -124,18 +124,6 @@ def test_no_text_from_outside_reaches_a_script(monorepo):
     assert "GitHub would evaluate" in monorepo.fails("ci", status=2)
 
 
-def test_drift_fails_the_check(monorepo):
-    assert "does not exist; run `orchestrate ci`" in monorepo.fails("ci", "--check")
-    monorepo.run("ci")
-    monorepo.run("ci", "--check")
-    monorepo.edit("solver/pyproject.toml", "depends-on", "cuda = 13\ndepends-on")
-    assert "is not what the manifest gives" in monorepo.fails("ci", "--check")
-    assert not monorepo.json("ci")["was_current"]
-    monorepo.write(WORKFLOW, "name: mine\n")
-    assert "was not written by orchestrate" in monorepo.fails("ci", status=2)
-    assert (monorepo.root / WORKFLOW).read_text() == "name: mine\n"
-
-
 def test_the_cibuildwheel_configuration(monorepo, environment, tool_wheel, tmp_path):
     """cibuildwheel reads it, and its steps run without the container, whose /host is this machine's root."""
     host = {"ORCHESTRATE_CUDA": "12", "HOST_CACHE": str(monorepo.store), "HOST_WHEELS": str(tool_wheel), "OTHER": "1"}

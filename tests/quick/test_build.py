@@ -1,0 +1,46 @@
+"""What `build` makes, and how it fails."""
+
+import os
+import re
+from pathlib import Path
+
+from harness import script, tree
+from provisions import ROOT
+
+
+def test_no_toolkit_of_this_machine_takes_part(project, tmp_path):
+    builds = project.make_catalogue().json("build", "--cuda", "all")["builds"]
+    assert [Path(build["toolkit"]).parent for build in builds] == [tmp_path, tmp_path]
+
+
+def test_generated_files_match_the_golden_ones(project):
+    """Whole files, with the parts that test_cases.py leaves out. Run with ORCHESTRATE_UPDATE_GOLDEN=1 to accept a change."""
+    made = tree(Path(project.copy_from("examples/widget").build()["site"]) / "acme/bindings")
+    made = {
+        name.replace("/", "-"): text for name, text in made.items() if "widget" in name and not name.endswith(".so")
+    }
+    if os.environ.get("ORCHESTRATE_UPDATE_GOLDEN"):
+        for name, text in made.items():
+            (ROOT / "tests/golden" / f"{name}.txt").write_bytes(text)
+    assert made == {name.removesuffix(".txt"): text for name, text in tree(ROOT / "tests/golden").items()}
+
+
+def test_a_parse_error_is_fatal_and_shows_clangs_message(tiny):
+    tiny.write("include/alpha.h", "int fine(void);\nunknown_t broken(void);\n")
+    message = tiny.fails("build")
+    assert f"{tiny.root}/include/alpha.h:2:1: error: unknown type name 'unknown_t'" in message
+    assert not (tiny.root / "build/cu13").exists()
+
+
+def test_a_failing_compiler_shows_its_command_and_output(tiny, tmp_path):
+    tiny.env["CXX"] = str(
+        script(tmp_path / "cxx", 'case "$*" in *" -c "*) echo out of cheese >&2; exit 3;; esac; exec c++ "$@"')
+    )
+    assert re.search(
+        rf"compile \S+ exited with status 3\n\$ {tmp_path}/cxx .* -c .*\nout of cheese", tiny.fails("build")
+    )
+
+
+def test_a_layout_that_the_compiler_disagrees_on_stops_the_build(tiny):
+    tiny.write("include/alpha.h", "struct pair {\n#ifdef __clang__\n  long\n#endif\n  int value;\n};\n")
+    assert "lays out pair differently" in tiny.fails("build")
