@@ -27,6 +27,9 @@ AMBIENT = (
     "VIRTUAL_ENV",
 )
 
+# The label of the action that links the runtime.
+LINK_RUNTIME = "link runtime"
+
 TINY_MANIFEST = """
 [tool.orchestrate]
 package = "tiny"
@@ -115,6 +118,30 @@ def small_toolkit(root, major, minor=0):
     (root / "include").mkdir(parents=True, exist_ok=True)
     (root / "include/cuda_runtime_api.h").write_text(f"#define CUDART_VERSION {major * 1000 + minor * 10}\n")
     return root
+
+
+def executed_in(trace):
+    """The labels of the actions that a file from `build --trace` shows to have run."""
+    events = json.loads(trace.read_text())["traceEvents"]
+    return {event["name"].partition(" ")[2] for event in events if event["cat"] == "executed"}
+
+
+def actions_of(*libraries):
+    """The labels of all actions that make these libraries' modules."""
+    labels = set()
+    for name in libraries:
+        labels |= {f"scan {name}", f"generate {name}"}
+        for module in (name, f"cy{name}", f"_internal/{name}"):
+            labels |= {f"compile {module}", f"link {module}"}
+    return labels
+
+
+def compiles_in(labels):
+    return {label for label in labels if label.startswith("compile ")}
+
+
+def compiles_the_runtime(labels):
+    return any(label.startswith("compile runtime/") for label in labels)
 
 
 def manual_pages():
@@ -234,6 +261,12 @@ class Project:
         assert process.returncode == status, out + err
         return subprocess.CompletedProcess(arguments, status, out, err)
 
+    def call(self, *command, **variables):
+        """Run some other program in the project, and return what it prints."""
+        result = subprocess.run(command, cwd=self.root, env=self.env | variables, capture_output=True, text=True)
+        assert result.returncode == 0, result.stdout + result.stderr
+        return result.stdout
+
     def fails(self, *arguments, status=1):
         return self.run(*arguments, status=status).stderr
 
@@ -245,10 +278,12 @@ class Project:
 
     def executed(self, *arguments):
         """Build, and return the labels of the actions that ran."""
+        return self.traced_build(*arguments)[1]
+
+    def traced_build(self, *arguments):
+        """Build, and return both what `build` and what `executed` would."""
         trace = self.root.parent / "trace.json"
-        self.run("build", "--trace", trace, *arguments)
-        events = json.loads(trace.read_text())["traceEvents"]
-        return {event["name"].partition(" ")[2] for event in events if event["cat"] == "executed"}
+        return self.build("--trace", trace, *arguments), executed_in(trace)
 
     def python(self, code, *arguments):
         return self.run("run", *arguments, "--", "python", "-c", textwrap.dedent(code)).stdout.strip()

@@ -1,6 +1,6 @@
 """Calls every bound function against its stand-in, and checks each argument as it arrives.
 
-    call_every_function.py COVERAGE_JSON STUB_JSON
+    call_every_function.py COVERAGE_JSON STAND_INS_JSON
 
 The stand-ins are compiled with the headers' own prototypes, so they are an independent witness.
 """
@@ -114,11 +114,11 @@ def try_function(module, stand_in, c_name, function):
     assert verdicts == [True, True], c_name
 
 
-def main(coverage_file, stub_file):
-    with open(coverage_file) as coverage, open(stub_file) as stubs:
+def main(coverage_file, stand_ins_file):
+    with open(coverage_file) as coverage, open(stand_ins_file) as stand_ins:
         libraries, paths = (
             json.load(coverage)["libraries"],
-            {entry["library"]: entry["path"] for entry in json.load(stubs)["stand_ins"]},
+            {entry["library"]: entry["path"] for entry in json.load(stand_ins)["stand_ins"]},
         )
     called = 0
     for library in libraries:

@@ -97,7 +97,7 @@ def test_a_bundled_library_can_be_linked(project):
 @pytest.mark.parametrize(
     ("major", "cudart", "version"), [(12, "static", 12090), (12, "shared", 12090), (13, "shared", 13000)]
 )
-def test_relocatable_device_code_and_each_runtime(cuda, major, cudart, version):
+def test_relocatable_device_code_and_each_cudart(cuda, major, cudart, version):
     need_nvcc(major)
     declare(
         cuda, sources=["module.c", "*.cu"], relocatable_device_code="true", cudart=f'"{cudart}"', defines=["PAIR=1,2"]

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import script, tree
+from harness import actions_of, executed_in, script, tree
 
 
 def wait_until(condition):
@@ -143,11 +143,15 @@ def test_a_full_disk(tiny, tmp_path, place):
     assert (result.returncode, result.stdout) == (0, "1\n"), result.stderr
 
 
-def test_eight_builds_at_once_do_the_work_once(tiny):
-    builds = [tiny.start("build", "--json", "--cuda", 12 + i % 2) for i in range(8)]
+def test_eight_builds_at_once_do_the_work_once(tiny, tmp_path):
+    traces = [tmp_path / f"trace{i}.json" for i in range(8)]
+    builds = [tiny.start("build", "--json", "--cuda", 12 + i % 2, "--trace", traces[i]) for i in range(8)]
     results = [json.loads(build.communicate()[0])["builds"][0] for build in builds]
     assert len({result["site"] for result in results}) == 2
-    assert sum(result["executed"] for result in results) == 16
+    ran = [
+        (result["cuda"], label) for result, trace in zip(results, traces, strict=True) for label in executed_in(trace)
+    ]
+    assert sorted(ran) == sorted((major, label) for major in (12, 13) for label in actions_of("alpha"))
     assert [tiny.constant("VALUE", "--cuda", major) for major in (12, 13)] == [1, 1]
 
 

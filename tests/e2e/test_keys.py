@@ -6,7 +6,7 @@ import subprocess
 import time
 
 import pytest
-from harness import TINY_MANIFEST, conda_program, script, tree
+from harness import LINK_RUNTIME, TINY_MANIFEST, compiles_the_runtime, conda_program, script, tree
 
 ALPHA_LOWPP = {"scan alpha", "generate alpha", "compile alpha", "link alpha"}
 
@@ -78,7 +78,9 @@ def test_a_compiler_upgraded_in_place_behind_a_wrapper(tiny, tmp_path):
     with open(copy, "ab") as file:
         file.write(b"\0")
     assert "program cc1plus changed" in tiny.run("explain").stdout
-    assert {"compile alpha", "compile runtime/call"} <= tiny.executed()
+    ran = tiny.executed()
+    assert compiles_the_runtime(ran)
+    assert "compile alpha" in ran
     tiny.env["WRAPPED"] = "-fno-inline"
     assert "compiler settings changed" in tiny.run("explain").stdout
 
@@ -137,7 +139,8 @@ def test_python_and_then_its_free_threaded_build(tiny):
     usual, free = (conda_program(name, "python") for name in ("python3.13", "python3.13t"))
     first = tiny.build("--python", usual)
     ran = tiny.executed("--python", free)
-    assert {"compile runtime/call", "link alpha"} <= ran
+    assert compiles_the_runtime(ran)
+    assert "link alpha" in ran
     assert "compile alpha" not in ran
     assert tiny.python("import tiny.alpha as a; print(a.__file__)", "--python", free).endswith(
         "alpha.cpython-313t-x86_64-linux-gnu.so"
@@ -200,4 +203,4 @@ def test_a_library_that_the_linker_reads_is_keyed(tiny):
     tiny.build()
     for folder in ("late", "early"):
         archive(folder, 2)
-        assert tiny.executed() == {"link runtime", "link alpha", "link cyalpha", "link _internal/alpha"}
+        assert tiny.executed() == {LINK_RUNTIME, "link alpha", "link cyalpha", "link _internal/alpha"}

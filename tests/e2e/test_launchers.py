@@ -8,10 +8,8 @@ import subprocess
 import time
 
 import pytest
-from harness import conda_program, need, script, tree
+from harness import actions_of, compiles_in, conda_program, need, script, tree
 from provisions import ORCHESTRATE
-
-COMPILES = 15
 
 
 def free_port():
@@ -57,14 +55,14 @@ def test_sccache_over_redis_serves_a_second_checkout(tiny, tmp_path, serve, scca
     port = free_port()
     serve(port, "redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", tmp_path)
     tiny.env |= {"CXX": f"{sccache} g++", "SCCACHE_REDIS_ENDPOINT": f"redis://127.0.0.1:{port}"}
-    first = tiny.clone(tmp_path / "first", tmp_path / "first store").build("--config", config)
+    first, ran = tiny.clone(tmp_path / "first", tmp_path / "first store").traced_build("--config", config)
     subprocess.run([sccache, "--stop-server"], env=tiny.env, check=True, capture_output=True)
 
     second = tiny.clone(tmp_path / "pip-req-build-x7", tmp_path / "second store").build("--config", config)
     report = json.loads(subprocess.check_output([sccache, "--show-stats", "--stats-format=json"], env=tiny.env))
     assert report["cache_location"].lower().startswith("redis")
     assert (report["stats"]["cache_hits"]["counts"], report["stats"]["cache_misses"]["counts"]) == (
-        {"C/C++": COMPILES},
+        {"C/C++": len(compiles_in(ran))},
         {},
     )
     assert tree(second["site"]) == tree(first["site"])
@@ -82,10 +80,11 @@ def test_ccache_from_the_manifest_hits_and_is_never_stale(tiny, tmp_path, warm_s
     tiny.edit("pyproject.toml", "prefix =", 'struct.alphaBox.initializer = "INIT"\nprefix =')
     tiny.write("include/shared.h", "typedef struct { int x; } alphaBox;\n#define INIT {1}\n")
     tiny.env["CCACHE_DIR"] = str(tmp_path / "ccache")
-    tiny.build()
+    compiles = compiles_in(tiny.executed())
+    assert compiles == compiles_in(actions_of("alpha"))
     other = tiny.clone(tmp_path / "other", shutil.copytree(warm_store, tmp_path / "other store"))
     assert other.constant("Box().x") == 1
-    assert "preprocessed_cache_hit\t3\n" in subprocess.check_output(
+    assert f"preprocessed_cache_hit\t{len(compiles)}\n" in subprocess.check_output(
         ["ccache", "--print-stats"], env=tiny.env, text=True
     )
     other.write("first/shared.h", "typedef struct { int x; } alphaBox;\n#define INIT {2}\n")
@@ -105,7 +104,7 @@ def test_distccd_does_the_compiling(tiny, tmp_path, serve):
     serve(port, daemon)
     tiny.env |= {"ORCHESTRATE_LAUNCHER": "distcc", "DISTCC_HOSTS": f"127.0.0.1:{port}", "DISTCC_DIR": str(tmp_path)}
     assert "warning" not in tiny.run("build").stderr
-    assert log.read_text().count("COMPILE_OK") == 3
+    assert log.read_text().count("COMPILE_OK") == len(compiles_in(actions_of("alpha")))
     assert tiny.constant("VALUE") == 1
 
     tiny.env["DISTCC_HOSTS"] = f"127.0.0.1:{free_port()}"

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from harness import actions_of
 from provisions import toolkit
 
 WHICH_NVRTC = """
@@ -20,15 +21,18 @@ print(CUDA_MAJOR, nvrtc.version(), loader.library_path().rpartition("/")[2])
 
 def test_the_round_trip_between_majors(project):
     project.copy_from("examples/jit")
-    builds = []
+    builds, ran = [], []
     for major, version in [(13, "13, 0"), (12, "12, 9"), (13, "13, 0")]:
-        builds.append(project.build("--cuda", major))
+        build, labels = project.traced_build("--cuda", major)
+        assert build["executed"] == len(labels)
+        builds.append(build)
+        ran.append(labels)
         assert (project.root / "build/.build-cuda-major").read_text() == f"{major}\n"
         assert project.python(WHICH_NVRTC, "--cuda", major) == f"{major} ({version}) libnvrtc.so.{major}"
         demo = project.run("run", "--cuda", major, "--", "python", "demo.py").stdout
         assert re.match(rf"CUDA {major} build, NVRTC {major}\.\d: \d+ bytes of PTX, linked to a cubin of \d{{4}}", demo)
     first, other, again = builds
-    assert (first["executed"], other["executed"], again["executed"]) == (16, 16, 0)
+    assert ran == [actions_of("nvrtc", "nvjitlink"), actions_of("nvrtc", "nvjitlink"), set()]
     assert again["site"] == first["site"] == str(project.root / "build/cu13" / first["key"] / "site")
     assert Path(other["site"]).is_dir()
 
@@ -80,8 +84,10 @@ def test_progress_shows_on_a_terminal_only(tiny):
     ours, theirs = pty.openpty()
     tiny.env["TERM"] = "xterm"
     tiny.run("build", stderr=theirs)
-    assert re.search(rb"\r\x1b\[Kcu13 \[\d+/21\] compile", os.read(ours, 65536))
-    assert re.fullmatch(r"CUDA 12\.9: 8 ran, 13 cached, [\d.]+ m?s\n", tiny.run("build", "--cuda", 12).stderr)
+    total, ran = tiny.build()["cached"], len(actions_of("alpha"))
+    assert re.search(rb"\r\x1b\[Kcu13 \[\d+/%d\] compile" % total, os.read(ours, 65536))
+    summary = tiny.run("build", "--cuda", 12).stderr
+    assert re.fullmatch(rf"CUDA 12\.9: {ran} ran, {total - ran} cached, [\d.]+ m?s\n", summary)
 
 
 @pytest.mark.parametrize("folder", ["src/", ""])

@@ -128,12 +128,12 @@ def test_dependencies_come_from_the_same_wheels(project, tmp_path):
     assert len(mapped) == 5
 
 
-def test_a_link_stub_is_never_picked(tiny, tmp_path):
+def test_a_link_only_library_is_never_picked(tiny, tmp_path):
     (tmp_path / "stubs").mkdir()
-    stub = tiny.json("stub", "-o", tmp_path / "stubs")["stand_ins"][0]["path"]
-    tiny.env["LD_LIBRARY_PATH"] = os.path.dirname(stub)
+    link_only = tiny.json("stub", "-o", tmp_path / "stubs")["stand_ins"][0]["path"]
+    tiny.env["LD_LIBRARY_PATH"] = os.path.dirname(link_only)
     message = tiny.fails("run", "--", "python", "-c", "from tiny import alpha; alpha.add(1, 2)")
-    assert f"{stub}: it is a link stub" in message
+    assert f"{link_only}: it is a link stub" in message
 
 
 def test_with_the_library_absent_only_the_call_raises(project, tmp_path):
