@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from provisions import ROOT, TOOLKITS, toolkit
+from provisions import ROOT, TOOLKITS, libraries_of, toolkit
 
 HERE = Path(__file__).parent
 NVIDIA_MODULES = ["nvvm", "nvjitlink", "nvfatbin", "cublas", "cublasLt", "cufft", "curand", "cusolverDn", "cusparse"]
@@ -104,7 +104,7 @@ def test_python_names_are_the_same_in_every_version(covered):
 @pytest.mark.parametrize("name", TOOLKITS)
 def test_every_argument_of_every_function_arrives_intact(catalogue, covered, name):
     project = catalogue(name)
-    files = save(project, "coverage.json", "coverage"), save(project, "stub.json", "stub", "-o", "stand-ins")
+    files = save(project, "coverage.json", "coverage"), save(project, "stand-ins.json", "stub", "-o", "stand-ins")
     project.env["PYTHONPATH"] = str(project.root / "stand-ins")
     called = int(project.run("run", "--", "python", HERE / "call_every_function.py", *files).stdout)
     assert called == sum(len(entry["api"]["functions"]) for entry in covered[name].values()) > 2800
@@ -177,19 +177,75 @@ def test_structs_follow_their_major(catalogue, name, sizes):
     assert catalogue(name).python(code) == sizes
 
 
-@pytest.mark.parametrize("name", TOOLKITS)
-def test_the_real_libraries_load_and_export_what_is_bound(catalogue, name):
+# Functions that NVIDIA's headers declare and its libraries do not export.
+NOT_EXPORTED = {
+    "cublasLtDisableCpuInstructionsSetMask",
+    "curandGenerateBinomial",
+    "curandGenerateBinomialMethod",
+    "cusolverDnLoggerForceDisable",
+    "cusolverDnLoggerOpenFile",
+    "cusolverDnLoggerSetCallback",
+    "cusolverDnLoggerSetFile",
+    "cusolverDnLoggerSetLevel",
+    "cusolverDnLoggerSetMask",
+    "cusparseXgebsr2csr",
+} | {
+    f"cusparse{precision}{routine}_bufferSizeExt"
+    for precision in "SDCZ"
+    for routine in [
+        "bsric02",
+        "bsrilu02",
+        "bsrsm2",
+        "bsrsv2",
+        "csr2gebsr",
+        "csric02",
+        "csrilu02",
+        "gebsr2gebsc",
+        "gebsr2gebsr",
+    ]
+}
+NOT_EXPORTED_IN = {
+    "12.2": NOT_EXPORTED | {"cufftXtSetJITCallback", "cufftXtSetSubformatDefault"},
+    "12.9": NOT_EXPORTED,
+    "13.0": NOT_EXPORTED,
+}
+
+
+def load_the_real_libraries(project):
+    """Map each library of the toolkit to its file, and to the functions that its loader does not find there."""
     code = """
-    import importlib, pathlib, acme.bindings
-    for path in sorted(pathlib.Path(acme.bindings.__path__[0]).glob("cy*.pxd")):
+    import importlib, json, pathlib, acme.bindings
+    loaded = {}
+    for path in pathlib.Path(acme.bindings.__path__[0]).glob("cy*.pxd"):
         if path.stem not in ("cydriver", "cynvml"):
             loader = importlib.import_module("acme.bindings._internal." + path.stem[2:])
-            found = [bool(address) for address in loader._inspect_function_pointers().values()]
-            print(sum(found) / len(found), loader.library_path())
+            missing = [name[2:] for name, address in loader._inspect_function_pointers().items() if not address]
+            loaded[path.stem[2:]] = {"path": loader.library_path(), "missing": missing}
+    print(json.dumps(loaded))
     """
-    lines = [line.split(" ", 1) for line in catalogue(name).python(code).splitlines()]
-    assert len(lines) >= 13
-    assert [path for share, path in lines if float(share) < 0.85 or not path.startswith(str(toolkit(name)))] == []
+    return json.loads(project.python(code))
+
+
+@pytest.mark.parametrize("name", TOOLKITS)
+def test_the_real_libraries_load_and_export_what_is_bound(catalogue, covered, name):
+    loaded = load_the_real_libraries(catalogue(name))
+    assert loaded.keys() == set(libraries_of(name)) - {"driver", "nvml"}
+    assert [each["path"] for each in loaded.values() if not each["path"].startswith(str(toolkit(name)))] == []
+    missing = {function for each in loaded.values() for function in each["missing"]}
+    if name in NOT_EXPORTED_IN:
+        assert missing == NOT_EXPORTED_IN[name]
+        return
+
+    # The newest toolkit may declare more that it does not export, which no list can foresee. But what 13.0 exports
+    # must still be found, and a missing function must not be there under a versioned or stamped symbol.
+    exported_by_13_0 = {function for each in covered["13.0"].values() for function in each["api"]["functions"]}
+    exported_by_13_0 -= NOT_EXPORTED_IN["13.0"]
+    assert missing & exported_by_13_0 == set()
+    for each in loaded.values():
+        symbols = subprocess.check_output(["nm", "--dynamic", "--defined-only", each["path"]], text=True)
+        unversioned = set(re.findall(r" T _*(\w+?)(?:_v\d+|_\d+_\d+)?(?:@.*)?$", symbols, re.M))
+        assert unversioned
+        assert unversioned & set(each["missing"]) == set()
 
 
 @pytest.mark.parametrize("name", ["12.9", "newest"])
