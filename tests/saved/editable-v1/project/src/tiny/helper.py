@@ -1,0 +1,3 @@
+"""The Python source that the tests edit."""
+
+WORD = "one"
