@@ -44,3 +44,13 @@ def test_a_failing_compiler_shows_its_command_and_output(tiny, tmp_path):
 def test_a_layout_that_the_compiler_disagrees_on_stops_the_build(tiny):
     tiny.write("include/alpha.h", "struct pair {\n#ifdef __clang__\n  long\n#endif\n  int value;\n};\n")
     assert "lays out pair differently" in tiny.fails("build")
+
+
+def test_a_library_of_the_driver_is_not_taken_from_the_toolkit(tiny):
+    library = tiny.use_small_toolkit(13) / "lib/libalpha.so"
+    library.parent.mkdir()
+    tiny.call("cc", "-shared", tiny.write("alpha.c", ""), "-o", library)
+    code = "from tiny._internal import alpha; print(alpha.is_available())"
+    assert tiny.python(code) == "True"
+    tiny.append("pyproject.toml", "from-driver = true\n")
+    assert tiny.python(code) == "False"

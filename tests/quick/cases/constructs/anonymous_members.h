@@ -1,0 +1,9 @@
+typedef struct {
+  union {
+    int asInt;
+    float asFloat;
+  };
+  struct {
+    int depth;
+  } extent;
+} kitNode;

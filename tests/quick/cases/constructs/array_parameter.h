@@ -1,0 +1,1 @@
+int kitVolume(const int sides[3]);

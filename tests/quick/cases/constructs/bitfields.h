@@ -1,0 +1,5 @@
+typedef struct {
+  unsigned low : 3;
+  int : 1;
+  int offset : 4;
+} kitBits;

@@ -1,0 +1,3 @@
+#include <stdbool.h>
+
+double kitMix(signed char small, unsigned long long large, float real, bool flag);

@@ -1,0 +1,3 @@
+typedef struct kitContext* kitHandle_t;
+
+kitHandle_t kitParent(kitHandle_t handle);

@@ -1,0 +1,4 @@
+typedef struct {
+  int length;
+  short items[];
+} kitList;

@@ -1,0 +1,2 @@
+const char* kitGreet(const char* name);
+int kitCount(const char* const* words);

@@ -1,0 +1,5 @@
+typedef struct {
+  float x, y;
+} kitPoint;
+
+kitPoint kitMirror(kitPoint point);

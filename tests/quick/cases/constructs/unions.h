@@ -1,0 +1,4 @@
+typedef union {
+  int whole;
+  float real;
+} kitValue;

@@ -1,0 +1,3 @@
+typedef unsigned long long kitAddress;
+
+void kitFree(kitAddress address);

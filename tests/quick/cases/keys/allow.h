@@ -1,0 +1,3 @@
+typedef enum { KIT_DONE, KIT_NOT_READY, KIT_BROKEN } kitResult;
+
+kitResult kitQuery(int* progress);

@@ -1,0 +1,1 @@
+void kitClear(float* items, int count, void* bytes, int size);

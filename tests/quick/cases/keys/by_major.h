@@ -1,0 +1,2 @@
+#define KIT_MAJOR MAJOR
+int kitRun(void);

@@ -1,0 +1,1 @@
+void kitWatch(void (*during)(void), void (*later)(void), void (*always)(void));

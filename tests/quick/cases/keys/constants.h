@@ -1,0 +1,3 @@
+#define KIT_MAX_ROWS 8
+#define KIT_MAX_COLUMNS 9
+#define KIT_PRIVATE 10

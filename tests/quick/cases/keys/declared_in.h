@@ -1,0 +1,4 @@
+#include "included/base.h"
+#include "included/extra.h"
+
+int kitOwn(void);

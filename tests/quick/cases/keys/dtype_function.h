@@ -1,0 +1,1 @@
+typedef enum { KIT_KEY_LEVEL, KIT_KEY_SCALE } kitKey;

@@ -1,0 +1,1 @@
+typedef enum { KIT_LAYOUT_ROW_MAJOR, KIT_LAYOUT_ROW_PADDED } kitLayout;

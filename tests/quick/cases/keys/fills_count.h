@@ -1,0 +1,5 @@
+#include <stddef.h>
+
+void kitGetEdges(int* edges, size_t* count);
+void kitGetName(char* name, int length);
+void kitFind(int requested, int* found, int* written);

@@ -1,0 +1,4 @@
+typedef struct {
+  short length;
+  short items[1];
+} kitList;

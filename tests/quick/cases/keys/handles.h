@@ -1,0 +1,4 @@
+typedef int kitSlot;
+typedef void* kitToken;
+
+void kitUse(kitSlot slot, kitToken token);

@@ -1,0 +1,2 @@
+typedef int kitBase;
+int kitFromBase(void);

@@ -1,0 +1,2 @@
+int kitInit_v2(void);
+#define kitInit kitInit_v2

@@ -1,0 +1,5 @@
+typedef struct {
+  void** arguments;
+} kitNode;
+
+void kitLaunch(void** arguments);

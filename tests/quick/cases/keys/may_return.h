@@ -1,0 +1,1 @@
+void kitMeasure(int* length, int index);

@@ -1,0 +1,1 @@
+void kitOpen(const char* path, const char* mode);

@@ -1,0 +1,1 @@
+void kitRead(int* value);

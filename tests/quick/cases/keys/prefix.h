@@ -1,0 +1,4 @@
+#define KITX_LIMIT 4
+int kitxOpen(void);
+int KitClose(void);
+int otherFlush(void);

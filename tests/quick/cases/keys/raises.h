@@ -1,0 +1,3 @@
+typedef enum { KIT_DONE, KIT_BROKEN } kitResult;
+
+kitResult kitLastError(void);

@@ -1,0 +1,1 @@
+void kitCount(int* onHost, int* onDevice);

@@ -1,0 +1,1 @@
+void kitScale(const float* factor);

@@ -1,0 +1,2 @@
+int kitVersion(void);
+int kitWait(void);

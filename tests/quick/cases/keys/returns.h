@@ -1,0 +1,1 @@
+int kitDivide(int number, int by, int* quotient, int* remainder);

@@ -1,0 +1,6 @@
+typedef enum { KIT_LOW, KIT_HIGH } kitLevel;
+typedef struct {
+  int n;
+} kitBox;
+int kitOld(void);
+int kitNew(void);

@@ -1,0 +1,1 @@
+void kitSizes(long* each);

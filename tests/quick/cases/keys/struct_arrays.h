@@ -1,0 +1,4 @@
+typedef struct {
+  const int* sizes;
+  int rank;
+} kitShape;

@@ -1,0 +1,1 @@
+void kitDouble(long* value);

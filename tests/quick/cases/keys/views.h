@@ -1,0 +1,1 @@
+void kitGetTable(unsigned (**rows)[2]);

@@ -1,0 +1,2 @@
+int kitGetNvLinkState(void);
+int kitCopy2DAsync(void);
