@@ -19,6 +19,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Parts.cmake)
+include(cmake/PythonPackages.cmake)
 add_subdirectory(orchestrator)
 if(ORCHESTRATE_TESTS)
   enable_testing()

@@ -2,16 +2,26 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${ORC
                     # GCC 12 warns wrongly about std::string concatenation.
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
+# Compiles FILES under ROOT into a part, as the function that HEADER declares. The source stays out of the part's
+# unit, so that an edit elsewhere does not compile its large contents again.
+function(embed_files part)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "FUNCTION;HEADER;ROOT" FILES)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${arg_FUNCTION}.cpp)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/EmbedResources.cmake)
+  list(TRANSFORM arg_FILES PREPEND ${arg_ROOT}/ OUTPUT_VARIABLE paths)
+  add_custom_command(
+    OUTPUT ${source}
+    COMMAND ${CMAKE_COMMAND} -DROOT=${arg_ROOT} "-DFILES=${arg_FILES}" -DFUNCTION=${arg_FUNCTION}
+            -DHEADER=${arg_HEADER} -DOUTPUT=${source} -P ${script}
+    DEPENDS ${paths} ${script}
+    VERBATIM)
+  target_sources(${part} PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/bindings/* ${PROJECT_SOURCE_DIR}/stubs/* dist/scripts/* ci/*.py ci/*.in)
 list(FILTER resources INCLUDE REGEX "\\.(h|cpp|in|pxd|py|pyi|toml)$")
-list(TRANSFORM resources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE resource_paths)
-add_custom_command(
-  OUTPUT resources.cpp
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${resources}"
-          -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/resources.cpp -P ${PROJECT_SOURCE_DIR}/cmake/EmbedResources.cmake
-  DEPENDS ${resource_paths} ${PROJECT_SOURCE_DIR}/cmake/EmbedResources.cmake
-  VERBATIM)
 
 # What every source is compiled with. The precompiled header serves only sources with the same settings.
 add_library(common INTERFACE)
@@ -43,23 +53,24 @@ add_part(ci USES support engine manifest toolchain rules build)
 add_part(cli USES support engine manifest toolchain bindgen/model bindgen/surface bindgen/propose rules build dist
                   api_diff ci)
 
-target_sources(support PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/resources.cpp)
+embed_files(support FUNCTION resources HEADER support/resources.hpp ROOT ${PROJECT_SOURCE_DIR} FILES ${resources})
+embed_files(dist FUNCTION python_packages HEADER dist/python_packages.hpp ROOT ${PYTHON_PACKAGES_FOLDER}
+            FILES ${PYTHON_PACKAGE_FILES})
 target_include_directories(support SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_include_directories(manifest SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 target_include_directories(bindgen_scan SYSTEM PUBLIC ${LIBCLANG_INCLUDE_DIR})
 target_link_libraries(bindgen_scan PUBLIC ${LIBCLANG_LIBRARY})
 # The tool waits on compilers, so -O1 serves everywhere but in hashing.
 set_source_files_properties(support/digest.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
-# These stay apart so that an edit elsewhere does not compile their large contents again.
-set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/resources.cpp manifest/toml.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# This stays apart so that an edit elsewhere does not compile its large contents again.
+set_source_files_properties(manifest/toml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(orchestrate-scan bindgen/scan/main.cpp)
 use_parts(orchestrate-scan support bindgen/model bindgen/scan)
 target_precompile_headers(orchestrate-scan REUSE_FROM precompiled)
 
 add_executable(orchestrate cli/main.cpp)
-use_parts(orchestrate support engine manifest toolchain rules build cli)
+use_parts(orchestrate support engine manifest toolchain rules build dist cli)
 target_link_libraries(orchestrate PRIVATE CLI11::CLI11)
 target_precompile_headers(orchestrate REUSE_FROM precompiled)
 

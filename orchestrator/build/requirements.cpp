@@ -52,25 +52,4 @@ bool lacks_toolkit(Observer& observer, const std::vector<Manifest>& projects, in
   });
 }
 
-Strings build_requirements(const BuildOptions& options) {
-  Observer observer;
-  const std::vector<Manifest> projects = load_with_dependencies(observer, options.root);
-  const Python python = probe_python(observer, options.python);
-  Strings requirements;
-  Strings toolkit;
-  for (const int major : chosen_majors(options.cuda, projects.back().majors, observer)) {
-    for (const auto& requirement : python_build_requirements(observer, projects, major)) {
-      append_unique(requirements, requirement);
-    }
-    // One environment can hold NVIDIA's wheels of only one major, and CUDA 12's have no nvcc.
-    const InstallRequest wanted = toolkit_to_install(observer, projects, major);
-    if (lacks_toolkit(observer, projects, major, options.toolkits, python,
-                      toolkit.empty() && !(wanted.with_nvcc && major == 12))) {
-      toolkit = pinned_requirements(pip_requirements(major, wanted.libraries, wanted.with_nvcc), wanted.line);
-    }
-  }
-  append(requirements, toolkit);
-  return requirements;
-}
-
 } // namespace orchestrate

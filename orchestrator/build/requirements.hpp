@@ -16,7 +16,4 @@ InstallRequest toolkit_to_install(Observer& observer, const std::vector<Manifest
 bool lacks_toolkit(Observer& observer, const std::vector<Manifest>& projects, int major, const Strings& named,
                    const Python& python, bool can_fetch);
 
-/// For an isolated build: the Python packages, and NVIDIA's wheels if no toolkit is found.
-Strings build_requirements(const BuildOptions& options);
-
 } // namespace orchestrate

@@ -28,7 +28,8 @@ Strings compiled_modules(const Manifest& manifest, int major) {
 
 /// `request` says where the modules are; see imports.py.
 Imports import_modules(const Manifest& manifest, int major, const std::string& python, json request, Strings path) {
-  request.update({{"cuda", major},
+  request.update({{"program", os::own_executable().string()},
+                  {"cuda", major},
                   {"skip", manifest.automation.at(major).unchecked_modules},
                   {"expected", compiled_modules(manifest, major)}});
   append(path, split(os::variable("PYTHONPATH"), ":"));

@@ -1,6 +1,13 @@
 """imports.py REQUEST: imports each module of a build or an installed wheel, and prints what is wrong, as JSON.
 
-The request has "cuda", "skip", "expected", and "site" or "distribution".
+The request has:
+
+    program       the tool, which reads binaries
+    cuda          the major that the modules must be of
+    expected      the modules that must be there
+    skip          patterns of modules to leave alone
+    site          a build's folder; or else
+    distribution  the name of an installed wheel
 """
 
 import fnmatch
@@ -10,75 +17,108 @@ import json
 import os
 import re
 import signal
+import subprocess
 import sys
 import tempfile
 import traceback
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 LONGEST_IMPORT_S = 120
+# The child writes this before its answer, so that "no problem" differs from dying without a word.
+ANSWERED = "."
 
 
-def modules_among(root: Path, files: list[Path]) -> list[tuple[str, Path]]:
-    found = []
+@dataclass
+class Module:
+    name: str
+    file: Path
+    # What its binary says that it was built for. Empty for Python source.
+    cuda_majors: list[int]
+
+
+def files_to_check(request: dict[str, Any]) -> tuple[Path, list[Path]]:
+    """Return a folder, and the files as paths from it."""
+    if "site" in request:
+        root = Path(request["site"])
+        return root, [path.relative_to(root) for path in root.rglob("*") if path.is_file()]
+    installed = importlib.metadata.distribution(request["distribution"])
+    return Path(str(installed.locate_file(""))), [Path(file) for file in installed.files or []]
+
+
+def read_libraries(program: str, root: Path, files: list[Path]) -> dict[Path, dict[str, Any]]:
+    """The facts of support/elf.hpp, for each `.so` file that is a shared library."""
+    libraries = [file for file in files if file.suffix == ".so"]
+    answers = json.loads(subprocess.check_output([program, "--describe-binaries", *libraries], cwd=root))
+    return {file: facts for file, facts in zip(libraries, answers, strict=True) if facts}
+
+
+def modules_among(program: str, root: Path, files: list[Path]) -> list[Module]:
+    libraries = read_libraries(program, root, files)
+    modules = []
     for file in sorted(files):
+        facts = libraries.get(file, {})
         parts = [*file.parent.parts, file.name.partition(".")[0]]
-        is_module = re.fullmatch(r"\w+(\.py|\.abi3\.so|\.cpython-[\w-]+\.so)", file.name) or (
-            file.name.endswith(".so") and b"PyInit_" in (root / file).read_bytes()
-        )
-        if is_module and parts[-1] != "__main__" and all(part.isidentifier() for part in parts):
-            found.append((".".join(parts).removesuffix(".__init__"), root / file))
-    return found
+        is_named_as_module = re.fullmatch(r"\w+(\.py|\.abi3\.so|\.cpython-[\w-]+\.so)", file.name)
+        can_be_imported = parts[-1] != "__main__" and all(part.isidentifier() for part in parts)
+        if (is_named_as_module or facts.get("python_modules")) and can_be_imported:
+            name = ".".join(parts).removesuffix(".__init__")
+            modules.append(Module(name=name, file=root / file, cuda_majors=facts.get("cuda_majors", [])))
+    return modules
 
 
-def problem_of(name: str, file: Path, major: int) -> str:
-    stated = {int(each) for each in re.findall(rb"orchestrate-cuda-major=(\d+)", file.read_bytes())}
-    if file.suffix == ".so" and stated - {major}:
-        return f"it was built for CUDA {max(stated - {major})}, but lies in the build for CUDA {major}"
+def problem_of(module: Module, major: int) -> str:
+    """Empty when there is none."""
+    if others := set(module.cuda_majors) - {major}:
+        return f"it was built for CUDA {max(others)}, but lies in the build for CUDA {major}"
     try:
-        module = importlib.import_module(name)
+        imported = importlib.import_module(module.name)
     except BaseException as error:
         return "it cannot be imported: " + "".join(traceback.format_exception_only(error)).strip()
-    origin = getattr(module.__spec__, "origin", None)
-    if not origin or Path(origin).resolve() != file.resolve():
-        return f"importing it gives {origin}, not {file}"
+    origin = getattr(imported.__spec__, "origin", None)
+    if not origin or Path(origin).resolve() != module.file.resolve():
+        return f"importing it gives {origin}, not {module.file}"
     for attribute in ("__cuda_major__", "CUDA_MAJOR"):
-        if isinstance(value := vars(module).get(attribute), int) and value != major:
+        if isinstance(value := vars(imported).get(attribute), int) and value != major:
             return f"its {attribute} is {value}, not {major}"
     return ""
 
 
-def problem_in_own_process(name: str, file: Path, major: int) -> str:
+def problem_in_own_process(module: Module, major: int) -> str:
     """A crash then names its module, and no module leans on what another imported."""
     with tempfile.TemporaryFile() as answer:
         if not (child := os.fork()):
+            # What a module prints must not mix with our JSON.
             os.dup2(2, 1)
             signal.alarm(LONGEST_IMPORT_S)
-            os.write(answer.fileno(), b"." + problem_of(name, file, major).encode(errors="replace"))
+            os.write(answer.fileno(), (ANSWERED + problem_of(module, major)).encode(errors="replace"))
             os._exit(0)
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         answer.seek(0)
         if text := answer.read().decode():
-            return text[1:]
-    return "importing it ends the process: " + (str(signal.strsignal(-status)) if status < 0 else f"status {status}")
+            return text.removeprefix(ANSWERED)
+    if status < 0:
+        return f"importing it ends the process: {signal.strsignal(-status)}"
+    return f"importing it ends the process: status {status}"
+
+
+def is_skipped(module: Module, skip: list[str]) -> bool:
+    patterns = [pattern for alternatives in skip for pattern in alternatives.split("|")]
+    return any(fnmatch.fnmatchcase(module.name, pattern) for pattern in patterns)
 
 
 def check(request: dict[str, Any]) -> dict[str, Any]:
-    if "site" in request:
-        root = Path(request["site"])
-        files = [path.relative_to(root) for path in root.rglob("*") if path.is_file()]
-    else:
-        installed = importlib.metadata.distribution(request["distribution"])
-        root, files = Path(str(installed.locate_file(""))), [Path(file) for file in installed.files or []]
-    modules = modules_among(root, files)
-    problems = dict.fromkeys(set(request["expected"]) - dict(modules).keys(), "it is not in the build")
-    patterns = [pattern for alternatives in request["skip"] for pattern in alternatives.split("|")]
-    modules = [entry for entry in modules if not any(fnmatch.fnmatchcase(entry[0], pattern) for pattern in patterns)]
-    for name, file in modules:
-        if problem := problem_in_own_process(name, file, request["cuda"]):
-            problems[name] = problem
-    return {"modules": [name for name, _ in modules], "problems": problems}
+    modules = modules_among(request["program"], *files_to_check(request))
+    missing = set(request["expected"]) - {module.name for module in modules}
+    problems = dict.fromkeys(missing, "it is not in the build")
+    checked = [module for module in modules if not is_skipped(module, request["skip"])]
+    for module in checked:
+        if problem := problem_in_own_process(module, request["cuda"]):
+            problems[module.name] = problem
+    return {"modules": [module.name for module in checked], "problems": problems}
 
 
 if __name__ == "__main__":
+    # The answer is the last line, whatever the interpreter printed as it started.
     print("\n" + json.dumps(check(json.loads(sys.argv[1]))))

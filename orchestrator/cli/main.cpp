@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "dist/scripts.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
 
@@ -296,6 +297,10 @@ int main(int argc, char** argv) {
   using namespace orchestrate;
   os::handle_interrupts();
   try {
+    if (argc > 1 && argv[1] == describe_binaries_option) {
+      fmt::print("{}\n", describe_binaries({argv + 2, argv + argc}));
+      return 0;
+    }
     return cli::CommandLine().run(argc, argv);
   } catch (const Interrupted&) {
     log::info("interrupted");

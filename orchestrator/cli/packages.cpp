@@ -1,43 +1,32 @@
-// wheel, sdist, develop and verify.
+// The commands wheel, sdist, develop and verify.
 
-#include "build/requirements.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "dist/distribution.hpp"
+#include "dist/installer.hpp"
+#include "dist/isolated_build.hpp"
 #include "manifest/monorepo.hpp"
 #include "support/error.hpp"
 
 namespace orchestrate::cli {
 namespace {
 
-int make(const Arguments& arguments, Distribution kind) {
+int distribute(const Arguments& arguments, Distribution kind) {
   const BuildOptions options = arguments.project();
-  const MadeDistribution made = make_distribution(
-      options, {kind, arguments.output.empty() ? options.root / "dist" : fs::path(arguments.output), arguments.suffix});
+  const fs::path output = arguments.output.empty() ? options.root / "dist" : fs::path(arguments.output);
+  const MadeDistribution made =
+      make_distribution(options, {.kind = kind, .output = output, .suffix = arguments.suffix});
   summarise(made.builds);
   print_path(made.path, arguments.json);
   return 0;
 }
 
-void install_editable(const BuildOptions& options) {
-  Store store;
-  const MadeDistribution made = make_distribution(options, {Distribution::editable, store.make_folder()});
-  summarise(made.builds);
-  const std::string& python = made.builds[0].python;
-  // An environment that uv made has no pip.
-  const bool has_pip = os::run({{python, "-c", "import pip"}}).succeeded();
-  const Strings install = has_pip ? Strings{python, "-m", "pip", "install", "--quiet"}
-                                  : Strings{"uv", "pip", "install", "--quiet", "--python", python};
-  // First the project itself, even at the same version; then whatever it depends on.
-  for (const Strings& more : {Strings{"--force-reinstall", "--no-deps", made.path}, Strings{made.path}}) {
-    Strings argv = install;
-    append(argv, more);
-    if (const os::Outcome outcome = os::run({.argv = argv, .show_output = true}); !outcome.succeeded()) {
-      throw Error("{}`{}` {}; the environment needs pip or uv, and must allow installs", outcome.err,
-                  display_command(argv), outcome.describe());
-    }
+void print_wheel_problems(const std::string& file, const Strings& problems) {
+  if (problems.empty()) {
+    fmt::print("{}: ok\n", file);
+  } else {
+    fmt::print("{}:\n  {}\n", file, join(problems, "\n  "));
   }
-  fmt::print("installed for CUDA {} in {}\n", made.builds[0].major, python);
 }
 
 } // namespace
@@ -47,12 +36,13 @@ int wheel(const Arguments& arguments) {
     print_json(build_requirements(arguments.project()));
     return 0;
   }
-  return make(arguments, arguments.metadata   ? Distribution::metadata
-                         : arguments.editable ? Distribution::editable
-                                              : Distribution::wheel);
+  if (arguments.metadata) {
+    return distribute(arguments, Distribution::metadata);
+  }
+  return distribute(arguments, arguments.editable ? Distribution::editable : Distribution::wheel);
 }
 
-int sdist(const Arguments& arguments) { return make(arguments, Distribution::sdist); }
+int sdist(const Arguments& arguments) { return distribute(arguments, Distribution::sdist); }
 
 int develop(const Arguments& arguments) {
   BuildOptions options = arguments.project();
@@ -64,7 +54,8 @@ int develop(const Arguments& arguments) {
   }
   for (const auto& project : projects) {
     options.root = project.root;
-    install_editable(options);
+    const Built built = install_editable(options, summarise);
+    fmt::print("installed for CUDA {} in {}\n", built.major, built.python);
   }
   return 0;
 }
@@ -80,7 +71,7 @@ int verify(const Arguments& arguments) {
     wheels.push_back({{"path", file}, {"problems", problems}});
     passed = passed && problems.empty();
     if (!arguments.json) {
-      fmt::print("{}:{}\n", file, problems.empty() ? " ok" : "\n  " + join(problems, "\n  "));
+      print_wheel_problems(file, problems);
     }
   }
   if (arguments.json) {

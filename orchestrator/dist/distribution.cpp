@@ -1,11 +1,12 @@
+// Builds what a distribution needs, and describes the project to the scripts that write it.
+
 #include "dist/distribution.hpp"
 
+#include "dist/scripts.hpp"
 #include "manifest/monorepo.hpp"
 #include "rules/site.hpp"
 #include "support/error.hpp"
-#include "support/resources.hpp"
 #include "toolchain/discovery.hpp"
-#include "toolchain/install.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -14,97 +15,110 @@ namespace {
 
 using nlohmann::json;
 
-constexpr std::string_view scripts_folder = "orchestrator/dist/scripts/";
-
-/// `request` has the fields of Request in request.py.
-std::string run_script(const Python& python, json request) {
-  for (const int major : Manifest().majors) {
-    Strings sonames;
-    for (const auto& recipe : catalogue(major)) {
-      append(sonames, recipe.sonames);
-    }
-    request["cuda_sonames"][std::to_string(major)] = sonames;
+/// The verb of scripts/request.py.
+const char* verb_for(Distribution kind) {
+  switch (kind) {
+  case Distribution::wheel: return "wheel";
+  case Distribution::editable: return "editable";
+  case Distribution::metadata: return "metadata";
+  case Distribution::sdist: return "sdist";
   }
-  Store store;
-  const fs::path folder = store.make_folder();
-  for (const auto& [path, content] : resources()) {
-    if (path.starts_with(scripts_folder)) {
-      os::write_file(folder / path.substr(scripts_folder.size()), content);
-    }
-  }
-  os::write_file(folder / "request.json", request.dump());
-  const os::Outcome outcome = os::run({{python.executable, "-B", folder / "main.py", folder / "request.json"},
-                                       {},
-                                       {{"PYTHONSAFEPATH", ""}, {"PYTHONUTF8", "1"}}});
-  if (outcome.exit_status == 2) {
-    throw UsageError("{}", trim(outcome.err));
-  }
-  if (!outcome.succeeded()) {
-    throw Error("packaging {}:\n{}", outcome.describe(), trim(outcome.err));
-  }
-  return trim(outcome.out);
+  throw std::logic_error("a kind of distribution has no verb");
 }
 
-json describe_project(Observer& observer, const Manifest& manifest) {
-  json project = {{"root", manifest.root.string()},
-                  {"package", manifest.package},
-                  {"source_folder", source_folder(observer, manifest)}};
-  Strings bundles;
-  for (const auto& [major, recipes] : manifest.libraries) {
-    Strings needs;
-    for (const auto& recipe : recipes) {
-      append_unique(bundles, fs::path(recipe.bundle).lexically_normal());
-      append(needs, recipe.from_driver ? Strings() : recipe.pip_packages);
+/// NVIDIA's wheels for the libraries that one line binds or links to. No wheel has the driver's libraries.
+Strings run_time_requirements(const Manifest& manifest, int major) {
+  Strings packages;
+  for (const Recipe& bound : manifest.libraries.at(major)) {
+    if (!bound.from_driver) {
+      append(packages, bound.pip_packages);
     }
-    for (const auto& extension : manifest.extensions.at(major)) {
-      for (const Recipe& linked : catalogue(major)) {
-        const std::string library = linked.sonames[0].substr(3, linked.sonames[0].find(".so") - 3);
-        const bool used = contains(extension.libraries, library) ||
-                          (library == "cudart" && extension.cudart == Extension::Cudart::shared);
-        append(needs, used && !linked.from_driver ? linked.pip_packages : Strings());
+  }
+  for (const Extension& extension : manifest.extensions.at(major)) {
+    const Strings linked = extension.shared_libraries();
+    for (const Recipe& recipe : catalogue(major)) {
+      if (!recipe.from_driver && contains(linked, recipe.link_name())) {
+        append(packages, recipe.pip_packages);
       }
     }
-    project["extras"][fmt::format("cu{}", major)] = pinned_requirements(needs, {major});
   }
-  project["bundles"] = bundles;
-  for (const auto& dependency : load_dependencies(observer, manifest)) {
-    project["siblings"].push_back(dependency.metadata("name").text);
+  return pinned_requirements(packages, {.major = major});
+}
+
+/// The fields of Project in scripts/request.py.
+json describe_project(Observer& observer, const Manifest& manifest) {
+  Strings bundles;
+  std::map<std::string, Strings> extras;
+  for (const auto& [major, recipes] : manifest.libraries) {
+    for (const Recipe& recipe : recipes) {
+      if (!recipe.bundle.empty()) {
+        append_unique(bundles, fs::path(recipe.bundle).lexically_normal());
+      }
+    }
+    extras[fmt::format("cu{}", major)] = run_time_requirements(manifest, major);
   }
-  return project;
+  Strings siblings;
+  for (const Manifest& dependency : load_dependencies(observer, manifest)) {
+    siblings.push_back(dependency.metadata("name").text);
+  }
+  return {{"root", manifest.root.string()},
+          {"package", manifest.package},
+          {"source_folder", source_folder(observer, manifest)},
+          {"siblings", siblings},
+          {"extras", extras},
+          {"bundles", bundles}};
 }
 
 /// What an editable passes on to its rebuilds.
-Strings lasting_options(const BuildOptions& options) {
-  Strings lasting;
+Strings rebuild_options(const BuildOptions& options) {
+  Strings arguments;
   for (const auto& toolkit : options.toolkits) {
-    append(lasting, {"--toolkit", fs::absolute(toolkit)});
+    append(arguments, {"--toolkit", fs::absolute(toolkit)});
   }
-  append(lasting, options.debug ? Strings{"--config", "debug"} : Strings());
-  append(lasting, options.strict ? Strings{"--strict"} : Strings());
-  return lasting;
+  if (options.debug) {
+    append(arguments, {"--config", "debug"});
+  }
+  if (options.strict) {
+    arguments.emplace_back("--strict");
+  }
+  return arguments;
+}
+
+/// The chosen majors, once it is clear that the request can take that many.
+std::vector<int> majors_to_distribute(Observer& observer, const Manifest& manifest, const BuildOptions& options,
+                                      const DistributionRequest& request) {
+  std::vector<int> majors = manifest.majors;
+  if (request.kind != Distribution::sdist) {
+    majors = chosen_majors(options.cuda, manifest.majors, observer);
+  }
+  if (majors.size() > 1 && request.suffix) {
+    throw UsageError("--suffix takes one CUDA major, as in --cuda 12");
+  }
+  if (majors.size() > 1 && request.kind == Distribution::editable) {
+    throw UsageError("an editable install takes one CUDA major, as in --cuda 12");
+  }
+  return majors;
 }
 
 } // namespace
 
 MadeDistribution make_distribution(BuildOptions options, const DistributionRequest& request) {
-  static constexpr std::array verbs = {"wheel", "editable", "metadata", "sdist"};
   Observer observer;
   const Manifest manifest = load_manifest(observer, options.root);
   const Python python = probe_python(observer, options.python);
-  const std::vector<int> majors =
-      request.kind == Distribution::sdist ? manifest.majors : chosen_majors(options.cuda, manifest.majors, observer);
-  if (majors.size() > 1 && (request.suffix || request.kind == Distribution::editable)) {
-    throw UsageError("{} takes one CUDA major, as in --cuda 12", request.suffix ? "--suffix" : "an editable install");
-  }
-  json script = describe_project(observer, manifest);
-  script.update({{"output", fs::absolute(request.output).string()},
+  const std::vector<int> majors = majors_to_distribute(observer, manifest, options, request);
+  json script = {{"verb", verb_for(request.kind)},
+                 {"project", describe_project(observer, manifest)},
+                 {"output_folder", fs::absolute(request.output).string()},
                  {"abi_tag", python.abi_tag},
-                 {"name_suffix", request.suffix ? fmt::format("-cu{}", majors[0]) : ""},
-                 {"program", os::own_executable().string()},
-                 {"build_options", lasting_options(options)},
-                 {"keep_in", (user_toolkits_folder(observer).parent_path() / "editable-tools").string()}});
+                 {"rebuild_options", rebuild_options(options)},
+                 {"kept_tools_folder", (user_toolkits_folder(observer).parent_path() / "editable-tools").string()}};
+  if (request.suffix) {
+    script["name_suffix"] = fmt::format("-cu{}", majors.front());
+  }
 
   MadeDistribution made;
+  // Held until the script has read the builds.
   std::vector<os::Descriptor> leases;
   if (request.kind == Distribution::wheel || request.kind == Distribution::editable) {
     options.relocatable = request.kind == Distribution::wheel;
@@ -114,18 +128,17 @@ MadeDistribution make_distribution(BuildOptions options, const DistributionReque
                       [&](const Built& built) { return std::ranges::find(manifest.majors, built.major); });
     for (const auto& built : made.builds) {
       std::ranges::move(built.take_leases(), std::back_inserter(leases));
-      script["builds"].push_back({{"cuda", built.major}, {"site", built.site().string()}, {"toolkit", built.toolkit}});
+      script["builds"].push_back({{"major", built.major}, {"site", built.site().string()}, {"toolkit", built.toolkit}});
     }
   }
-  script["verb"] = verbs.at(static_cast<size_t>(request.kind));
-  made.path = run_script(python, script);
+  made.path = run_packaging_script(python, std::move(script));
   return made;
 }
 
 Strings verify_wheel(const fs::path& wheel, const std::string& python) {
   Observer observer;
-  return json::parse(
-      run_script(probe_python(observer, python), {{"verb", "verify"}, {"output", fs::absolute(wheel).string()}}));
+  const json request = {{"verb", "verify"}, {"wheel", fs::absolute(wheel).string()}};
+  return json::parse(run_packaging_script(probe_python(observer, python), request));
 }
 
 } // namespace orchestrate

@@ -2,13 +2,21 @@
 
 #include "build/build.hpp"
 
-/// Wheels, editables and sdists. The scripts in package/scripts write the archives and metadata.
+/// Wheels, editables and sdists. The scripts in dist/scripts write the archives and metadata.
 namespace orchestrate {
 
-enum class Distribution { wheel, editable, metadata, sdist };
+enum class Distribution {
+  wheel,
+  /// A wheel that holds an importer, which rebuilds the project from its folder.
+  editable,
+  /// A wheel's .dist-info folder alone.
+  metadata,
+  sdist,
+};
 
 struct DistributionRequest {
   Distribution kind = Distribution::wheel;
+  /// The folder to write to.
   fs::path output;
   /// Name the distribution `<name>-cu<major>`.
   bool suffix = false;
@@ -16,7 +24,7 @@ struct DistributionRequest {
 
 struct MadeDistribution {
   std::string path;
-  /// Empty for the kinds that need no toolkit.
+  /// The current line comes first. Empty for the kinds that need no toolkit.
   std::vector<Built> builds;
 };
 

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from harness import script
+from harness import Environment, script
 from provisions import ROOT
 
 
@@ -19,6 +19,17 @@ def use_installed(project, program):
 def test_cmake_install(project, tmp_path):
     subprocess.run(["cmake", "--install", ROOT / "build/dev", "--prefix", tmp_path / "prefix"], check=True)
     assert use_installed(project, tmp_path / "prefix/bin/orchestrate").startswith("CUDA 12 build, NVRTC 12.9")
+
+
+def test_a_cmake_install_makes_wheels_with_a_bare_python_and_no_index(tiny, tmp_path):
+    subprocess.run(["cmake", "--install", ROOT / "build/dev", "--prefix", tmp_path / "prefix"], check=True)
+    bare = Environment(tmp_path / "bare", tiny.make_installable())
+    # The environment's own copy, of whatever version, must not be used.
+    tiny.write(next(bare.root.glob("lib/*/site-packages")) / "packaging/__init__.py", "raise ImportError")
+    program = tmp_path / "prefix/bin/orchestrate"
+    bare.call(program, "wheel", "-C", tiny.root, PIP_NO_INDEX=1)
+    (made,) = tiny.root.glob("dist/*.whl")
+    assert bare.call(program, "verify", made) == f"{made}: ok"
 
 
 def test_the_wheel_carries_all_that_it_needs(project, environment):

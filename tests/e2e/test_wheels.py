@@ -35,6 +35,19 @@ scripts = { acme-major = "acme.tool:main" }
 gui-scripts = { acme-window = "acme.tool:main" }
 entry-points = { "acme.plugins" = { one = "acme.tool" } }
 """
+# pyproject-metadata alone would refuse or garble each of these.
+LOOSE_TABLE = r"""
+name = "a--b"
+version = "V2.0-ALPHA_1-3"
+description = "One\rRequires-Dist: two"
+readme = "README"
+license = { file = "COPYING" }
+license-files = ["COPYING"]
+authors = [{ email = "a@example.com" }, { name = "Doe, J.", email = "j@example.com", url = "https://example.com" }]
+urls = { "A label of more than thirty-two letters" = "https://example.com" }
+optional-dependencies.more = ["u @ https://example.com/a;b.whl ; os_name == 'a'", "v @ https://example.com/a;b.whl"]
+entry-points."a-b.plugins".one = "a"
+"""
 
 
 def wheel(project, *arguments):
@@ -95,6 +108,12 @@ def test_the_wheel_of_all_majors_chooses_at_import(project, twelve_wheels, tmp_p
     later = "import jit.bindings, os; os.environ['ORCHESTRATE_CUDA'] = '12'; from jit.bindings import cynvrtc; print(cynvrtc.__cuda_major__)"
     assert run_in(folder, later, sys.executable, thirteen) == "13"
     assert "has builds for [13, 12] only" in run_in(folder, NVRTC, ORCHESTRATE_CUDA="11")
+
+    # The number in a soname need not be the major, and some sonames serve both.
+    for file, chosen in {"libcufft.so.11.4": "12", "libcufft.so.12": "13", "libcusparse.so.12": "13"}.items():
+        subprocess.run(["cc", "-shared", "-x", "c", "/dev/null", "-o", tmp_path / file], check=True)
+        code = f"import ctypes; ctypes.CDLL('{tmp_path / file}'); import jit.bindings as b; print(b.CUDA_MAJOR)"
+        assert run_in(folder, code, sys.executable, thirteen) == chosen
 
     old_driver = project.write(
         tmp_path / "driver/driver.c", "int cuDriverGetVersion(int* version) { *version = 12040; return 0; }"
@@ -237,10 +256,32 @@ def test_with_no_cuda_at_all_an_isolated_install_asks_for_headers(project, envir
         ('name = "a b"\nversion = "1"', "project.name"),
         ('name = "a"\nversion = "1"\ndependences = []', "did you mean 'dependencies'?"),
         ('name = "a"\nversion = "1"\nlicense-files = ["COPYING"]', "matches 'COPYING'"),
+        ('name = "a"\nversion = "1"\nkeywords = "a"', "pyproject.toml: project.keywords: it has an invalid type"),
+        ('name = "a"\nversion = "1"\ndependencies = ["a b"]', "project.dependencies[0]: it is an invalid PEP 508"),
+        ('name = "a"\nversion = "1"\noptional-dependencies."x.y" = ["a b"]', "'a b' is no requirement"),
     ],
 )
 def test_mistakes_in_the_project_table(tiny, table, complaint):
     assert complaint in tiny.make_installable(table).fails("sdist", status=2)
+
+
+def test_what_installers_accept_is_accepted(tiny):
+    tiny.make_installable(LOOSE_TABLE)
+    for name in ("README", "COPYING"):
+        tiny.write(name, "\ufeffFirst\r\n\r\nÉtc\r\n".encode())
+    info = wheel(tiny, "--metadata")
+    assert info.name == "a_b-2.0a1.post3.dist-info"
+    fields = email.message_from_string((info / "METADATA").read_text())
+    assert (fields["Description-Content-Type"], fields.get_payload()) == ("text/plain", "First\n\nÉtc\n")
+    assert (fields["License"].split(), fields["License-File"]) == (["First", "Étc"], "COPYING")
+    assert fields["Summary"].split() == ["One", "Requires-Dist:", "two"]
+    assert fields["Author-email"] == 'a@example.com, "Doe, J." <j@example.com>'
+    assert fields["Project-URL"] == "A label of more than thirty-two letters, https://example.com"
+    assert fields.get_all("Requires-Dist") == [
+        "u @ https://example.com/a;b.whl ; (os_name == 'a') and extra == \"more\"",
+        'v @ https://example.com/a;b.whl ; extra == "more"',
+    ]
+    assert (info / "entry_points.txt").read_text() == "[a-b.plugins]\none = a\n"
 
 
 def test_verify_finds_each_kind_of_damage(tiny, tmp_path):
@@ -281,6 +322,8 @@ def test_verify_finds_each_kind_of_damage(tiny, tmp_path):
         ({"tiny/beta.abi3.so": module}, good.name, "holds the module alpha"),
         ({"tiny/_internal/alpha.abi3.so": None}, good.name, "its loader is not in tiny/_internal"),
         ({"tiny/alpha.abi3.so": foreign}, good.name, "built for CUDA 12, but lies among the files of CUDA 13"),
+        ({"tiny/alpha.abi3.so": module[:-100]}, good.name, "tiny/alpha.abi3.so: it is no whole shared library"),
+        ({}, "acme-one-cp311-abi3-linux_x86_64.whl", "a wheel is named name-version"),
         (library("-Wl,-rpath,/home/me"), good.name, "/home/me leads outside the wheel"),
         (
             library(next(toolkit("12.9").rglob("libcudart.so.12"))),

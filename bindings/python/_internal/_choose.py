@@ -1,4 +1,7 @@
-"""Picks one CUDA major for the process, in a wheel that has builds for several."""
+"""Picks one CUDA major for the process, in a wheel that has builds for several.
+
+Such a wheel's `_build.py` calls `choose` with what the catalogue knew when the wheel was made.
+"""
 
 from __future__ import annotations
 
@@ -12,41 +15,56 @@ _PACKAGE = __name__.rsplit(".", 2)[0]
 _FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 
-def _loaded() -> set[int]:
+def _loaded(telling_sonames: dict[str, int]) -> set[int]:
     with open("/proc/self/maps", errors="replace") as maps:
-        return set(map(int, re.findall(r"/lib(?:cudart|nvrtc|nvJitLink|cublas|cublasLt)\.so\.(\d+)", maps.read())))
+        mapped = maps.read()
+    # A file's name is its soname, often with more of the version after a dot.
+    return {major for soname, major in telling_sonames.items() if re.search(rf"/{re.escape(soname)}(?!\d)", mapped)}
 
 
 def _installed() -> set[int]:
     """By NVIDIA's wheels, or by the conda environment."""
-    folders = [os.path.join(entry, part) for entry in sys.path for part in ("", "nvidia")] + [
-        os.path.join(sys.prefix, "conda-meta")
-    ]
+    folders = [os.path.join(entry, part) for entry in sys.path for part in ("", "nvidia")]
+    folders.append(os.path.join(sys.prefix, "conda-meta"))
     names = "\n".join(name for folder in folders if os.path.isdir(folder) for name in os.listdir(folder))
     return set(map(int, re.findall(r"^(?:nvidia_\w+_cu|cu|cuda-version-)(\d\d)\b", names, re.M)))
 
 
-def _supported_by_driver() -> set[int]:
+def _supported_by_driver(soname: str, version_function: str) -> set[int]:
     import ctypes
 
+    # As in 12040 for 12.4.
     version = ctypes.c_int()
     try:
-        ctypes.CDLL("libcuda.so.1").cuDriverGetVersion(ctypes.byref(version))
+        ctypes.CDLL(soname)[version_function](ctypes.byref(version))
     except OSError:
         return set()
     return set(range(version.value // 1000 + 1))
 
 
-def choose(majors: list[int]) -> int:
-    """Each kind of evidence narrows the majors, which start with the current line."""
+def choose(
+    majors: list[int], *, telling_sonames: dict[str, int], driver_soname: str, driver_version_function: str
+) -> int:
+    """Each kind of evidence narrows the majors, which start with the current line.
+
+    `telling_sonames` has the libraries that belong to one major alone.
+    """
     if named := os.environ.get("ORCHESTRATE_CUDA"):
         if named not in map(str, majors):
             raise ImportError(f"ORCHESTRATE_CUDA is {named!r}, but {_PACKAGE} has builds for {majors} only")
         return int(named)
-    for evidence in (_loaded, _installed, _supported_by_driver):
-        shown = evidence() if len(majors) > 1 else set()
-        majors = [major for major in majors if major in shown] or majors
+    if len(majors) > 1:
+        majors = _narrowed(majors, _loaded(telling_sonames))
+    if len(majors) > 1:
+        majors = _narrowed(majors, _installed())
+    if len(majors) > 1:
+        majors = _narrowed(majors, _supported_by_driver(driver_soname, driver_version_function))
     return majors[0]
+
+
+def _narrowed(majors: list[int], shown: set[int]) -> list[int]:
+    """Evidence that fits none of the majors counts for nothing."""
+    return [major for major in majors if major in shown] or majors
 
 
 def _place(major: int, module: str) -> str:

@@ -1,4 +1,4 @@
-"""The checks of `orchestrate verify`."""
+"""The checks of `orchestrate verify`. Each problem is a line that starts with the file that has it."""
 
 import csv
 import os
@@ -6,92 +6,139 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
-from binaries import Binary, binaries_among, outside_needs
-from wheel_file import record_hash
+from archives import record_hash
+from binaries import SharedLibrary, is_binary, outside_needs, shared_libraries_among
+from packaging.tags import Tag
+from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+from request import Catalogue, Request
 
 
-def record_problems(files: dict[str, bytes], folder: str) -> Iterator[str]:
-    rows = csv.reader(files.get(f"{folder}/RECORD", b"").decode(errors="replace").splitlines())
+@dataclass
+class Wheel:
+    # From the file's name.
+    dist_info: str
+    tags: frozenset[Tag]
+    written_tags: str
+
+    files: dict[str, bytes]
+    libraries: dict[str, SharedLibrary]
+
+
+def file_problems(wheel: Wheel) -> Iterator[str]:
+    for name in (f"{wheel.dist_info}/METADATA", f"{wheel.dist_info}/WHEEL"):
+        if name not in wheel.files:
+            yield f"{name}: it is missing"
+    for name, data in wheel.files.items():
+        if os.path.isabs(name) or ".." in name.split("/"):
+            yield f"{name}: it would be installed outside the environment"
+        # The later checks cannot see into it.
+        if re.search(r"\.so(\.\d+)*$", name) and is_binary(data) and name not in wheel.libraries:
+            yield f"{name}: it is no whole shared library"
+
+
+def record_problems(wheel: Wheel) -> Iterator[str]:
+    files, record = wheel.files, f"{wheel.dist_info}/RECORD"
+    rows = csv.reader(files.get(record, b"").decode(errors="replace").splitlines())
     recorded = {row[0]: row[1:] for row in rows if row}
     for name in sorted(files.keys() | recorded.keys()):
-        if name not in files or name not in recorded:
-            place = "the wheel but not in RECORD" if name in files else "RECORD but not in the wheel"
-            yield f"{name}: it is in {place}"
-        elif name != f"{folder}/RECORD" and recorded[name] != [record_hash(files[name]), str(len(files[name]))]:
+        if name not in recorded:
+            yield f"{name}: it is in the wheel but not in RECORD"
+        elif name not in files:
+            yield f"{name}: it is in RECORD but not in the wheel"
+        elif name != record and recorded[name] != [record_hash(files[name]), str(len(files[name]))]:
             yield f"{name}: it does not match its hash and size in RECORD"
 
 
-def tag_problems(
-    tag: str, wheel: bytes, binaries: dict[str, Binary], cuda_sonames: dict[str, list[str]]
-) -> Iterator[str]:
-    _, abi, platforms = tag.split("-")
-    stated = re.findall(r"^Tag: (\S+)", wheel.decode(errors="replace"), re.M)
-    if set(stated) != {tag.replace(platforms, each) for each in platforms.split(".")}:
-        yield f"WHEEL: its tags {stated} are not the file name's {tag}"
+def tag_problems(wheel: Wheel, catalogue: Catalogue) -> Iterator[str]:
+    description = wheel.files.get(f"{wheel.dist_info}/WHEEL", b"").decode(errors="replace")
+    stated = re.findall(r"^Tag: (\S+)", description, re.M)
+    if set(stated) != set(map(str, wheel.tags)):
+        yield f"WHEEL: its tags {stated} are not the file name's {wheel.written_tags}"
+
+    _, abi, platforms = wheel.written_tags.split("-")
     levels = [int(minor) for minor in re.findall(r"manylinux_2_(\d+)", platforms)]
-    for name, binary in binaries.items():
-        if binary.modules and not name.endswith(".abi3.so") and f".cpython-{abi[2:]}-" not in name:
+    for name, library in wheel.libraries.items():
+        fits_abi = name.endswith(".abi3.so") or f".cpython-{abi.removeprefix('cp')}-" in name
+        if library.python_modules and not fits_abi:
             yield f"{name}: it is not built for the ABI tag {abi}"
-        if levels and binary.glibc_minor() > min(levels):
-            yield f"{name}: it needs manylinux_2_{binary.glibc_minor()}, but the tag is {platforms}"
-    for soname in sorted(outside_needs(binaries, cuda_sonames)) if levels else []:
-        yield f"{soname}: the wheel links to it, but neither has it nor may assume it under {platforms}"
+        if levels and library.glibc_minor() > min(levels):
+            yield f"{name}: it needs manylinux_2_{library.glibc_minor()}, but the tag is {platforms}"
+    if levels:
+        for soname in sorted(outside_needs(wheel.libraries, catalogue)):
+            yield f"{soname}: the wheel links to it, but neither has it nor may assume it under {platforms}"
 
 
-def module_problems(
-    files: dict[str, bytes], binaries: dict[str, Binary], cuda_sonames: dict[str, list[str]]
-) -> Iterator[str]:
-    facts = [
-        (name, re.search(rb"^CUDA_MAJOR = (\d+)", data, re.M))
-        for name, data in files.items()
-        if name.endswith("/_internal/_build.py")
-    ]
-    # A build's files lie under `_cu<major>/` in a wheel of several, and at the top otherwise.
-    majors = {
-        re.split(r"(?<=/_cu\d\d/)", name)[0] if "/_cu" in name else "": found[1].decode()
-        for name, found in facts
-        if found
-    }
+def majors_by_folder(files: dict[str, bytes]) -> dict[str, int]:
+    """A build's files lie under `<package>/_cu<major>/` in a wheel of several, and at the top, "", otherwise."""
+    majors = {}
+    for name, data in files.items():
+        if name.endswith("/_internal/_build.py") and (stated := re.search(rb"^CUDA_MAJOR = (\d+)", data, re.M)):
+            own_folder = re.match(r".*?/_cu\d+/", name)
+            majors[own_folder[0] if own_folder else ""] = int(stated[1])
+    return majors
+
+
+def place_problems(name: str, library: SharedLibrary, files: dict[str, bytes]) -> Iterator[str]:
+    folder, _, file = name.rpartition("/")
+    if library.python_modules and file.partition(".")[0] not in library.python_modules:
+        yield f"{name}: it holds the module {library.python_modules[0]}, and cannot be imported under this name"
+    # A library's three layers are `x`, `cyx` and `_internal/x`.
+    plain = file.removeprefix("cy")
+    if plain != file and f"{folder}/{plain}" in files and f"{folder}/_internal/{plain}" not in files:
+        yield f"{name}: its loader is not in {folder}/_internal"
+
+
+def major_problems(name: str, library: SharedLibrary, major: int | None, catalogue: Catalogue) -> Iterator[str]:
+    """`major` is None for a file that lies in no build."""
+    if library.cuda_majors and library.cuda_majors != [major]:
+        built_for = ", ".join(map(str, library.cuda_majors))
+        yield f"{name}: it was built for CUDA {built_for}, but lies among the files of CUDA {major}"
+    foreign = catalogue.all_sonames()
+    if major in catalogue.sonames:
+        foreign.difference_update(catalogue.sonames[major])
+    for soname in sorted(foreign.intersection(library.needed)):
+        yield f"{name}: it links to {soname}, which is not of CUDA {major}"
+
+
+def library_problems(wheel: Wheel, catalogue: Catalogue) -> Iterator[str]:
+    majors = majors_by_folder(wheel.files)
     if not majors:
         yield "_internal/_build.py: it is missing, so this is no wheel of an orchestrate build"
-    for name, binary in binaries.items():
-        major = next((major for prefix, major in majors.items() if name.startswith(prefix)), None)
-        folder, _, file = name.rpartition("/")
-        if binary.modules and file.partition(".")[0] not in binary.modules:
-            yield f"{name}: it holds the module {binary.modules[0]}, and cannot be imported under this name"
-        if file.startswith("cy") and f"{folder}/{file[2:]}" in files and f"{folder}/_internal/{file[2:]}" not in files:
-            yield f"{name}: its loader is not in {folder}/_internal"
-        if binary.majors and binary.majors != {major}:
-            built_for = ", ".join(sorted(binary.majors))
-            yield f"{name}: it was built for CUDA {built_for}, but lies among the files of CUDA {major}"
-        foreign = set().union(*cuda_sonames.values()) - set(cuda_sonames.get(major or "", []))
-        for soname in sorted(foreign.intersection(binary.needed)):
-            yield f"{name}: it links to {soname}, which is not of CUDA {major}"
-        for run_path in binary.run_paths:
+    for name, library in wheel.libraries.items():
+        major = next((major for folder, major in majors.items() if name.startswith(folder)), None)
+        yield from place_problems(name, library, wheel.files)
+        yield from major_problems(name, library, major, catalogue)
+        for run_path in library.run_paths:
             if not run_path.startswith(("$ORIGIN", "${ORIGIN}")):
                 yield f"{name}: its library search path {run_path} leads outside the wheel"
 
 
-def find_problems(path: Path, cuda_sonames: dict[str, list[str]]) -> list[str]:
-    parts = path.name.removesuffix(".whl").split("-")
-    if path.suffix != ".whl" or len(parts) not in (5, 6):
+def find_problems(request: Request) -> list[str]:
+    path = Path(request.wheel)
+    try:
+        *_, tags = parse_wheel_filename(path.name)
+    except InvalidWheelFilename:
         return [f"{path.name}: a wheel is named name-version-python-abi-platform.whl"]
     try:
         with zipfile.ZipFile(path) as archive:
             files = {name: archive.read(name) for name in archive.namelist() if not name.endswith("/")}
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
         return [f"{path.name}: it is no whole zip file ({error})"]
-    folder, binaries = f"{parts[0]}-{parts[1]}.dist-info", binaries_among(files.items())
+    # The parser gives normal forms, but the folder is spelled as the file's name is.
+    name, version, *rest = path.stem.split("-")
+    wheel = Wheel(
+        dist_info=f"{name}-{version}.dist-info",
+        tags=tags,
+        written_tags="-".join(rest[-3:]),
+        files=files,
+        libraries=shared_libraries_among(files, request.program),
+    )
     return [
-        *(f"{folder}/{name}: it is missing" for name in ("METADATA", "WHEEL") if f"{folder}/{name}" not in files),
-        *(
-            f"{name}: it would be installed outside the environment"
-            for name in files
-            if os.path.isabs(name) or ".." in name.split("/")
-        ),
-        *record_problems(files, folder),
-        *tag_problems("-".join(parts[-3:]), files.get(f"{folder}/WHEEL", b""), binaries, cuda_sonames),
-        *module_problems(files, binaries, cuda_sonames),
+        *file_problems(wheel),
+        *record_problems(wheel),
+        *tag_problems(wheel, request.catalogue),
+        *library_problems(wheel, request.catalogue),
     ]

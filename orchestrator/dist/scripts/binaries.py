@@ -1,70 +1,94 @@
-"""What a shared object needs, and the platform tag that follows."""
+"""What a wheel's shared libraries need, and the platform tag that follows."""
 
+import json
 import os
-import platform
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
-# The newest GLIBCXX_3.4.x and CXXABI_1.3.x that each manylinux_2_y allows.
-CEILINGS = {
-    17: (19, 7),
-    24: (22, 10),
-    27: (24, 11),
-    28: (24, 11),
-    31: (28, 12),
-    34: (29, 13),
-    35: (30, 13),
-    39: (33, 15),
-}
+from request import Catalogue, Request
+
+
+class Manylinux(NamedTuple):
+    """manylinux_2_<glibc> allows up to GLIBCXX_3.4.<glibcxx> and CXXABI_1.3.<cxxabi>."""
+
+    glibc: int
+    glibcxx: int
+    cxxabi: int
+
+
+MANYLINUX_LEVELS = [
+    Manylinux(glibc=17, glibcxx=19, cxxabi=7),
+    Manylinux(glibc=24, glibcxx=22, cxxabi=10),
+    Manylinux(glibc=27, glibcxx=24, cxxabi=11),
+    Manylinux(glibc=28, glibcxx=24, cxxabi=11),
+    Manylinux(glibc=31, glibcxx=28, cxxabi=12),
+    Manylinux(glibc=34, glibcxx=29, cxxabi=13),
+    Manylinux(glibc=35, glibcxx=30, cxxabi=13),
+    Manylinux(glibc=39, glibcxx=33, cxxabi=15),
+]
+# For a C++ library newer than any of those.
+NEXT_LEVEL = 41
+# The first glibc that reads packed relocations.
+PACKED_RELOCATIONS_LEVEL = 36
 ALWAYS_PRESENT = re.compile(r"(lib(c|m|dl|rt|pthread|util|resolv|gcc_s|stdc\+\+|atomic|z)|ld-linux[-\w]*)\.so\.\d")
 
 
-class Binary:
-    def __init__(self, data: bytes) -> None:
-        with tempfile.NamedTemporaryFile() as file:
-            file.write(data)
-            file.flush()
-            command = ["readelf", "--wide", "--dynamic", "--version-info", "--dyn-syms", file.name]
-            report = subprocess.run(
-                command, env=os.environ | {"LC_ALL": "C"}, capture_output=True, text=True, errors="replace"
-            ).stdout
-        self.needed: list[str] = re.findall(r"\(NEEDED\).*\[(.*)\]", report)
-        self.run_paths = [
-            folder for paths in re.findall(r"\(R(?:UN)?PATH\).*\[(.*)\]", report) for folder in paths.split(":")
-        ]
-        self.modules: list[str] = re.findall(r" \d+ PyInit_(\w+)", report)
-        self.versions: list[str] = re.findall(r"Name: (\S+)", report.partition("Version needs section")[2])
-        self.majors = {major.decode() for major in re.findall(rb"orchestrate-cuda-major=(\d+)", data)}
+@dataclass
+class SharedLibrary:
+    """As in support/elf.hpp."""
 
-    def newest(self, prefix: str) -> int:
-        found = (re.match(re.escape(prefix) + r"(\d+)", version) for version in self.versions)
+    needed: list[str]
+    run_paths: list[str]
+    needed_versions: list[str]
+    python_modules: list[str]
+    cuda_majors: list[int]
+
+    def newest_needed(self, prefix: str) -> int:
+        found = (re.match(re.escape(prefix) + r"(\d+)", version) for version in self.needed_versions)
         return max((int(match[1]) for match in found if match), default=0)
 
     def glibc_minor(self) -> int:
         """The y of the oldest manylinux_2_y that can load it."""
-        needs = self.newest("GLIBCXX_3.4."), self.newest("CXXABI_1.3.")
-        for_cxx = next((minor for minor, most in CEILINGS.items() if needs[0] <= most[0] and needs[1] <= most[1]), 41)
-        return max(for_cxx, self.newest("GLIBC_2."), 36 if "GLIBC_ABI_DT_RELR" in self.versions else 0)
+        glibcxx, cxxabi = self.newest_needed("GLIBCXX_3.4."), self.newest_needed("CXXABI_1.3.")
+        enough = (level.glibc for level in MANYLINUX_LEVELS if glibcxx <= level.glibcxx and cxxabi <= level.cxxabi)
+        minor = max(min(enough, default=NEXT_LEVEL), self.newest_needed("GLIBC_2."))
+        if "GLIBC_ABI_DT_RELR" in self.needed_versions:
+            return max(minor, PACKED_RELOCATIONS_LEVEL)
+        return minor
 
 
-def binaries_among(files: Iterable[tuple[str, bytes]]) -> dict[str, Binary]:
-    return {name: Binary(data) for name, data in files if data.startswith(b"\x7fELF")}
+def is_binary(data: bytes) -> bool:
+    return data.startswith(b"\x7fELF")
 
 
-def outside_needs(binaries: dict[str, Binary], cuda_sonames: dict[str, list[str]]) -> set[str]:
+def shared_libraries_among(files: dict[str, bytes], program: str) -> dict[str, SharedLibrary]:
+    """Have the tool read them. The copies lie beside these scripts, in a folder that it removes whatever happens."""
+    names = [name for name, data in files.items() if is_binary(data)]
+    with tempfile.TemporaryDirectory(dir=Path(__file__).parent) as folder:
+        # Numbered, since a name from an archive could lead anywhere.
+        copies = [str(number) for number in range(len(names))]
+        for copy, name in zip(copies, names, strict=True):
+            Path(folder, copy).write_bytes(files[name])
+        answers = json.loads(subprocess.check_output([program, "--describe-binaries", *copies], cwd=folder))
+    return {name: SharedLibrary(**facts) for name, facts in zip(names, answers, strict=True) if facts}
+
+
+def outside_needs(libraries: dict[str, SharedLibrary], catalogue: Catalogue) -> set[str]:
     """Libraries that neither the wheel, every Linux, nor CUDA provides."""
-    provided = {os.path.basename(name) for name in binaries}.union(*cuda_sonames.values())
+    provided = {os.path.basename(name) for name in libraries} | catalogue.all_sonames()
     return {
         soname
-        for binary in binaries.values()
-        for soname in binary.needed
+        for library in libraries.values()
+        for soname in library.needed
         if soname not in provided and not ALWAYS_PRESENT.fullmatch(soname)
     }
 
 
-def platform_tag(binaries: dict[str, Binary], cuda_sonames: dict[str, list[str]]) -> str:
-    if outside_needs(binaries, cuda_sonames):
-        return f"linux_{platform.machine()}"
-    return f"manylinux_2_{max(binary.glibc_minor() for binary in binaries.values())}_{platform.machine()}"
+def platform_tag(libraries: dict[str, SharedLibrary], request: Request) -> str:
+    if outside_needs(libraries, request.catalogue):
+        return f"linux_{request.machine}"
+    return f"manylinux_2_{max(library.glibc_minor() for library in libraries.values())}_{request.machine}"

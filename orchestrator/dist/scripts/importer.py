@@ -1,6 +1,15 @@
 """Imports an editable project from an up-to-date build. Installed by orchestrate.
 
-It imports little, since every import of the project pays for it.
+It imports little, since every import of the project pays for it. The install appends a `find` function that
+passes its settings:
+
+    root     the project's folder
+    source   the folder of its Python sources, or "" when it has none
+    package  the generated package
+    cuda     the major that it was installed for
+    options  more arguments for `orchestrate build`
+    tools    the kept copy of the tool and of the packages that rebuilds need
+    link     this install's link to its last build
 """
 
 import _thread
@@ -19,6 +28,7 @@ _site = ""
 
 
 def _build(settings: "dict[str, Any]") -> str:
+    """Run the tool and return the site that it prints. `subprocess` would take longer to import than that takes."""
     major = os.environ.get("ORCHESTRATE_CUDA") or settings["cuda"]
     program = os.path.join(settings["tools"], "bin/orchestrate")
     command = [
@@ -56,6 +66,7 @@ def _current_site(settings: "dict[str, Any]") -> str:
     last = os.path.realpath(link)
     if os.environ.get("ORCHESTRATE_REBUILD") == "0":
         major = os.environ.get("ORCHESTRATE_CUDA")
+        # A site is build/cu<major>/<key>/site.
         if not os.path.isdir(last) or (major and last.split("/")[-3] != f"cu{major}"):
             raise ImportError(
                 f"{settings['root']} has no such build, and ORCHESTRATE_REBUILD=0; import it once without that"
@@ -68,10 +79,8 @@ def _current_site(settings: "dict[str, Any]") -> str:
     return site
 
 
-def find_spec(name: str, path: "list[str] | None", settings: "dict[str, Any]") -> "ModuleSpec | None":
+def _pin_site(settings: "dict[str, Any]") -> None:
     global _site
-    if os.environ.get("ORCHESTRATE_IN_BUILD"):
-        return None
     with _lock:
         if not _site:
             site = _current_site(settings)
@@ -80,25 +89,37 @@ def find_spec(name: str, path: "list[str] | None", settings: "dict[str, Any]") -
             _site = site
             sys.path[:] = [site if entry == settings["link"] else entry for entry in sys.path]
 
+
+def _namespace_spec(name: str, folders: "list[str]") -> "ModuleSpec | None":
+    """Other distributions may share a namespace. If one has a real package of that name, it goes first."""
+    found = PathFinder.find_spec(name, folders)
+    if not found or found.origin:
+        return None
+    spec = ModuleSpec(name, None, is_package=True)
+    spec.submodule_search_locations = list(found.submodule_search_locations or [])
+    return spec
+
+
+def find_spec(name: str, path: "list[str] | None", settings: "dict[str, Any]") -> "ModuleSpec | None":
+    # A Python that the tool itself starts must not start another build.
+    if os.environ.get("ORCHESTRATE_IN_BUILD"):
+        return None
+    _pin_site(settings)
+
     *parents, last = name.split(".")
-    spec = PathFinder.find_spec(name, [os.path.join(_site, *parents)])
-    if not spec or not spec.origin:
-        # Not built, or a namespace, which other distributions may share.
-        spec = spec and PathFinder.find_spec(
-            name, [os.path.join(_site, *parents), *(sys.path if path is None else path)]
-        )
-        if not spec or spec.origin:
-            return None
-        portions = list(spec.submodule_search_locations or [])
-        spec = ModuleSpec(name, None, is_package=True)
-        spec.submodule_search_locations = portions
-    elif settings["source"] and spec.origin.endswith(".py") and name != settings["package"]:
+    built_folder = os.path.join(_site, *parents)
+    spec = PathFinder.find_spec(name, [built_folder])
+    if spec and not spec.origin:
+        spec = _namespace_spec(name, [built_folder, *(sys.path if path is None else path)])
+    if not spec:
+        return None
+    if settings["source"] and spec.origin and spec.origin.endswith(".py") and name != settings["package"]:
         # Python modules run from their sources, so that debuggers and tracebacks show those.
         original = os.path.join(settings["source"], os.path.relpath(spec.origin, _site))
         if os.path.exists(original):
             spec.origin, spec.loader = original, SourceFileLoader(name, original)
-    if spec.submodule_search_locations is not None and os.path.isdir(
-        folder := os.path.join(settings["source"] or _site, *parents, last)
-    ):
-        spec.submodule_search_locations.append(folder)
+    if spec.submodule_search_locations is not None:
+        source_folder = os.path.join(settings["source"] or _site, *parents, last)
+        if os.path.isdir(source_folder):
+            spec.submodule_search_locations.append(source_folder)
     return spec

@@ -1,36 +1,52 @@
-"""main.py REQUEST_FILE: makes or checks a package for the driver, and prints the outcome.
+"""main.py REQUEST_FILE: makes or checks a distribution for the tool, and prints its path or its problems.
 
-Archives and metadata are handled here because Python's own library has the formats.
+Archives and metadata are handled here because Python's libraries have the formats. The exit status is 2 for
+something that the user must correct.
 """
 
 import json
 import sys
 from pathlib import Path
 
-from audit import find_problems
-from editable import editable_contents
-from layout import wheel_contents
-from metadata import Metadata
-from request import Mistake, Request
-from sdist import write_sdist
-from wheel_file import write_dist_info, write_wheel
+from request import Mistake, Request, read_request
 
 
-def serve(request: Request) -> str:
-    if request.verb == "verify":
-        return json.dumps(find_problems(Path(request.output), request.cuda_sonames))
+# Each verb imports only what it uses: the scripts are compiled anew in every run.
+def verify(request: Request) -> str:
+    from audit import find_problems
+
+    return json.dumps(find_problems(request))
+
+
+def make(request: Request) -> Path:
+    from editable import editable_contents
+    from layout import wheel_contents
+    from metadata import Metadata
+    from sdist import write_sdist
+    from wheel_file import write_dist_info, write_wheel
+
     metadata = Metadata(request)
     if request.verb == "sdist":
-        return str(write_sdist(request, metadata))
+        return write_sdist(request, metadata)
     if request.verb == "metadata":
-        return str(write_dist_info(Path(request.output), metadata))
-    contents = editable_contents(request, metadata) if request.verb == "editable" else wheel_contents(request)
-    return str(write_wheel(request, metadata, contents))
+        return write_dist_info(request, metadata)
+    if request.verb == "editable":
+        return write_wheel(request, metadata, editable_contents(request, metadata))
+    return write_wheel(request, metadata, wheel_contents(request))
+
+
+def main() -> int:
+    try:
+        request = read_request(json.loads(Path(sys.argv[1]).read_bytes()))
+        print(verify(request) if request.verb == "verify" else make(request))
+    except Mistake as mistake:
+        print(mistake, file=sys.stderr)
+        return 2
+    except OSError as error:
+        print(error, file=sys.stderr)
+        return 1
+    return 0
 
 
 if __name__ == "__main__":
-    try:
-        print(serve(Request(**json.loads(Path(sys.argv[1]).read_bytes()))))
-    except (Mistake, OSError) as error:
-        print(error, file=sys.stderr)
-        sys.exit(2 if isinstance(error, Mistake) else 1)
+    sys.exit(main())

@@ -1,14 +1,7 @@
-"""What the driver asks for, and what the other scripts share."""
+"""What the tool asks of these scripts. dist/distribution.cpp and dist/scripts.cpp write it as JSON."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import IO, Any
-
-FIRST_ZIP_TIME = 315532800
-LAST_ZIP_TIME = 4354819199
+from typing import Any, Literal
 
 
 class Mistake(Exception):
@@ -16,55 +9,83 @@ class Mistake(Exception):
 
 
 @dataclass
-class Request:
-    verb: str
-    # The folder to write to, or the file to verify.
-    output: str
-    # By major: the sonames of the catalogue's libraries.
-    cuda_sonames: dict[str, list[str]]
+class Catalogue:
+    """What the catalogue's recipes say of CUDA's libraries."""
+
+    # For each major that it knows.
+    sonames: dict[int, list[str]]
+    # The sonames of recipes with `soname-hides-major`.
+    hiding_major: list[str]
+    # The "soname" and "version_function" that tell the newest CUDA that the driver supports.
+    driver: dict[str, str]
+
+    def all_sonames(self) -> set[str]:
+        return set().union(*self.sonames.values())
+
+    def telling_sonames(self) -> dict[str, int]:
+        """The sonames that belong to one major alone, each with that major."""
+        telling = {}
+        for soname in sorted(self.all_sonames().difference(self.hiding_major)):
+            majors = [major for major, sonames in self.sonames.items() if soname in sonames]
+            if len(majors) == 1:
+                telling[soname] = majors[0]
+        return telling
+
+
+@dataclass
+class Project:
     root: str = ""
     package: str = ""
+    # Where its Python sources are, from the root. Empty when it has none.
     source_folder: str = ""
-    name_suffix: str = ""
-    # The names of the projects that it depends on, which take the suffix too.
+    # The names of the projects that it depends on, which take the name's suffix too.
     siblings: list[str] = field(default_factory=list)
-    # Extra to the NVIDIA wheels that it stands for.
+    # Each extra, such as "cu12", with the NVIDIA wheels that it stands for.
     extras: dict[str, list[str]] = field(default_factory=dict)
+    # The staged libraries, which an sdist holds even if git ignores them.
     bundles: list[str] = field(default_factory=list)
-    # Each has "cuda", "site" and "toolkit". The current line comes first.
-    builds: list[dict[str, Any]] = field(default_factory=list)
+
+
+@dataclass
+class Build:
+    major: int
+    site: str
+    toolkit: str
+
+
+@dataclass
+class Request:
+    verb: Literal["wheel", "editable", "metadata", "sdist", "verify"]
+    # The tool's own program.
+    program: str
+    catalogue: Catalogue
+    # For tags: "x86_64", and the Python that the stable ABI starts with, as in "cp311".
+    machine: str
+    oldest_python_tag: str
+
+    # For `verify`.
+    wheel: str = ""
+
+    # For the other verbs.
+    project: Project = field(default_factory=Project)
+    output_folder: str = ""
+    name_suffix: str = ""
     abi_tag: str = ""
-    # For an editable: the driver, the options to rebuild with, and where to keep copies.
-    program: str = ""
-    build_options: list[str] = field(default_factory=list)
-    keep_in: str = ""
+    # The current line comes first.
+    builds: list[Build] = field(default_factory=list)
+
+    # For `editable`.
+    rebuild_options: list[str] = field(default_factory=list)
+    kept_tools_folder: str = ""
 
 
-@dataclass(frozen=True)
-class Member:
-    data: bytes
-    executable: bool = False
-
-
-def read_member(path: Path) -> Member:
-    return Member(path.read_bytes(), bool(path.stat().st_mode & 0o100))
-
-
-def timestamp() -> int:
-    text = os.environ.get("SOURCE_DATE_EPOCH") or str(FIRST_ZIP_TIME)
-    if not (text.isascii() and text.isdigit()):
-        raise Mistake(f"SOURCE_DATE_EPOCH is {text!r}; it must be whole seconds since 1970")
-    return min(max(int(text), FIRST_ZIP_TIME), LAST_ZIP_TIME)
-
-
-@contextmanager
-def appearing_whole(path: Path) -> Iterator[IO[bytes]]:
-    """Write a file that has its final name only once it is complete."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        with open(partial, "wb") as file:
-            yield file
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+def read_request(fields: dict[str, Any]) -> Request:
+    catalogue = fields["catalogue"]
+    # JSON's keys are text.
+    sonames = {int(major): names for major, names in catalogue["sonames"].items()}
+    nested: dict[str, Any] = {
+        "catalogue": Catalogue(**catalogue | {"sonames": sonames}),
+        "project": Project(**fields.get("project", {})),
+        "builds": [Build(**build) for build in fields.get("builds", [])],
+    }
+    return Request(**fields | nested)

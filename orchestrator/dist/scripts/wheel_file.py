@@ -1,36 +1,39 @@
 """Writes a wheel, the same bytes for the same contents."""
 
-import base64
 import csv
-import hashlib
 import io
-import platform
 import stat
 import time
 import zipfile
 from pathlib import Path
 
-from binaries import binaries_among, platform_tag
+from archives import Member, appearing_whole, record_hash, timestamp
+from binaries import platform_tag, shared_libraries_among
 from metadata import Metadata
-from request import Member, Request, appearing_whole, timestamp
-
-
-def record_hash(data: bytes) -> str:
-    return "sha256=" + base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
+from request import Request
 
 
 def tag_of(request: Request, contents: dict[str, Member]) -> str:
-    binaries = binaries_among((name, member.data) for name, member in contents.items())
-    if not binaries:
+    libraries = shared_libraries_among({name: member.data for name, member in contents.items()}, request.program)
+    if not libraries:
         # An editable builds for whichever interpreter imports it.
-        return f"py3-none-linux_{platform.machine()}"
-    stable = all(name.endswith(".abi3.so") for name, binary in binaries.items() if binary.modules)
-    python = "cp311-abi3" if stable else f"{request.abi_tag.rstrip('td')}-{request.abi_tag}"
-    return f"{python}-{platform_tag(binaries, request.cuda_sonames)}"
+        return f"py3-none-linux_{request.machine}"
+    platform = platform_tag(libraries, request)
+    if all(name.endswith(".abi3.so") for name, library in libraries.items() if library.python_modules):
+        return f"{request.oldest_python_tag}-abi3-{platform}"
+    # An ABI tag ends in "t" for a free-threaded interpreter and "d" for a debug one.
+    return f"{request.abi_tag.rstrip('td')}-{request.abi_tag}-{platform}"
 
 
-def write_dist_info(parent: Path, metadata: Metadata) -> Path:
-    folder = parent / f"{metadata.stem}.dist-info"
+def record_of(members: dict[str, Member], own_name: str) -> Member:
+    text = io.StringIO()
+    rows = [(name, record_hash(member.data), str(len(member.data))) for name, member in members.items()]
+    csv.writer(text, lineterminator="\n").writerows([*rows, (own_name, "", "")])
+    return Member(text.getvalue().encode())
+
+
+def write_dist_info(request: Request, metadata: Metadata) -> Path:
+    folder = Path(request.output_folder) / f"{metadata.stem}.dist-info"
     for name, data in metadata.dist_info().items():
         with appearing_whole(folder / name) as file:
             file.write(data)
@@ -38,22 +41,18 @@ def write_dist_info(parent: Path, metadata: Metadata) -> Path:
 
 
 def write_wheel(request: Request, metadata: Metadata, contents: dict[str, Member]) -> Path:
-    tag, folder = tag_of(request, contents), f"{metadata.stem}.dist-info"
-    wheel = f"Wheel-Version: 1.0\nGenerator: orchestrate\nRoot-Is-Purelib: false\nTag: {tag}\n"
+    tag, dist_info = tag_of(request, contents), f"{metadata.stem}.dist-info"
+    description = f"Wheel-Version: 1.0\nGenerator: orchestrate\nRoot-Is-Purelib: false\nTag: {tag}\n"
     members = dict(sorted(contents.items()))
-    members |= {
-        f"{folder}/{name}": Member(data) for name, data in (metadata.dist_info() | {"WHEEL": wheel.encode()}).items()
-    }
-    record = io.StringIO()
-    rows = [(name, record_hash(member.data), str(len(member.data))) for name, member in members.items()]
-    csv.writer(record, lineterminator="\n").writerows([*rows, (f"{folder}/RECORD", "", "")])
-    members[f"{folder}/RECORD"] = Member(record.getvalue().encode())
+    members |= {f"{dist_info}/{name}": Member(data) for name, data in metadata.dist_info().items()}
+    members[f"{dist_info}/WHEEL"] = Member(description.encode())
+    members[f"{dist_info}/RECORD"] = record_of(members, f"{dist_info}/RECORD")
 
-    path = Path(request.output) / f"{metadata.stem}-{tag}.whl"
+    path = Path(request.output_folder) / f"{metadata.stem}-{tag}.whl"
     with appearing_whole(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, member in members.items():
             entry = zipfile.ZipInfo(name, time.gmtime(timestamp())[:6])
             # pip keeps the execute bit only for an entry that is marked as a regular file.
-            entry.external_attr = (stat.S_IFREG | (0o755 if member.executable else 0o644)) << 16
+            entry.external_attr = (stat.S_IFREG | member.mode) << 16
             archive.writestr(entry, member.data, zipfile.ZIP_DEFLATED)
     return path

@@ -19,7 +19,8 @@ def _options(settings: Settings) -> list[str]:
         if key in _WITH_VALUE:
             options += [f"--{key}={value}" for value in values]
         elif key in _SWITCHES and values[-1] in ("true", "false"):
-            options += [f"--{key}"] if values[-1] == "true" else []
+            if values[-1] == "true":
+                options.append(f"--{key}")
         else:
             sys.exit(
                 f"error: unknown setting {key}={given}; use one of {_WITH_VALUE}, or of {_SWITCHES} with true or false"
@@ -28,6 +29,7 @@ def _options(settings: Settings) -> list[str]:
 
 
 def _run(*arguments: str, settings: Settings = None) -> str:
+    """Return what the tool prints. It is found through its wheel's record, since it need not be on PATH."""
     program = next(
         file.locate() for file in importlib.metadata.files("cuda-orchestrate") or [] if file.name == "orchestrate"
     )

@@ -1,0 +1,32 @@
+// Answers the backend's get_requires_for_build_wheel.
+
+#include "dist/isolated_build.hpp"
+
+#include "build/requirements.hpp"
+#include "manifest/monorepo.hpp"
+
+namespace orchestrate {
+
+Strings build_requirements(const BuildOptions& options) {
+  Observer observer;
+  const std::vector<Manifest> projects = load_with_dependencies(observer, options.root);
+  const Python python = probe_python(observer, options.python);
+  Strings requirements;
+  Strings toolkit_wheels;
+  for (const int major : chosen_majors(options.cuda, projects.back().majors, observer)) {
+    for (const auto& requirement : python_build_requirements(observer, projects, major)) {
+      append_unique(requirements, requirement);
+    }
+    const InstallRequest wanted = toolkit_to_install(observer, projects, major);
+    // One environment can hold NVIDIA's wheels of only one major, and CUDA 12's have no nvcc.
+    const bool wheels_lack_nvcc = wanted.with_nvcc && major == 12;
+    const bool can_fetch = toolkit_wheels.empty() && !wheels_lack_nvcc;
+    if (lacks_toolkit(observer, projects, major, options.toolkits, python, can_fetch)) {
+      toolkit_wheels = pinned_requirements(pip_requirements(major, wanted.libraries, wanted.with_nvcc), wanted.line);
+    }
+  }
+  append(requirements, toolkit_wheels);
+  return requirements;
+}
+
+} // namespace orchestrate

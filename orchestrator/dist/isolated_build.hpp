@@ -1,0 +1,11 @@
+#pragma once
+
+#include "build/workspace.hpp"
+
+/// What an installer must put into the empty environment in which it builds a project.
+namespace orchestrate {
+
+/// The Python packages that the sources need, and NVIDIA's wheels if no toolkit is found.
+Strings build_requirements(const BuildOptions& options);
+
+} // namespace orchestrate
