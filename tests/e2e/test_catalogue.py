@@ -216,7 +216,8 @@ def load_the_real_libraries(project):
     code = """
     import importlib, json, pathlib, acme.bindings
     loaded = {}
-    for path in pathlib.Path(acme.bindings.__path__[0]).glob("cy*.pxd"):
+    # The order counts: nccl from conda needs the C++ library that an earlier one brings in.
+    for path in sorted(pathlib.Path(acme.bindings.__path__[0]).glob("cy*.pxd")):
         if path.stem not in ("cydriver", "cynvml"):
             loader = importlib.import_module("acme.bindings._internal." + path.stem[2:])
             missing = [name[2:] for name, address in loader._inspect_function_pointers().items() if not address]
