@@ -1,3 +1,6 @@
+// Hashing, and the record format: a digest of the rest, then each field as `<length>:<bytes>`.
+// Keys and stored files are made of these, so any change here discards every user's store.
+
 #include "support/digest.hpp"
 
 #include "support/os/files.hpp"
@@ -55,8 +58,9 @@ std::optional<Strings> decode_record(std::string_view bytes) {
   for (const char* at = bytes.data() + digest_length; at != end;) {
     size_t length = 0;
     const auto [colon, error] = std::from_chars(at, end, length);
-    if (error != std::errc() || length >= static_cast<size_t>(end - colon) || *colon != ':' ||
-        (*at == '0' && colon > at + 1)) {
+    const bool fits = error == std::errc() && length < static_cast<size_t>(end - colon);
+    const bool has_leading_zero = *at == '0' && colon > at + 1;
+    if (!fits || *colon != ':' || has_leading_zero) {
       return std::nullopt;
     }
     fields.emplace_back(colon + 1, length);

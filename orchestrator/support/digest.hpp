@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <optional>
 
+/// Digests of content, and a format for records that notices damage.
 namespace orchestrate {
 
 /// An XXH3-128 hash as 32 hexadecimal digits.

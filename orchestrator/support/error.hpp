@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
+/// The exceptions that end a command. main.cpp turns each into a message and an exit status.
 namespace orchestrate {
 
 /// The work failed: exit status 1. The message names the cause and, where there is one, the remedy.

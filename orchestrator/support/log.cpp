@@ -1,3 +1,5 @@
+// Writes messages and the status line to stderr, from any thread.
+
 #include "support/log.hpp"
 
 #include "support/os/process.hpp"
@@ -14,8 +16,10 @@ namespace {
 struct Console {
   Console() { logger.set_pattern("%v"); }
 
+  /// An empty line clears the status.
   void show_status(std::string_view line) {
     if (status_shown || !line.empty()) {
+      // Goes back to the start of the line, and erases it.
       std::fputs(fmt::format("\r\x1b[K{}", line).c_str(), stderr);
     }
     status_shown = !line.empty();
@@ -42,9 +46,11 @@ void write(spdlog::level::level_enum level, std::string_view prefix, std::string
 } // namespace
 
 void set_verbosity(Verbosity verbosity) {
-  console().logger.set_level(verbosity == Verbosity::quiet     ? spdlog::level::warn
-                             : verbosity == Verbosity::verbose ? spdlog::level::debug
-                                                               : spdlog::level::info);
+  switch (verbosity) {
+  case Verbosity::quiet: console().logger.set_level(spdlog::level::warn); break;
+  case Verbosity::normal: console().logger.set_level(spdlog::level::info); break;
+  case Verbosity::verbose: console().logger.set_level(spdlog::level::debug); break;
+  }
 }
 
 void detail(std::string_view message) { write(spdlog::level::debug, "", message); }
@@ -55,6 +61,7 @@ void error(std::string_view message) { write(spdlog::level::err, "error: ", mess
 void progress(std::string_view line) {
   const std::scoped_lock lock(console().mutex);
   if (const size_t width = os::terminal_width(); width > 0 && console().logger.should_log(spdlog::level::info)) {
+    // A line that wrapped could not be erased.
     console().show_status(line.substr(0, width - 1));
   }
 }

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+/// Small helpers for strings, names, patterns and lists of strings.
 namespace orchestrate {
 
 using Strings = std::vector<std::string>;

@@ -7,7 +7,8 @@ find_package(fmt REQUIRED)
 
 set(driver ${PROJECT_SOURCE_DIR}/../../orchestrator)
 set(sources engine/reads engine/graph rules/mentions manifest/line bindgen/surface/comments support/depfile support/digest
-            engine/observer support/elf support/os/files support/os/process support/quote support/text)
+            engine/observer support/elf support/os/environment support/os/files support/os/process
+            support/os/signals support/patterns support/quote support/text support/words)
 list(TRANSFORM sources REPLACE ".+" "${driver}/\\0.cpp")
 add_executable(parsers parsers.cpp ${sources})
 target_include_directories(parsers PRIVATE ${driver} ${driver}/../bindings/include)

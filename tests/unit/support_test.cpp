@@ -1,10 +1,14 @@
+// Records, quoting, patterns, processes and limits.
+
 #include "engine/observer.hpp"
 #include "support/error.hpp"
 #include "support/os/capacity.hpp"
+#include "support/os/process.hpp"
 #include "support/quote.hpp"
 
 #include <gtest/gtest.h>
 
+#include <csignal>
 #include <random>
 
 namespace orchestrate {
@@ -73,25 +77,44 @@ TEST(Quote, EscapesWhatCouldEndALiteral) {
   EXPECT_EQ(quote("\"\r\xff"), "\"\\\"\\r\xef\xbf\xbd\"");
 }
 
+TEST(Patterns, OnlyTwoStarsCrossFolders) {
+  EXPECT_TRUE(matches_path("**/*.md", "README.md"));
+  EXPECT_TRUE(matches_path("docs/**", "docs/a/b.md"));
+  EXPECT_FALSE(matches_path("docs/**", "docs"));
+  EXPECT_FALSE(matches_path("*.md", "docs/b.md"));
+}
+
+TEST(Processes, AnOutcomeTellsAStatusFromASignal) {
+  const os::Outcome exited =
+      os::run({.argv = {"sh", "-c", "echo $WORD; echo error >&2; exit 3"}, .environment = {{"WORD", "output"}}});
+  EXPECT_EQ(exited.describe(), "exited with status 3");
+  EXPECT_EQ(exited.out, "output\n");
+  EXPECT_EQ(exited.err, "error\n");
+  EXPECT_EQ(os::run({.argv = {"sh", "-c", "kill -KILL $$"}}).signal, SIGKILL);
+  EXPECT_EQ(os::run({.argv = {"/nonexistent/program"}}).exit_status, 127);
+}
+
 using Cgroups = WithFolder;
+
+constexpr os::Capacity large_machine = {.processors = 64, .memory_mib = 1 << 20};
 
 TEST_F(Cgroups, TheTightestAncestorCounts) {
   os::write_file(folder / "a/cpu.max", "250000 100000\n");
   os::write_file(folder / "a/b/cpu.max", "max 100000\n");
   os::write_file(folder / "a/b/memory.max", "max\n");
-  EXPECT_EQ(os::limit_by_cgroups({64, 1 << 20}, "0::/a/b\n", folder).jobs(), 3);
-  EXPECT_EQ(os::limit_by_cgroups({64, 1 << 20}, "0::/other\n", folder).jobs(), 64);
+  EXPECT_EQ(os::limit_by_cgroups(large_machine, "0::/a/b\n", folder).jobs(), 3);
+  EXPECT_EQ(os::limit_by_cgroups(large_machine, "0::/other\n", folder).jobs(), 64);
   os::write_file(folder / "memory.max", "1200000000\n");
-  EXPECT_EQ(os::limit_by_cgroups({64, 1 << 20}, "0::/a/b\n", folder).jobs(), 2);
+  EXPECT_EQ(os::limit_by_cgroups(large_machine, "0::/a/b\n", folder).jobs(), 2);
 }
 
 TEST_F(Cgroups, VersionOneLeavesAtLeastOneJob) {
   os::write_file(folder / "cpu,cpuacct/job/cpu.cfs_quota_us", "400000\n");
   os::write_file(folder / "cpu,cpuacct/job/cpu.cfs_period_us", "100000\n");
   const std::string membership = "3:cpu,cpuacct:/job\n2:memory:/job\n";
-  EXPECT_EQ(os::limit_by_cgroups({64, 1 << 20}, membership, folder).jobs(), 4);
+  EXPECT_EQ(os::limit_by_cgroups(large_machine, membership, folder).jobs(), 4);
   os::write_file(folder / "memory/job/memory.limit_in_bytes", "1000\n");
-  EXPECT_EQ(os::limit_by_cgroups({64, 1 << 20}, membership, folder).jobs(), 1);
+  EXPECT_EQ(os::limit_by_cgroups(large_machine, membership, folder).jobs(), 1);
 }
 
 using Facts = WithFolder;

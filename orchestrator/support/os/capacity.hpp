@@ -2,6 +2,7 @@
 
 #include "support/os/files.hpp"
 
+/// How much a build may run at once.
 namespace orchestrate::os {
 
 struct Capacity {

@@ -1,3 +1,5 @@
+// Examines, reads and writes files, where std::filesystem lacks the call or hides the cause of a failure.
+
 #include "support/os/files.hpp"
 
 #include "support/error.hpp"
@@ -54,6 +56,7 @@ void write_chunks(const fs::path& path, const std::function<void(const Consumer&
       bytes.remove_prefix(count);
     }
   });
+  // A network file system may report a full disk only now.
   if (close(file.release()) != 0) {
     fail("write", path);
   }
@@ -77,6 +80,7 @@ int64_t file_clock_ns() {
 }
 
 bool read_chunks(const fs::path& path, const std::function<void(std::string_view)>& consume) {
+  // Without O_NONBLOCK, opening a named pipe would wait for a writer.
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   std::array<char, 1 << 16> buffer; // NOLINT(*-member-init): read() fills it
   ssize_t count = -1;
@@ -134,8 +138,11 @@ void force_directory(const fs::path& path) {
 
 void fail(std::string_view action, const fs::path& path) {
   const int cause = errno;
-  throw Error("cannot {} {}: {}{}", action, path.string(), std::generic_category().message(cause),
-              cause == ENOSPC ? "; free some space (`orchestrate gc` empties old builds) and try again" : "");
+  std::string reason = std::generic_category().message(cause);
+  if (cause == ENOSPC) {
+    reason += "; free some space (`orchestrate gc` empties old builds) and try again";
+  }
+  throw Error("cannot {} {}: {}", action, path.string(), reason);
 }
 
 } // namespace orchestrate::os

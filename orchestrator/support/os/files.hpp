@@ -11,6 +11,7 @@ namespace orchestrate {
 namespace fs = std::filesystem;
 }
 
+/// Files and folders.
 namespace orchestrate::os {
 
 /// Owns a file descriptor.
@@ -32,6 +33,7 @@ private:
   int number_;
 };
 
+/// The letters are stored in records. A pipe, a socket or a device counts as missing.
 enum class FileKind : char { missing = '-', file = 'f', executable = 'x', directory = 'd' };
 
 inline bool is_file(FileKind kind) { return kind == FileKind::file || kind == FileKind::executable; }
@@ -47,6 +49,7 @@ struct FileStatus {
 };
 
 FileStatus status(const std::string& path);
+/// Of a link itself, which counts as a file.
 FileStatus link_status(const std::string& path);
 
 /// The clock that stamps files: a file changed after this call has a time at or after it.

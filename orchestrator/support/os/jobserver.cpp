@@ -1,3 +1,6 @@
+// make's jobserver is a pipe that holds one byte, a token, for each job that may start. A client reads
+// a token before a job, and writes the same one back after it.
+
 #include "support/os/jobserver.hpp"
 
 #include "support/os/process.hpp"
@@ -7,20 +10,32 @@
 #include <unistd.h>
 
 namespace orchestrate::os {
+namespace {
 
-Jobserver::Jobserver() {
+/// The pipe that MAKEFLAGS names, as `fifo:<path>` or as `<descriptor>,<descriptor>`. The last mention counts.
+std::optional<fs::path> jobserver_pipe() {
   std::string address;
   for (const auto& flag : split(variable("MAKEFLAGS"), " ")) {
     if (flag.starts_with("--jobserver-auth=") || flag.starts_with("--jobserver-fds=")) {
       address = flag.substr(flag.find('=') + 1);
     }
   }
-  // Reopening the pipe lets us read without blocking while make's own end keeps its mode.
-  const fs::path path =
-      address.starts_with("fifo:") ? address.substr(5) : "/proc/self/fd/" + address.substr(0, address.find(','));
+  if (address.empty()) {
+    return std::nullopt;
+  }
+  if (constexpr std::string_view fifo = "fifo:"; address.starts_with(fifo)) {
+    return address.substr(fifo.size());
+  }
+  return "/proc/self/fd/" + address.substr(0, address.find(','));
+}
+
+} // namespace
+
+Jobserver::Jobserver() {
   std::error_code ignored;
-  if (!address.empty() && fs::is_fifo(path, ignored)) {
-    pipe_ = Descriptor(open(path.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC));
+  if (const auto path = jobserver_pipe(); path && fs::is_fifo(*path, ignored)) {
+    // Reopening the pipe lets us read without blocking while make's own end keeps its mode.
+    pipe_ = Descriptor(open(path->c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC));
   }
 }
 
@@ -31,8 +46,10 @@ Jobserver::Slot::Slot(Jobserver& server) : server_(server) {
       return;
     }
     throw_if_interrupted();
-    pollfd readable = {server_.pipe_.get(), POLLIN, 0};
-    poll(&readable, 1, 10);
+    // The wait is short, since our own slot may come free before any token does.
+    constexpr int wait_ms = 10;
+    pollfd readable = {.fd = server_.pipe_.get(), .events = POLLIN};
+    poll(&readable, 1, wait_ms);
   }
 }
 

@@ -1,3 +1,5 @@
+// Locks and leases. Both belong to an open file and not to a process, so they keep threads apart too.
+
 #include "support/os/lock.hpp"
 
 #include "support/os/process.hpp"
@@ -12,17 +14,22 @@
 namespace orchestrate::os {
 
 Descriptor lock_byte(const fs::path& path, uint64_t offset) {
+  // Damaged state must never stop a build.
   if (os::status(path).kind == FileKind::directory) {
     fs::remove_all(path);
   }
   Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (!file) {
+    fail("lock", path);
+  }
   struct flock range{};
   range.l_type = F_WRLCK;
+  // An offset is signed, and the range's end must fit too.
   range.l_start = static_cast<off_t>(offset >> 2U);
   range.l_len = 1;
   // Polling keeps every waiting thread responsive to Ctrl-C.
-  while (!file || fcntl(file.get(), F_OFD_SETLK, &range) != 0) {
-    if (!file || (errno != EAGAIN && errno != EACCES)) {
+  while (fcntl(file.get(), F_OFD_SETLK, &range) != 0) {
+    if (errno != EAGAIN && errno != EACCES) {
       fail("lock", path);
     }
     throw_if_interrupted();

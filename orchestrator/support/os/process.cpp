@@ -1,37 +1,25 @@
+// Starts programs, and waits for them.
+
 #include "support/os/process.hpp"
 
 #include "support/error.hpp"
+#include "support/os/environment.hpp"
+#include "support/os/signals.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
-#include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <cstring>
 
 namespace orchestrate::os {
 namespace {
 
-constexpr std::array stop_signals = {SIGINT, SIGTERM, SIGHUP};
-
-std::atomic<int> received_signal;
-std::array<std::atomic<pid_t>, 1024> running_groups;
-
-void on_interrupt(int signal) {
-  // The first signal lets compilers remove their temporary files; a second does not wait.
-  const int forwarded = received_signal.exchange(signal) == 0 ? SIGTERM : SIGKILL;
-  for (const auto& group : running_groups) {
-    if (const pid_t pid = group.load()) {
-      kill(-pid, forwarded);
-    }
-  }
-}
-
+/// The pointers last as long as `strings` does.
 std::vector<char*> c_strings(const Strings& strings) {
   std::vector<char*> pointers;
   for (const auto& string : strings) {
@@ -39,19 +27,6 @@ std::vector<char*> c_strings(const Strings& strings) {
   }
   pointers.push_back(nullptr);
   return pointers;
-}
-
-Strings environment_with(const Variables& added) {
-  Strings entries;
-  for (char** entry = environ; *entry; ++entry) {
-    if (!added.contains(std::string(*entry, std::strcspn(*entry, "=")))) {
-      entries.emplace_back(*entry);
-    }
-  }
-  for (const auto& [name, value] : added) {
-    entries.push_back(fmt::format("{}={}", name, value));
-  }
-  return entries;
 }
 
 /// Returns an errno value.
@@ -75,24 +50,15 @@ int spawn(const Command& command, int out, int err, pid_t& pid) {
   return error;
 }
 
-int wait_for(pid_t pid) {
-  auto* const slot = std::ranges::find_if(running_groups, [&](std::atomic<pid_t>& candidate) {
-    pid_t vacant = 0;
-    return candidate.compare_exchange_strong(vacant, pid);
-  });
-  if (received_signal) {
-    kill(-pid, SIGTERM);
-  }
+Outcome wait_for(pid_t pid) {
+  const InterruptibleGroup group(pid);
   int wait_status = 0;
   while (waitpid(pid, &wait_status, 0) < 0 && errno == EINTR) {
   }
-  if (received_signal) {
-    kill(-pid, SIGKILL);
+  if (WIFSIGNALED(wait_status)) {
+    return {.signal = WTERMSIG(wait_status)};
   }
-  if (slot != running_groups.end()) {
-    *slot = 0;
-  }
-  return wait_status;
+  return {.exit_status = WEXITSTATUS(wait_status)};
 }
 
 std::string captured(const Descriptor& file) {
@@ -107,8 +73,11 @@ std::string Outcome::describe() const {
   if (signal == 0) {
     return fmt::format("exited with status {}", exit_status);
   }
-  return fmt::format("was killed by signal {} ({}){}", signal, strsignal(signal),
-                     signal == SIGKILL ? "; if memory ran out, try a lower -j" : "");
+  std::string text = fmt::format("was killed by signal {} ({})", signal, strsignal(signal));
+  if (signal == SIGKILL) {
+    text += "; if memory ran out, try a lower -j";
+  }
+  return text;
 }
 
 Outcome run(const Command& command) {
@@ -119,15 +88,18 @@ Outcome run(const Command& command) {
   if (!out || !err) {
     fail("capture the output of", command.argv.at(0));
   }
+  const int child_out = command.show_output ? STDERR_FILENO : out.get();
+  const int child_err = command.show_output ? STDERR_FILENO : err.get();
   pid_t pid = 0;
-  if (const int error = command.show_output ? spawn(command, STDERR_FILENO, STDERR_FILENO, pid)
-                                            : spawn(command, out.get(), err.get(), pid)) {
-    return {127, 0, "", fmt::format("cannot start {}: {}\n", command.argv[0], std::generic_category().message(error))};
+  if (const int error = spawn(command, child_out, child_err, pid)) {
+    return {.exit_status = 127,
+            .err = fmt::format("cannot start {}: {}\n", command.argv[0], std::generic_category().message(error))};
   }
-  const int wait_status = wait_for(pid);
+  Outcome outcome = wait_for(pid);
   throw_if_interrupted();
-  return {WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 0, WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0,
-          captured(out), captured(err)};
+  outcome.out = captured(out);
+  outcome.err = captured(err);
+  return outcome;
 }
 
 void exec(const Strings& argv, const Variables& environment) {
@@ -137,54 +109,20 @@ void exec(const Strings& argv, const Variables& environment) {
   fail("start", argv[0]);
 }
 
-void handle_interrupts() {
-  for (const int signal : stop_signals) {
-    // Under nohup, SIGHUP stays ignored.
-    if (std::signal(signal, on_interrupt) == SIG_IGN && signal == SIGHUP) {
-      std::signal(signal, SIG_IGN);
-    }
-  }
-}
-
-void throw_if_interrupted() {
-  if (received_signal) {
-    throw Interrupted();
-  }
-}
-
-void exit_interrupted() {
-  std::signal(received_signal, SIG_DFL);
-  raise(received_signal);
-  _exit(128 + received_signal);
-}
-
 Strings shared_libraries(const fs::path& program) {
   // A static program ignores the variable and runs, hence the harmless argument.
   const Outcome listed = run({.argv = {program, "--version"}, .environment = {{"LD_TRACE_LOADED_OBJECTS", "1"}}});
   Strings libraries;
   for (const auto& line : split(listed.out, "\n")) {
+    // As in "libc.so.6 => /lib/libc.so.6 (0x00007f00)".
     const size_t start = line.find(" => /");
     const size_t end = line.rfind(" (0x");
     if (start < end && end != std::string::npos) {
-      libraries.push_back(line.substr(start + 4, end - start - 4));
+      const size_t path_start = line.find('/', start);
+      libraries.push_back(line.substr(path_start, end - path_start));
     }
   }
   return libraries;
-}
-
-std::string variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value ? value : "";
-}
-
-fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }
-
-size_t terminal_width() {
-  winsize size{};
-  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || variable("TERM") == "dumb") {
-    return 0;
-  }
-  return size.ws_col ? size.ws_col : 80;
 }
 
 } // namespace orchestrate::os

@@ -5,6 +5,7 @@
 
 #include <map>
 
+/// Other programs, and this one's own signals, environment and terminal.
 namespace orchestrate::os {
 
 using Variables = std::map<std::string, std::string>;
@@ -20,6 +21,7 @@ struct Command {
 
 struct Outcome {
   int exit_status = 0;
+  /// The signal that killed it, or 0.
   int signal = 0;
   std::string out;
   std::string err;

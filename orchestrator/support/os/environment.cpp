@@ -1,0 +1,32 @@
+// What this process was started with: its variables and its program.
+
+#include "support/os/environment.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+namespace orchestrate::os {
+
+Strings environment_with(const Variables& added) {
+  Strings entries;
+  for (char** entry = environ; *entry; ++entry) {
+    const std::string text = *entry;
+    if (!added.contains(text.substr(0, text.find('=')))) {
+      entries.push_back(text);
+    }
+  }
+  for (const auto& [name, value] : added) {
+    entries.push_back(name + "=" + value);
+  }
+  return entries;
+}
+
+std::string variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value ? value : "";
+}
+
+fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }
+
+} // namespace orchestrate::os
