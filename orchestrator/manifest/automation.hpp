@@ -30,7 +30,14 @@ struct WorkflowSettings {
   bool publishes_to_pypi = false;
 };
 
-/// Each table may be null.
-Automation read_automation(const Node* plan, const Node* check, const Node* ci, int major, WorkflowSettings& workflow);
+/// Each is null if the manifest lacks it.
+struct AutomationTables {
+  const Node* plan = nullptr;
+  const Node* check = nullptr;
+  const Node* ci = nullptr;
+};
+
+/// The keys of `ci` that concern the whole workflow are laid over `workflow`.
+Automation read_automation(const AutomationTables& tables, int major, WorkflowSettings& workflow);
 
 } // namespace orchestrate

@@ -1,3 +1,5 @@
+// Typed access to TOML values. Every failure names the file, the line and the key.
+
 #include "manifest/document.hpp"
 
 #include "support/error.hpp"
@@ -5,6 +7,7 @@
 namespace orchestrate {
 namespace {
 
+/// As in `{ 12 = ..., 13 = ... }`.
 bool is_per_major(const Node& node) {
   return node.kind == Node::Kind::table && !node.children.empty() &&
          std::ranges::all_of(node.children, [](const Node& child) { return is_number(child.name); });
@@ -109,9 +112,10 @@ void Node::override_with(const Node& other) {
 
 Node Node::for_major(int major) const {
   const std::string number = std::to_string(major);
-  Node chosen = {kind, name, location, replace_all(text, "{cuda}", number), {}};
+  Node chosen = {.kind = kind, .name = name, .location = location, .text = replace_all(text, "{cuda}", number)};
   for (const auto& child : children) {
-    if (const Node* value = is_per_major(child) ? child.find(number) : &child) {
+    const Node* value = is_per_major(child) ? child.find(number) : &child;
+    if (value) {
       chosen.children.push_back(value->for_major(major));
       chosen.children.back().name = child.name;
     }
@@ -131,10 +135,15 @@ std::vector<Node> items_of(const Node* value) {
   if (!value) {
     return {};
   }
-  return value->kind == Node::Kind::array ? value->children : std::vector{*value};
+  if (value->kind == Node::Kind::array) {
+    return value->children;
+  }
+  return {*value};
 }
 
-TableReader::TableReader(const Node& table) : table_(table) { table.entries(); }
+TableReader::TableReader(const Node& table) : table_(table) {
+  table.entries(); // Refuses any other value.
+}
 
 const Node* TableReader::optional(const std::string& key) {
   known_.push_back(key);
@@ -178,9 +187,11 @@ const std::vector<Node>& TableReader::entries(const std::string& key) {
 void TableReader::finish() const {
   for (const auto& child : table_.children) {
     if (!contains(known_, child.name)) {
-      const std::string hint = did_you_mean(child.name, known_);
-      child.location.fail(fmt::format("unknown key '{}'{}", child.name,
-                                      hint.empty() ? "; the keys here are " + join(known_, ", ") : hint));
+      std::string hint = did_you_mean(child.name, known_);
+      if (hint.empty()) {
+        hint = "; the keys here are " + join(known_, ", ");
+      }
+      child.location.fail(fmt::format("unknown key '{}'{}", child.name, hint));
     }
   }
   if (!missing_.empty()) {

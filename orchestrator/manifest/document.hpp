@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+/// TOML as plain values that know where they were written, so that any mistake can be pointed at.
 namespace orchestrate {
 
 /// Where a value was written.
@@ -21,6 +22,7 @@ struct Location {
 
 /// A TOML value that remembers its place. Tables keep the order in which they were written.
 struct Node {
+  /// `other` is a floating-point number, a date or a time.
   enum class Kind { table, array, string, integer, boolean, other };
 
   Kind kind = Kind::table;
@@ -52,7 +54,7 @@ struct Node {
   /// value for this major disappears.
   Node for_major(int major) const;
 
-  /// The content without its places, for keys.
+  /// The content without its places, as bytes that differ whenever it does. It is for digests.
   std::string canonical() const;
 };
 
@@ -70,17 +72,21 @@ public:
   /// Fails at `finish`, so that a misspelt key is reported in preference.
   const Node* required(const std::string& key, std::string_view example);
 
+  // For a key that is absent, each of these gives an empty value, or `fallback`.
   std::string string(const std::string& key);
   std::string identifier(const std::string& key);
   Strings strings(const std::string& key);
   bool boolean(const std::string& key, bool fallback);
   const std::vector<Node>& entries(const std::string& key);
 
+  /// Fails if the table has a key that nothing asked for, or lacks a required one.
   void finish() const;
 
 private:
   const Node& table_;
+  /// The keys that were asked for.
   Strings known_;
+  /// The message for the first required key that is absent.
   std::string missing_;
 };
 

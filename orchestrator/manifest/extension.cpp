@@ -1,6 +1,10 @@
+// Reads a [tool.orchestrate.extension] table.
+
 #include "manifest/extension.hpp"
 
 #include "support/quote.hpp"
+
+#include <array>
 
 namespace orchestrate {
 namespace {
@@ -24,6 +28,11 @@ void read_values(const std::vector<Node>& entries, const std::string& prefix,
       into[prefix + entry.name] = python_literal(entry);
     }
   }
+}
+
+Extension::Cudart read_cudart(const Node& value) {
+  constexpr std::array modes = {Extension::Cudart::static_, Extension::Cudart::shared, Extension::Cudart::none};
+  return modes.at(value.choice({"static", "shared", "none"}));
 }
 
 } // namespace
@@ -52,7 +61,7 @@ Extension read_extension(const Node& table, const CythonSettings& shared) {
   if (const Node* sources = reader.required("sources", R"(["src/kernels.cu"])")) {
     extension.sources = sources->strings();
   }
-  reader.optional("cuda");
+  reader.optional("cuda"); // The caller has read it.
   extension.exclude = reader.strings("exclude");
   extension.strip_suffix = reader.strings("strip-suffix");
   extension.include_dirs = reader.strings("include-dirs");
@@ -63,17 +72,18 @@ Extension read_extension(const Node& table, const CythonSettings& shared) {
   extension.link_flags = reader.strings("link-flags");
   extension.library_dirs = reader.strings("library-dirs");
   extension.libraries = reader.strings("libraries");
-  extension.limited_api = reader.boolean("limited-api", false);
-  extension.precompile = reader.boolean("precompile", true);
-  extension.stubs = reader.boolean("stubs", true);
+  extension.limited_api = reader.boolean("limited-api", extension.limited_api);
+  extension.precompile = reader.boolean("precompile", extension.precompile);
+  extension.stubs = reader.boolean("stubs", extension.stubs);
   extension.architectures = reader.strings("architectures");
   extension.nvcc_flags = reader.strings("nvcc-flags");
-  extension.relocatable_device_code = reader.boolean("relocatable-device-code", false);
+  extension.relocatable_device_code = reader.boolean("relocatable-device-code", extension.relocatable_device_code);
   if (const Node* cudart = reader.optional("cudart")) {
-    extension.cudart = static_cast<Extension::Cudart>(1 + cudart->choice({"static", "shared", "none"}));
+    extension.cudart = read_cudart(*cudart);
   }
   extension.cython = shared;
   read_cython_settings(reader, extension.cython);
+  // Without quotes, TOML reads acme.kernels as a table within a table.
   if (!table.find("sources") && !table.children.empty() && table.children[0].find("sources")) {
     table.location.fail("put a dotted name in quotes: [tool.orchestrate.extension.\"" + table.name + "." +
                         table.children[0].name + "\"]");

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 
+/// The tables `extension` and `cython`.
 namespace orchestrate {
 
 struct CythonSettings {
@@ -50,6 +51,7 @@ struct Extension {
 /// Reads `directives` and `compile-time` over `settings`.
 void read_cython_settings(TableReader& reader, CythonSettings& settings);
 
+/// `table` is for one major; see `Node::for_major`.
 Extension read_extension(const Node& table, const CythonSettings& shared);
 
 } // namespace orchestrate

@@ -8,6 +8,9 @@ namespace orchestrate {
 
 /// A CUDA major, and those of its releases that a build may use.
 struct Line {
+  static constexpr int oldest_major = 12;
+  /// Majors and minors have at most two digits.
+  static constexpr int last_major = 99;
   static constexpr int any_minor = 99;
 
   int major = 0;

@@ -1,50 +1,15 @@
+// Reads [tool.orchestrate]. Each library and extension is read once for every line that it belongs to,
+// so a mistake shows whichever line is being built.
+
 #include "manifest/manifest.hpp"
 
+#include "manifest/catalogue.hpp"
 #include "support/error.hpp"
-#include "support/resources.hpp"
-
-#include <array>
-#include <ranges>
-#include <set>
 
 namespace orchestrate {
 namespace {
 
-constexpr std::string_view catalogue_folder = "bindings/catalogue/";
 constexpr size_t largest_manifest = 8 << 20;
-
-std::string not_in_catalogue(const std::string& name) {
-  const std::string hint = did_you_mean(name, catalogue_names());
-  return fmt::format("'{}' is not in the catalogue{}", name,
-                     hint.empty() ? " (" + join(catalogue_names(), ", ") + ")." : hint);
-}
-
-/// An entry serves every version of its library, so each of its rules is optional, except those
-/// that `overrides` restates.
-Node catalogue_entry(const std::string& name, const Node& overrides = {}) {
-  const std::string file = fmt::format("{}{}.toml", catalogue_folder, name);
-  Node entry = parse_toml(resources().at(file), file);
-  entry.name = name;
-  for (Node& section : entry.children) {
-    if (contains(Strings{"function", "enum", "struct"}, section.name)) {
-      const Node* restated = overrides.find(section.name);
-      for (Node& rule : section.children) {
-        if (!restated || !restated->find(rule.name)) {
-          rule.children.push_back({Node::Kind::boolean, "optional", rule.location, "true", {}});
-        }
-      }
-    }
-  }
-  return entry;
-}
-
-std::set<int> majors_known_to(const Node& entry) {
-  std::set<int> majors;
-  for (const Node& major : items_of(entry.find("known-majors"))) {
-    majors.insert(std::stoi(major.text));
-  }
-  return majors;
-}
 
 /// The catalogue entry beneath a library's table, or an empty table.
 Node base_of(const Node& library) {
@@ -56,9 +21,10 @@ Node base_of(const Node& library) {
   if (contains(catalogue_names(), name)) {
     return catalogue_entry(name, library);
   }
+  // A table with keys of its own, and no `catalogue`, is the user's own library.
   if (chosen || library.entries().empty()) {
-    (chosen ? chosen : &library)
-        ->location.fail(not_in_catalogue(name) + " A library of your own needs `headers` and `soname`.");
+    const Location& place = chosen ? chosen->location : library.location;
+    place.fail(not_in_catalogue(name) + " A library of your own needs `headers` and `soname`.");
   }
   return {};
 }
@@ -84,9 +50,9 @@ std::string read_package(const Node& value) {
 void read_lines(const Node& value, Manifest& manifest) {
   manifest.majors.clear();
   for (const auto& item : items_of(&value)) {
-    // As a number, 12.10 would be 12.1.
-    const auto line = item.kind == Node::Kind::other ? std::nullopt : parse_line(item.text);
-    if (!line) {
+    const auto line = parse_line(item.text);
+    // A release must be in quotes: as a number, 12.10 would be 12.1.
+    if (!line || item.kind == Node::Kind::other) {
       item.location.fail(
           R"(expected a CUDA major from 12 on, or releases of one in quotes: 13, "12.9" or ">=12.4,<12.9")");
     }
@@ -100,19 +66,26 @@ void read_lines(const Node& value, Manifest& manifest) {
   }
 }
 
-/// The lines that a library or extension belongs to.
+/// The lines that a library or extension belongs to, each once.
 std::vector<int> majors_of(const Node& table, const std::vector<int>& registered) {
   const Node* listed = table.find("cuda");
+  if (!listed) {
+    return registered;
+  }
   std::vector<int> majors;
   for (const auto& item : items_of(listed)) {
-    if (!contains(registered, majors.emplace_back(item.integer(12, 99)))) {
-      item.location.fail(unregistered_line(majors.back(), registered));
+    const auto major = static_cast<int>(item.integer(Line::oldest_major, Line::last_major));
+    if (!contains(registered, major)) {
+      item.location.fail(unregistered_line(major, registered));
+    }
+    if (!contains(majors, major)) {
+      majors.push_back(major);
     }
   }
-  if (listed && majors.empty()) {
+  if (majors.empty()) {
     listed->location.fail("list at least one CUDA major, or leave the key out for all of them");
   }
-  return listed ? majors : registered;
+  return majors;
 }
 
 void read_extensions(const std::vector<Node>& tables, const Node* cython, Manifest& manifest) {
@@ -122,7 +95,7 @@ void read_extensions(const std::vector<Node>& tables, const Node* cython, Manife
     TableReader reader(chosen);
     read_cython_settings(reader, shared[major]);
     reader.finish();
-    manifest.extensions[major];
+    manifest.extensions[major] = {};
   }
   for (const auto& table : tables) {
     for (const int major : majors_of(table, manifest.majors)) {
@@ -134,7 +107,7 @@ void read_extensions(const std::vector<Node>& tables, const Node* cython, Manife
 void read_libraries(const Node& tables, Manifest& manifest) {
   const Strings names = tables.keys();
   for (const int major : manifest.majors) {
-    manifest.libraries[major];
+    manifest.libraries[major] = {};
   }
   for (const auto& library : tables.entries()) {
     check_library_name(library, names);
@@ -147,6 +120,12 @@ void read_libraries(const Node& tables, Manifest& manifest) {
       manifest.libraries[major].push_back(read_recipe(merged));
     }
   }
+}
+
+Node without_our_table(Node document) {
+  Node& tools = *std::ranges::find(document.children, "tool", &Node::name);
+  std::erase_if(tools.children, [](const Node& tool) { return tool.name == "orchestrate"; });
+  return document;
 }
 
 } // namespace
@@ -199,6 +178,19 @@ Manifest load_top_manifest(Observer& observer, const fs::path& root) {
   return parse_manifest(*text, root);
 }
 
+std::optional<Manifest> load_nearest_manifest(Observer& observer, const fs::path& folder) {
+  const auto root = find_project(folder);
+  // Another tool's pyproject.toml is not even parsed, so that its mistakes are not reported as ours.
+  if (!root || observer.read(*root / manifest_file_name).value_or("").find("tool.orchestrate") == std::string::npos) {
+    return std::nullopt;
+  }
+  Manifest manifest = load_top_manifest(observer, *root);
+  if (manifest.package.empty()) {
+    return std::nullopt;
+  }
+  return manifest;
+}
+
 Manifest parse_manifest(std::string_view text, const fs::path& root) {
   const std::string file = root / manifest_file_name;
   Node document = parse_toml(text, file);
@@ -213,68 +205,31 @@ Manifest parse_manifest(std::string_view text, const fs::path& root) {
   manifest.projects = items_of(reader.optional("projects"));
   const Node* libraries = reader.optional("library");
   const auto& extensions = reader.entries("extension");
-  const bool only_lists = !manifest.projects.empty() && !libraries && extensions.empty();
-  if (const Node* package = only_lists ? reader.optional("package") : reader.required("package", "\"acme.bindings\"")) {
+  const bool only_lists_projects = !manifest.projects.empty() && !libraries && extensions.empty();
+  const Node* package =
+      only_lists_projects ? reader.optional("package") : reader.required("package", "\"acme.bindings\"");
+  if (package) {
     manifest.package = read_package(*package);
   }
   if (const Node* cuda = reader.optional("cuda")) {
     read_lines(*cuda, manifest);
   }
   manifest.launcher = reader.strings("launcher");
-  manifest.strict = reader.boolean("strict", false);
+  manifest.strict = reader.boolean("strict", manifest.strict);
   manifest.depends_on = items_of(reader.optional("depends-on"));
   const Node* cython = reader.optional("cython");
-  const std::array automation = {reader.optional("plan"), reader.optional("check"), reader.optional("ci")};
+  const AutomationTables automation = {
+      .plan = reader.optional("plan"), .check = reader.optional("check"), .ci = reader.optional("ci")};
   reader.finish();
 
   // Backwards, so that the workflow ends with the current line's values.
-  for (const int major : manifest.majors | std::views::reverse) {
-    manifest.automation[major] = read_automation(automation[0], automation[1], automation[2], major, manifest.workflow);
+  for (auto major = manifest.majors.rbegin(); major != manifest.majors.rend(); ++major) {
+    manifest.automation[*major] = read_automation(automation, *major, manifest.workflow);
   }
   read_extensions(extensions, cython, manifest);
   read_libraries(libraries ? *libraries : Node(), manifest);
-  std::erase_if(std::ranges::find(document.children, "tool", &Node::name)->children,
-                [](const Node& tool) { return tool.name == "orchestrate"; });
-  manifest.surroundings = std::move(document);
+  manifest.surroundings = without_our_table(std::move(document));
   return manifest;
-}
-
-Strings catalogue_names() {
-  Strings names;
-  for (const auto& [path, content] : resources()) {
-    if (path.starts_with(catalogue_folder)) {
-      names.push_back(fs::path(path).stem());
-    }
-  }
-  return names;
-}
-
-Recipe catalogue_recipe(const std::string& name, int major) {
-  if (!contains(catalogue_names(), name)) {
-    throw UsageError("{}", not_in_catalogue(name));
-  }
-  return read_recipe(catalogue_entry(name).for_major(major));
-}
-
-std::vector<int> catalogue_majors() {
-  std::set<int> majors;
-  for (const auto& name : catalogue_names()) {
-    majors.merge(majors_known_to(catalogue_entry(name)));
-  }
-  return {majors.begin(), majors.end()};
-}
-
-const std::vector<Recipe>& catalogue(int major) {
-  static std::map<int, std::vector<Recipe>> read_so_far;
-  const auto [recipes, is_new] = read_so_far.try_emplace(major);
-  if (is_new) {
-    for (const auto& name : catalogue_names()) {
-      if (const Node entry = catalogue_entry(name); majors_known_to(entry).contains(major)) {
-        recipes->second.push_back(read_recipe(entry.for_major(major)));
-      }
-    }
-  }
-  return recipes->second;
 }
 
 } // namespace orchestrate

@@ -8,6 +8,7 @@
 
 #include <map>
 
+/// A project's pyproject.toml, and the catalogue of recipes that it may draw on.
 namespace orchestrate {
 
 inline constexpr const char* manifest_file_name = "pyproject.toml";
@@ -24,6 +25,7 @@ struct Manifest {
   Strings launcher;
   /// A missing bundled library is an error.
   bool strict = false;
+  /// By major. These and `automation` have an entry for each of `majors`.
   std::map<int, std::vector<Recipe>> libraries;
   std::map<int, std::vector<Extension>> extensions;
 
@@ -36,7 +38,7 @@ struct Manifest {
   /// The rest of pyproject.toml, without this table.
   Node surroundings;
 
-  Line line(int major) const { return pins.contains(major) ? pins.at(major) : Line{major}; }
+  Line line(int major) const { return pins.contains(major) ? pins.at(major) : Line{.major = major}; }
   /// A value of [project], or an empty table.
   Node metadata(std::string_view key) const;
 };
@@ -50,11 +52,16 @@ std::optional<fs::path> find_project(const fs::path& start);
 Manifest load_manifest(Observer& observer, const fs::path& root);
 /// Also accepts one that only lists `projects`, whose `package` is then empty.
 Manifest load_top_manifest(Observer& observer, const fs::path& root);
+/// The manifest of the project around `folder`, for commands that work outside a project too. Nothing
+/// if there is none, if orchestrate does not build it, or if it only lists other projects.
+std::optional<Manifest> load_nearest_manifest(Observer& observer, const fs::path& folder);
 Manifest parse_manifest(std::string_view text, const fs::path& root);
 
 Strings catalogue_names();
+/// Fails, with a suggestion, for an unknown name.
+void require_in_catalogue(const std::string& name);
 
-/// A catalogue entry with nothing overridden. Fails, with a suggestion, for an unknown name.
+/// A catalogue entry with nothing overridden. Fails likewise.
 Recipe catalogue_recipe(const std::string& name, int major);
 
 /// The majors that any catalogue entry knows, oldest first.

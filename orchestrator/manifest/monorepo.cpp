@@ -1,3 +1,5 @@
+// Follows `depends-on` and `projects` from one manifest to the others.
+
 #include "manifest/monorepo.hpp"
 
 #include <fmt/core.h>
@@ -5,6 +7,7 @@
 namespace orchestrate {
 namespace {
 
+/// Loads each project once, depth first, so that it lands after its dependencies.
 class Collector {
 public:
   explicit Collector(Observer& observer) : observer_(observer) {}
@@ -50,6 +53,7 @@ public:
 
 private:
   Observer& observer_;
+  /// The roots of the projects whose dependencies are being loaded, to notice a circle.
   Strings chain_;
 };
 
@@ -73,7 +77,11 @@ std::string Monorepo::name_of(const Manifest& project) const { return project.ro
 std::vector<int> Monorepo::majors() const {
   std::vector<int> all;
   for (const auto& project : projects) {
-    std::ranges::copy_if(project.majors, std::back_inserter(all), [&](int major) { return !contains(all, major); });
+    for (const int major : project.majors) {
+      if (!contains(all, major)) {
+        all.push_back(major);
+      }
+    }
   }
   return all;
 }
@@ -88,7 +96,7 @@ Monorepo load_monorepo(Observer& observer, const fs::path& root) {
   for (const auto& folder : top.projects) {
     collector.add(top, folder);
   }
-  return {std::move(top), std::move(collector.projects)};
+  return {.top = std::move(top), .projects = std::move(collector.projects)};
 }
 
 } // namespace orchestrate

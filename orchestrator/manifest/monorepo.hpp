@@ -2,6 +2,7 @@
 
 #include "manifest/manifest.hpp"
 
+/// Projects that depend on each other, or that one manifest lists.
 namespace orchestrate {
 
 /// Every project that `manifest` depends on, directly or not, each after its own dependencies.

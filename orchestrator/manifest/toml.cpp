@@ -1,3 +1,5 @@
+// Parses TOML into Nodes, within limits on its size. This is the only file that sees toml++.
+
 #include "manifest/document.hpp"
 #include "support/error.hpp"
 
@@ -12,58 +14,86 @@ namespace {
 constexpr int deepest_value = TOML_MAX_NESTED_VALUES;
 constexpr size_t most_values = 500'000;
 
+/// Where the string that opens at `start` closes, or the end of the line.
+size_t end_of_string(std::string_view line, size_t start) {
+  const char mark = line[start];
+  size_t i = start + 1;
+  while (i < line.size() && line[i] != mark) {
+    const bool is_escaped_quote = mark == '"' && line.substr(i, 2) == R"(\")";
+    i += is_escaped_quote ? 2 : 1;
+  }
+  return i;
+}
+
+/// The most dots in any one key or value of a line, outside its strings and its comment. A run of dots
+/// counts once.
+int most_dots_in(std::string_view line) {
+  int most = 0;
+  int dots = 0;
+  for (size_t i = 0; i < line.size() && line[i] != '#'; ++i) {
+    const char c = line[i];
+    if (c == '"' || c == '\'') {
+      i = end_of_string(line, i);
+    } else if (c == ',' || c == '=') {
+      dots = 0;
+    } else if (c == '.' && (i == 0 || line[i - 1] != '.')) {
+      most = std::max(most, ++dots);
+    }
+  }
+  return most;
+}
+
 /// toml++ bounds the nesting of values but not of dotted keys, on which it would overflow the stack.
 void refuse_endless_keys(std::string_view text, const std::string& file) {
+  // Far above the real limit, since a line of a multi-line string is taken for keys here.
   constexpr int most_dots = 200;
-  size_t line = 1;
-  int dots = 0;
-  char quote = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '\n' || (!quote && (c == ',' || c == '='))) {
-      line += c == '\n' ? 1 : 0;
-      dots = 0;
-      quote = 0;
-    } else if (quote) {
-      i += quote == '"' && text.substr(i, 2) == "\\\"" ? 1 : 0;
-      quote = c == quote ? '\0' : quote;
-    } else if (c == '"' || c == '\'' || c == '#') {
-      quote = c == '#' ? '\n' : c;
-    } else if (c == '.' && i > 0 && text[i - 1] != '.' && ++dots > most_dots) {
-      throw UsageError("{}:{}: this key is nested past the limit of {} levels", file, line, deepest_value);
+  size_t number = 1;
+  for (size_t start = 0; start < text.size(); ++number) {
+    const size_t end = std::min(text.find('\n', start), text.size());
+    if (most_dots_in(text.substr(start, end - start)) > most_dots) {
+      throw UsageError("{}:{}: this key is nested past the limit of {} levels", file, number, deepest_value);
     }
+    start = end + 1;
   }
 }
 
+/// A key's whole path, as TOML spells it.
 std::string dotted(const std::string& parent, const std::string& key) {
-  const bool bare = is_identifier("_" + replace_all(key, "-", "_"));
-  return (parent.empty() ? "" : parent + ".") + (bare ? key : '"' + key + '"');
+  const bool needs_no_quotes = is_identifier("_" + replace_all(key, "-", "_"));
+  const std::string spelled = needs_no_quotes ? key : '"' + key + '"';
+  return parent.empty() ? spelled : parent + "." + spelled;
 }
 
+/// toml++ sorts a table's keys by name, but later rules override earlier ones.
+std::vector<const toml::key*> keys_as_written(const toml::table& table) {
+  std::vector<const toml::key*> keys;
+  for (const auto& entry : table) {
+    keys.push_back(&entry.first);
+  }
+  std::ranges::sort(keys, [](auto* a, auto* b) { return a->source().begin < b->source().begin; });
+  return keys;
+}
+
+/// `count` is the number of values so far in the whole file.
 Node convert(const toml::node& value, const std::string& name, const Location& location, int depth, size_t& count) {
   if (depth > deepest_value || ++count > most_values) {
     throw UsageError("{}:{}: the file is past the limit of {} levels of nesting, or of {} values", location.file,
                      location.line, deepest_value, most_values);
   }
-  Node node = {Node::Kind::other, name, location, {}, {}};
+  Node node = {.kind = Node::Kind::other, .name = name, .location = location};
   if (const auto* table = value.as_table()) {
     node.kind = Node::Kind::table;
-    std::vector<const toml::key*> keys;
-    for (const auto& entry : *table) {
-      keys.push_back(&entry.first);
-    }
-    std::ranges::sort(keys, [](auto* a, auto* b) { return a->source().begin < b->source().begin; });
-    for (const auto* key : keys) {
+    for (const auto* key : keys_as_written(*table)) {
       const std::string text(key->str());
-      node.children.push_back(convert(*table->get(text), text,
-                                      {location.file, key->source().begin.line, dotted(location.key, text)}, depth + 1,
-                                      count));
+      const Location place = {
+          .file = location.file, .line = key->source().begin.line, .key = dotted(location.key, text)};
+      node.children.push_back(convert(*table->get(text), text, place, depth + 1, count));
     }
   } else if (const auto* array = value.as_array()) {
     node.kind = Node::Kind::array;
     for (const auto& item : *array) {
-      node.children.push_back(
-          convert(item, "", {location.file, item.source().begin.line, location.key}, depth + 1, count));
+      const Location place = {.file = location.file, .line = item.source().begin.line, .key = location.key};
+      node.children.push_back(convert(item, "", place, depth + 1, count));
     }
   } else if (const auto* string = value.as_string()) {
     node.kind = Node::Kind::string;
@@ -91,7 +121,7 @@ Node parse_toml(std::string_view text, const std::string& file) {
   refuse_endless_keys(text, file);
   try {
     size_t count = 0;
-    return convert(toml::parse(text), "", {file, 1, ""}, 0, count);
+    return convert(toml::parse(text), "", {.file = file, .line = 1}, /*depth=*/0, count);
   } catch (const toml::parse_error& error) {
     throw UsageError("{}:{}: not valid TOML: {}", file, error.source().begin.line, error.description());
   }
