@@ -2,8 +2,11 @@
 
 #include "support/text.hpp"
 
-#include <nlohmann/json.hpp>
+#include <nlohmann/json_fwd.hpp>
 
+#include <map>
+
+/// Guesses at a recipe from a library's description, which `emit::description` writes.
 namespace orchestrate {
 
 /// The first word that most function names share, or "".
