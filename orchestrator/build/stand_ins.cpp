@@ -1,0 +1,57 @@
+// Builds stand-in libraries, and copies them out of the store.
+
+#include "build/stand_ins.hpp"
+
+#include "build/library_workspace.hpp"
+#include "rules/bindings.hpp"
+
+#include <fmt/core.h>
+
+namespace orchestrate {
+namespace {
+
+std::vector<StandIn> write_stand_ins_of(Workspace& workspace, int major, const fs::path& folder) {
+  Planner planner = workspace.planner(major);
+  plan_stand_ins(planner);
+  const Execution execution = workspace.execute(planner);
+  const auto copy_out = [&](const std::string& name) {
+    // By rename, since a running test may have the old file mapped.
+    os::replace_file(folder / name, os::read_file(execution.artifacts.at("stand-ins/" + name).file).value(),
+                     folder / ("." + name + ".new"));
+  };
+
+  copy_out("stand_in.py");
+  std::vector<StandIn> written;
+  for (const auto& recipe : workspace.manifest.libraries.at(major)) {
+    copy_out(recipe.sonames[0]);
+    written.push_back({.library = recipe.name,
+                       .major = major,
+                       .path = folder / recipe.sonames[0],
+                       .variable = "ORCHESTRATE_LIBRARY_" + upper(recipe.name)});
+  }
+  return written;
+}
+
+} // namespace
+
+std::vector<StandIn> write_stand_ins(const BuildOptions& options, const Strings& libraries, const fs::path& folder) {
+  std::map<std::string, StandIn> by_path;
+  work_on_libraries(options, {.names = libraries}, [&](Workspace& workspace) {
+    for (const int major : workspace.majors) {
+      fs::path destination = fs::absolute(folder.empty() ? "stand-ins" : folder);
+      if (folder.empty() || workspace.majors.size() > 1) {
+        destination /= fmt::format("cu{}", major);
+      }
+      for (const StandIn& stand_in : write_stand_ins_of(workspace, major, destination)) {
+        by_path[stand_in.path] = stand_in;
+      }
+    }
+  });
+  std::vector<StandIn> sorted;
+  for (const auto& [path, stand_in] : by_path) {
+    sorted.push_back(stand_in);
+  }
+  return sorted;
+}
+
+} // namespace orchestrate

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "toolchain/install.hpp"
+
+/// What `toolkit install` does: it adds what the project needs to what the user asks for, and fetches both.
+namespace orchestrate {
+
+/// What the user asks for.
+struct ToolkitOrder {
+  /// A bare major keeps to the project's pins. A release or a range of releases overrides them.
+  std::string version;
+  /// Catalogue names, besides the project's libraries.
+  Strings libraries;
+  /// Even if the project has no .cu source.
+  bool with_nvcc = false;
+  /// See InstallRequest.
+  std::string via;
+};
+
+struct FetchedToolkit {
+  /// The per-user folder that received it. The toolkit's own root may lie deeper.
+  fs::path folder;
+  Toolkit toolkit;
+};
+
+/// Serves the project around `folder`, if there is one. `python` is the value of --python.
+FetchedToolkit fetch_toolkit(const ToolkitOrder& order, const fs::path& folder, const std::string& python);
+
+} // namespace orchestrate
