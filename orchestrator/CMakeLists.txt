@@ -49,9 +49,9 @@ add_part(rules USES support engine manifest toolchain bindgen/model bindgen/surf
 add_part(build USES support engine manifest toolchain rules)
 add_part(dist USES support engine manifest toolchain rules build)
 add_part(api_diff USES support engine manifest toolchain rules build)
+add_part(scaffold USES support engine manifest toolchain bindgen/surface bindgen/propose rules build)
 add_part(ci USES support engine manifest toolchain rules build)
-add_part(cli USES support engine manifest toolchain bindgen/model bindgen/surface bindgen/propose rules build dist
-                  api_diff ci)
+add_part(cli USES support engine manifest toolchain rules build dist api_diff scaffold ci)
 
 embed_files(support FUNCTION resources HEADER support/resources.hpp ROOT ${PROJECT_SOURCE_DIR} FILES ${resources})
 embed_files(dist FUNCTION python_packages HEADER dist/python_packages.hpp ROOT ${PYTHON_PACKAGES_FOLDER}
@@ -70,7 +70,7 @@ use_parts(orchestrate-scan support bindgen/model bindgen/scan)
 target_precompile_headers(orchestrate-scan REUSE_FROM precompiled)
 
 add_executable(orchestrate cli/main.cpp)
-use_parts(orchestrate support engine manifest toolchain rules build dist cli)
+use_parts(orchestrate support engine manifest toolchain rules build dist scaffold ci cli)
 target_link_libraries(orchestrate PRIVATE CLI11::CLI11)
 target_precompile_headers(orchestrate REUSE_FROM precompiled)
 

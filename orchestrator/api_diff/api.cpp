@@ -1,27 +1,27 @@
+// Describes a project's libraries, and keeps the part that their callers depend on.
+
 #include "api_diff/api.hpp"
 
 #include "build/describe.hpp"
-#include "support/error.hpp"
-#include "support/quote.hpp"
+#include "build/library_workspace.hpp"
 
 namespace orchestrate {
 namespace {
 
 using nlohmann::json;
 
-constexpr const char* format_name = "orchestrate-api";
-constexpr int format_version = 1;
-/// The file, its lines, a line, its libraries, a library and its sections.
-constexpr int levels_above_a_declaration = 6;
-constexpr int deepest_value = 16;
-
 void keep_only(json& object, const Strings& keys) {
   for (auto entry = object.begin(); entry != object.end();) {
-    entry = contains(keys, entry.key()) ? std::next(entry) : object.erase(entry);
+    if (contains(keys, entry.key())) {
+      ++entry;
+    } else {
+      entry = object.erase(entry);
+    }
   }
 }
 
-void reduce(json& library) {
+/// What is left goes into users' saved files, so these lists are a part of that format.
+void keep_what_callers_see(json& library) {
   keep_only(library, {"functions", "enums", "structs", "constants", "typedefs", "exception"});
   for (auto& function : library["functions"]) {
     keep_only(function, {"name", "aliases", "symbol", "variant_symbol", "abi_version", "prototype", "cython_signature",
@@ -32,76 +32,36 @@ void reduce(json& library) {
   }
 }
 
-std::string dump(const json& value, int depth) {
-  if (depth == levels_above_a_declaration || !value.is_object() || value.empty()) {
-    return value.dump();
+Api describe_api(Workspace& workspace, int major) {
+  Api api = {.major = major, .toolkit_version = workspace.toolkit(major).version()};
+  api.libraries = describe_libraries(workspace, major);
+  for (auto& library : api.libraries) {
+    keep_what_callers_see(library);
   }
-  Strings entries;
-  for (const auto& entry : value.items()) {
-    entries.push_back(fmt::format("{:{}}{}: {}", "", depth + 1, quote(entry.key()), dump(entry.value(), depth + 1)));
-  }
-  return fmt::format("{{\n{}\n{:{}}}}", join(entries, ",\n"), "", depth);
+  return api;
 }
 
 } // namespace
 
-Api describe_api(const BuildOptions& options, int major) {
-  Observer observer;
-  Api api;
-  until_inputs_settle(observer, [&] {
+std::vector<Api> describe_apis(const BuildOptions& options, const std::vector<int>& majors) {
+  if (majors.empty()) {
+    return {};
+  }
+  const auto load_project = [&](Observer& observer) {
     Manifest manifest = load_manifest(observer, options.root);
-    manifest.extensions[major].clear();
     if (!options.toolkits.empty()) {
       manifest.pins.clear();
     }
-    Workspace workspace(options, observer, std::move(manifest));
-    api = {major, workspace.toolkit(major).version(), describe_libraries(workspace, major)};
-  });
-  std::ranges::for_each(api.libraries, reduce);
-  return api;
-}
-
-std::string write_apis(const std::vector<Api>& apis) {
-  json saved = {{"format", format_name}, {"format_version", format_version}};
-  for (const auto& api : apis) {
-    saved["lines"][std::to_string(api.major)] = {{"toolkit_version", api.toolkit_version},
-                                                 {"libraries", api.libraries}};
-  }
-  return dump(saved, 0) + "\n";
-}
-
-std::vector<Api> read_apis(const fs::path& file) {
-  const auto text = os::read_file(file);
-  if (!text) {
-    throw UsageError("cannot read {0}; `orchestrate diff --save {0}` writes it", file.string());
-  }
-  const auto not_ours = [&](const std::string& cause) {
-    return UsageError(
-        "{} is no saved API description ({}); restore it, or write it anew with `orchestrate diff --save`",
-        file.string(), cause);
+    return manifest;
   };
-  try {
-    const json saved = json::parse(*text, [&](int depth, json::parse_event_t, const json&) {
-      return depth <= deepest_value ? true : throw not_ours("it is nested too deeply");
-    });
-    if (saved.at("format") != format_name) {
-      throw not_ours("its format is another");
+  std::vector<Api> apis;
+  work_on_libraries(options, {.load_project = load_project}, [&](Workspace& workspace) {
+    apis.clear();
+    for (const int major : majors) {
+      apis.push_back(describe_api(workspace, major));
     }
-    if (saved.at("format_version").get<int>() > format_version) {
-      throw UsageError("{} has format version {}, and this orchestrate reads up to {}; upgrade it", file.string(),
-                       saved["format_version"].dump(), format_version);
-    }
-    std::vector<Api> apis;
-    for (const auto& line : saved.at("lines").items()) {
-      if (!matches("[1-9][0-9]", line.key())) {
-        throw not_ours(quote(line.key()) + " is no CUDA major");
-      }
-      apis.push_back({std::stoi(line.key()), line.value().at("toolkit_version"), line.value().at("libraries")});
-    }
-    return apis;
-  } catch (const json::exception& error) {
-    throw not_ours(error.what());
-  }
+  });
+  return apis;
 }
 
 } // namespace orchestrate

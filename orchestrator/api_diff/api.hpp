@@ -1,10 +1,12 @@
 #pragma once
 
-#include "build/workspace.hpp"
+#include "support/text.hpp"
 
 #include <nlohmann/json.hpp>
 
 namespace orchestrate {
+
+struct BuildOptions;
 
 /// What a project's generated modules offer on one toolkit.
 struct Api { // NOLINT(bugprone-exception-escape): moving a json value does not throw
@@ -14,11 +16,8 @@ struct Api { // NOLINT(bugprone-exception-escape): moving a json value does not 
   nlohmann::json libraries;
 };
 
-/// Scans the headers and compiles nothing. A toolkit named in the options need not fit the line's pin.
-Api describe_api(const BuildOptions& options, int major);
-
-/// The text of a saved description, with one declaration on each line.
-std::string write_apis(const std::vector<Api>& apis);
-std::vector<Api> read_apis(const fs::path& file);
+/// One for each of `majors`, in that order. It scans the headers and compiles nothing. A toolkit named
+/// in the options need not fit the line's pin.
+std::vector<Api> describe_apis(const BuildOptions& options, const std::vector<int>& majors);
 
 } // namespace orchestrate

@@ -1,228 +1,252 @@
+// Lists the differences between two APIs, and judges whom each one breaks.
+
 #include "api_diff/api_changes.hpp"
 
-#include <fmt/core.h>
+#include "api_diff/signatures.hpp"
 
-#include <functional>
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <optional>
 
 namespace orchestrate {
 namespace {
 
 using nlohmann::json;
 
-enum Breaks : unsigned { nobody = 0, python = 1, cimport = 2, both = python | cimport };
+constexpr Breaks breaks_nobody = {};
+constexpr Breaks breaks_python = {.python = true};
+constexpr Breaks breaks_cimport = {.cimport = true};
+constexpr Breaks breaks_both = {.python = true, .cimport = true};
 
-std::string text_of(const json& value) { return value.is_string() ? value.get<std::string>() : value.dump(); }
+/// A declaration's name in Python, and then its aliases.
+Strings python_names(const json& declaration) {
+  Strings names = declaration.value("aliases", Strings());
+  names.insert(names.begin(), declaration.at("name"));
+  return names;
+}
 
-bool is_integer(const std::string& scalar) { return matches("int[1-9]*|uint[1-9]*", scalar); }
-
-/// Whether every value of one scalar type is also one of the other.
-bool fits_within(const std::string& narrow, const std::string& wide) {
-  if (!is_integer(narrow) || !is_integer(wide)) {
-    return narrow == wide || (narrow == "float32" && wide == "float64");
+std::string field_offset(const json& field) {
+  const int64_t bits = field.at("offset_bits");
+  if (bits % 8 == 0) {
+    return std::to_string(bits / 8);
   }
-  const auto magnitude_bits = [](const std::string& name) {
-    return name[0] == 'u' ? std::stoi(name.substr(4)) : std::stoi(name.substr(3)) - 1;
-  };
-  return (narrow[0] == 'u' || wide[0] != 'u') && magnitude_bits(narrow) <= magnitude_bits(wide);
+  return fmt::format("{} and {} bits", bits / 8, bits % 8);
 }
 
-std::string python_type(const std::string& scalar, const std::string& class_name) {
-  return !class_name.empty()                      ? class_name
-         : is_integer(scalar) || scalar == "intp" ? "int"
-         : scalar.starts_with("float")            ? "float"
-                                                  : scalar;
-}
-
-std::vector<json> passed_parameters(const json& function) {
-  std::vector<json> passed;
-  std::ranges::copy_if(function.at("parameters"), std::back_inserter(passed),
-                       [](const json& parameter) { return parameter.at("passed") != "never"; });
-  return passed;
-}
-
-/// Whether each call that worked still does. An enum parameter takes any int, so its class is free.
-bool takes_the_same(const json& before, const json& after) {
-  const auto old_ones = passed_parameters(before);
-  const auto new_ones = passed_parameters(after);
-  const auto [old_rest, new_rest] = std::ranges::mismatch(old_ones, new_ones, [](const json& a, const json& b) {
-    const bool is_number = a.at("role") == "value" || a.at("role") == "reads";
-    return a.at("name") == b.at("name") && a.at("passed") == b.at("passed") && a.at("role") == b.at("role") &&
-           (is_number ? fits_within(a.at("scalar"), b.at("scalar"))
-                      : a.at("scalar") == b.at("scalar") && a.at("class") == b.at("class"));
-  });
-  return old_rest == old_ones.end() &&
-         std::all_of(new_rest, new_ones.end(), [](const json& added) { return added.at("passed") != "always"; });
-}
-
-Strings returned_types(const json& function) {
-  Strings types;
-  if (contains(function.at("returns"), "(result)")) {
-    types.push_back(python_type(function.at("result_scalar"), function.at("result_class")));
+std::string field_type(const json& field) {
+  std::string type = text_of(field.at("type"));
+  if (field.at("width_bits") != 0) {
+    type += " : " + text_of(field.at("width_bits"));
   }
-  for (const auto& parameter : function.at("parameters")) {
-    if (contains(function.at("returns"), parameter.at("name"))) {
-      const std::string type = python_type(parameter.at("scalar"), parameter.at("class"));
-      types.push_back(parameter.at("role") == "fill" ? type + "[]" : type);
-    }
-  }
-  return types;
+  return type;
 }
 
-std::string python_signature(const json& function) {
-  Strings shown;
-  for (const auto& parameter : passed_parameters(function)) {
-    const std::string role = parameter.at("role");
-    shown.push_back(fmt::format("{}: {}{}", text_of(parameter.at("name")),
-                                text_of(parameter.at("class")).empty()
-                                    ? (role == "value" ? text_of(parameter.at("scalar")) : role)
-                                    : text_of(parameter.at("class")),
-                                parameter.at("passed") == "always" ? "" : " = None"));
-  }
-  return fmt::format("({}) -> ({})", join(shown, ", "), join(returned_types(function), ", "));
+/// Whether Python can still store in a field whatever it could before.
+bool holds_as_much(const json& before, const json& after) {
+  return before.at("kind") == "scalar" && after.at("kind") == "scalar" && before.at("class") == after.at("class") &&
+         fits_within(before.at("scalar"), after.at("scalar")) && after.at("width_bits") == 0;
 }
 
-/// With every typedef resolved, so that a change behind one shows.
-std::string resolved_signature(const json& function) {
-  Strings types;
-  for (const auto& parameter : function.at("parameters")) {
-    types.push_back(parameter.at("resolved_type"));
-  }
-  std::erase(types, "");
-  return fmt::format("{} ({})", text_of(function.at("result")), join(types, ", "));
-}
-
-class Comparison {
+class ChangeFinder {
 public:
-  std::vector<ApiChange> changes;
-
-  void libraries(const json& before, const json& after) {
-    each({"library"}, before, after, [&](const Subject& library, const json& a, const json& b) {
-      library_ = library.name;
-      each({"function"}, a.at("functions"), b.at("functions"), std::bind_front(&Comparison::function, this));
-      each({"struct"}, a.at("structs"), b.at("structs"), std::bind_front(&Comparison::record, this));
-      each({"enum"}, a.at("enums"), b.at("enums"), std::bind_front(&Comparison::enumeration, this));
-      each({"constant"}, a.at("constants"), b.at("constants"), std::bind_front(&Comparison::constant, this));
-      each({"typedef"}, a.at("typedefs"), b.at("typedefs"),
-           [&](const Subject& subject, const json& x, const json& y) { note(subject, "type", x, y, cimport); });
-      note({"exception", a.at("exception")}, "name", a.at("exception"), b.at("exception"),
-           text_of(a.at("exception")).empty() ? nobody : python);
-    });
+  std::vector<ApiChange> find(const json& before, const json& after) {
+    compare_each({.kind = Kind::library}, before, after, &ChangeFinder::compare_library);
+    return std::move(changes_);
   }
 
 private:
-  struct Subject {
-    std::string kind;
-    std::string name = {};
-  };
-  using Compare = std::function<void(const Subject&, const json&, const json&)>;
+  using Kind = ApiChange::Kind;
+  using Change = ApiChange::Change;
 
-  void add(const Subject& subject, const char* change, const json& before, const json& after, unsigned breaks) {
-    changes.push_back({subject.kind == "library" ? subject.name : library_, subject.kind, subject.name, change,
-                       text_of(before), text_of(after), (breaks & python) != 0, (breaks & cimport) != 0});
+  /// What is being compared.
+  struct Subject {
+    Kind kind;
+    std::string name;
+  };
+  /// An object of declarations by name.
+  struct Section {
+    Kind kind;
+    /// The struct or enum, if they are its members.
+    std::optional<std::string> owner = {};
+
+    Subject subject(const std::string& key) const { return {.kind = kind, .name = owner ? *owner + "." + key : key}; }
+  };
+  using Compare = void (ChangeFinder::*)(const Subject&, const json&, const json&);
+
+  void report(const Subject& subject, Change change, const json& before, const json& after, Breaks breaks) {
+    changes_.push_back({.library = subject.kind == Kind::library ? subject.name : library_,
+                        .kind = subject.kind,
+                        .name = subject.name,
+                        .change = change,
+                        .before = text_of(before),
+                        .after = text_of(after),
+                        .breaks = breaks});
   }
 
-  void note(const Subject& subject, const char* property, const json& before, const json& after, unsigned breaks) {
+  void report_if_changed(const Subject& subject, Change change, const json& before, const json& after, Breaks breaks) {
     if (before != after) {
-      add(subject, property, before, after, breaks);
+      report(subject, change, before, after, breaks);
     }
   }
 
-  /// `within.name` goes before each name.
-  void each(const Subject& within, const json& before, const json& after, const Compare& compare) {
+  /// Reports what only one side has, and hands what both have to `compare`.
+  void compare_each(const Section& section, const json& before, const json& after, Compare compare) {
+    // Python never sees a typedef.
+    const Breaks removal = section.kind == Kind::typedef_ ? breaks_cimport : breaks_both;
     for (const auto& entry : before.items()) {
-      const Subject subject = {within.kind, within.name + entry.key()};
       if (const auto other = after.find(entry.key()); other != after.end()) {
-        compare(subject, entry.value(), *other);
+        (this->*compare)(section.subject(entry.key()), entry.value(), *other);
       } else {
-        add(subject, "removed", "", "", within.kind == "typedef" ? cimport : both);
+        report(section.subject(entry.key()), Change::removed, "", "", removal);
       }
     }
     for (const auto& entry : after.items()) {
       if (!before.contains(entry.key())) {
-        add({within.kind, within.name + entry.key()}, "added", "", "", nobody);
+        report(section.subject(entry.key()), Change::added, "", "", breaks_nobody);
       }
     }
   }
 
-  void python_names(const Subject& subject, const json& a, const json& b) {
-    const auto names = [](const json& item) {
-      Strings all = item.value("aliases", Strings());
-      all.insert(all.begin(), item.at("name"));
-      return all;
+  void compare_library(const Subject& subject, const json& before, const json& after) {
+    library_ = subject.name;
+    const auto compare_section = [&](const char* key, Kind kind, Compare compare) {
+      compare_each({.kind = kind}, before.at(key), after.at(key), compare);
     };
-    const Strings now = names(b);
-    const bool kept = std::ranges::all_of(names(a), [&](const auto& name) { return contains(now, name); });
-    note(subject, "name", join(names(a), ", "), join(now, ", "), kept ? nobody : python);
+    compare_section("functions", Kind::function, &ChangeFinder::compare_function);
+    compare_section("structs", Kind::struct_, &ChangeFinder::compare_struct);
+    compare_section("enums", Kind::enum_, &ChangeFinder::compare_enum);
+    compare_section("constants", Kind::constant, &ChangeFinder::compare_constant);
+    compare_section("typedefs", Kind::typedef_, &ChangeFinder::compare_typedef);
+
+    const std::string old_exception = before.at("exception");
+    report_if_changed({.kind = Kind::exception, .name = old_exception}, Change::name, old_exception,
+                      after.at("exception"), {.python = !old_exception.empty()});
   }
 
-  void function(const Subject& subject, const json& a, const json& b) {
-    python_names(subject, a, b);
-    const bool same_in_python = takes_the_same(a, b) && returned_types(a) == returned_types(b);
-    const Breaks in_python = same_in_python ? nobody : python;
-    if (a.at("cython_signature") != b.at("cython_signature")) {
-      add(subject, "signature", a.at("prototype"), b.at("prototype"), in_python | cimport);
-    } else if (resolved_signature(a) != resolved_signature(b)) {
-      add(subject, "signature", resolved_signature(a), resolved_signature(b), in_python | cimport);
-    } else if (!same_in_python || python_signature(a) != python_signature(b)) {
-      add(subject, "python-signature", python_signature(a), python_signature(b), in_python);
+  void compare_python_names(const Subject& subject, const json& before, const json& after) {
+    const Strings old_names = python_names(before);
+    const Strings new_names = python_names(after);
+    const bool all_kept = std::ranges::all_of(old_names, [&](const auto& name) { return contains(new_names, name); });
+    report_if_changed(subject, Change::name, join(old_names, ", "), join(new_names, ", "), {.python = !all_kept});
+  }
+
+  /// Reports at most one change, in the first of three spellings that shows it.
+  void compare_signature(const Subject& subject, const json& before, const json& after) {
+    const bool python_differs = !keeps_python_calls(before, after);
+    const Breaks c_change = {.python = python_differs, .cimport = true};
+    if (before.at("cython_signature") != after.at("cython_signature")) {
+      report(subject, Change::signature, before.at("prototype"), after.at("prototype"), c_change);
+    } else if (resolved_signature(before) != resolved_signature(after)) {
+      report(subject, Change::signature, resolved_signature(before), resolved_signature(after), c_change);
+    } else if (python_differs || python_signature(before) != python_signature(after)) {
+      report(subject, Change::python_signature, python_signature(before), python_signature(after),
+             {.python = python_differs});
     }
-    note(subject, "raises", a.at("raises"), b.at("raises"), python);
+  }
+
+  void compare_function(const Subject& subject, const json& before, const json& after) {
+    const auto compare_key = [&](const char* key, Change change, Breaks breaks) {
+      report_if_changed(subject, change, before.at(key), after.at(key), breaks);
+    };
+    compare_python_names(subject, before, after);
+    compare_signature(subject, before, after);
+    compare_key("raises", Change::raises, breaks_python);
     // The loader follows these, so no caller can tell.
-    note(subject, "symbol", a.at("symbol"), b.at("symbol"), nobody);
-    if (a.at("symbol") == b.at("symbol")) {
-      note(subject, "variant-symbol", a.at("variant_symbol"), b.at("variant_symbol"), nobody);
-      note(subject, "abi-version", a.at("abi_version"), b.at("abi_version"), nobody);
+    compare_key("symbol", Change::symbol, breaks_nobody);
+    if (before.at("symbol") == after.at("symbol")) {
+      compare_key("variant_symbol", Change::variant_symbol, breaks_nobody);
+      compare_key("abi_version", Change::abi_version, breaks_nobody);
     }
   }
 
-  void record(const Subject& subject, const json& a, const json& b) {
-    python_names(subject, a, b);
-    note(subject, "size", a.at("size"), b.at("size"), cimport);
-    note(subject, "alignment", a.at("alignment"), b.at("alignment"), cimport);
-    each({"field", subject.name + "."}, a.at("fields"), b.at("fields"), std::bind_front(&Comparison::field, this));
+  void compare_struct(const Subject& subject, const json& before, const json& after) {
+    compare_python_names(subject, before, after);
+    report_if_changed(subject, Change::size, before.at("size"), after.at("size"), breaks_cimport);
+    report_if_changed(subject, Change::alignment, before.at("alignment"), after.at("alignment"), breaks_cimport);
+    compare_each({.kind = Kind::field, .owner = subject.name}, before.at("fields"), after.at("fields"),
+                 &ChangeFinder::compare_field);
   }
 
-  void field(const Subject& subject, const json& a, const json& b) {
-    const auto offset = [](const json& item) {
-      const int64_t bits = item.at("offset_bits");
-      return bits % 8 == 0 ? std::to_string(bits / 8) : fmt::format("{} and {} bits", bits / 8, bits % 8);
-    };
-    const auto type = [](const json& item) {
-      return text_of(item.at("type")) + (item.at("width_bits") == 0 ? "" : " : " + text_of(item.at("width_bits")));
-    };
-    python_names(subject, a, b);
-    note(subject, "offset", offset(a), offset(b), cimport);
-    const bool holds_as_much = a.at("kind") == "scalar" && b.at("kind") == "scalar" && a.at("class") == b.at("class") &&
-                               fits_within(a.at("scalar"), b.at("scalar")) && b.at("width_bits") == 0;
-    note(subject, "type", type(a), type(b), holds_as_much ? cimport : both);
+  void compare_field(const Subject& subject, const json& before, const json& after) {
+    compare_python_names(subject, before, after);
+    report_if_changed(subject, Change::offset, field_offset(before), field_offset(after), breaks_cimport);
+    report_if_changed(subject, Change::type, field_type(before), field_type(after),
+                      {.python = !holds_as_much(before, after), .cimport = true});
   }
 
-  void enumeration(const Subject& subject, const json& a, const json& b) {
-    python_names(subject, a, b);
-    each({"enumerator", subject.name + "."}, a.at("members"), b.at("members"),
-         [&](const Subject& member, const json& x, const json& y) {
-           python_names(member, x, y);
-           note(member, "value", x.at("value"), y.at("value"), cimport);
-           note(member, "value-type", x.at("value_type"), y.at("value_type"),
-                text_of(x.at("value_type")).empty() ? nobody : python);
-         });
+  void compare_enum(const Subject& subject, const json& before, const json& after) {
+    compare_python_names(subject, before, after);
+    compare_each({.kind = Kind::enumerator, .owner = subject.name}, before.at("members"), after.at("members"),
+                 &ChangeFinder::compare_enumerator);
   }
 
-  void constant(const Subject& subject, const json& a, const json& b) {
+  void compare_enumerator(const Subject& subject, const json& before, const json& after) {
+    compare_python_names(subject, before, after);
+    report_if_changed(subject, Change::value, before.at("value"), after.at("value"), breaks_cimport);
+    const bool had_value_type = !text_of(before.at("value_type")).empty();
+    report_if_changed(subject, Change::value_type, before.at("value_type"), after.at("value_type"),
+                      {.python = had_value_type});
+  }
+
+  void compare_constant(const Subject& subject, const json& before, const json& after) {
+    // A version number is expected to change.
     const bool tells_version = matches("*VERSION*|*_VER_*|*_MAJOR|*_MINOR|*_PATCH*", upper(subject.name));
-    python_names(subject, a, b);
-    note(subject, "value", a.at("value"), b.at("value"), tells_version ? nobody : cimport);
+    compare_python_names(subject, before, after);
+    report_if_changed(subject, Change::value, before.at("value"), after.at("value"), {.cimport = !tells_version});
   }
 
+  void compare_typedef(const Subject& subject, const json& before, const json& after) {
+    report_if_changed(subject, Change::type, before, after, breaks_cimport);
+  }
+
+  std::vector<ApiChange> changes_;
+  /// The library whose declarations are being compared.
   std::string library_;
 };
 
 } // namespace
 
+const char* name_of(ApiChange::Kind kind) {
+  using Kind = ApiChange::Kind;
+  switch (kind) {
+  case Kind::library: return "library";
+  case Kind::function: return "function";
+  case Kind::struct_: return "struct";
+  case Kind::field: return "field";
+  case Kind::enum_: return "enum";
+  case Kind::enumerator: return "enumerator";
+  case Kind::constant: return "constant";
+  case Kind::typedef_: return "typedef";
+  case Kind::exception: return "exception";
+  }
+  return "";
+}
+
+const char* name_of(ApiChange::Change change) {
+  using Change = ApiChange::Change;
+  switch (change) {
+  case Change::added: return "added";
+  case Change::removed: return "removed";
+  case Change::name: return "name";
+  case Change::signature: return "signature";
+  case Change::python_signature: return "python-signature";
+  case Change::raises: return "raises";
+  case Change::symbol: return "symbol";
+  case Change::variant_symbol: return "variant-symbol";
+  case Change::abi_version: return "abi-version";
+  case Change::size: return "size";
+  case Change::alignment: return "alignment";
+  case Change::offset: return "offset";
+  case Change::type: return "type";
+  case Change::value: return "value";
+  case Change::value_type: return "value-type";
+  }
+  return "";
+}
+
 std::vector<ApiChange> compare_apis(const json& before, const json& after) {
-  Comparison comparison;
-  comparison.libraries(before, after);
-  return std::move(comparison.changes);
+  return ChangeFinder().find(before, after);
 }
 
 } // namespace orchestrate

@@ -2,26 +2,57 @@
 
 #include "support/text.hpp"
 
-#include <nlohmann/json.hpp>
+#include <nlohmann/json_fwd.hpp>
 
 namespace orchestrate {
 
-struct ApiChange {
-  std::string library;
-  /// "function", "struct", "field", "enum", "enumerator", "constant", "typedef", "exception" or "library".
-  std::string kind;
-  /// As in C. A field or enumerator is "owner.member".
-  std::string name;
-  /// "added", "removed", or the property that changed.
-  std::string change;
-  std::string before;
-  std::string after;
-  bool breaks_python = false;
-  /// In their source, or in the modules that they have compiled.
-  bool breaks_cimport = false;
+/// Whose code a change breaks.
+struct Breaks {
+  bool python = false;
+  /// Cython's callers: in their source, or in the modules that they have compiled.
+  bool cimport = false;
+
+  bool anyone() const { return python || cimport; }
 };
 
-/// Compares the `libraries` of two `Api`s.
+/// One difference between two APIs.
+struct ApiChange {
+  enum class Kind { library, function, struct_, field, enum_, enumerator, constant, typedef_, exception };
+  /// After the first two, the property that changed.
+  enum class Change {
+    added,
+    removed,
+    name,
+    signature,
+    python_signature,
+    raises,
+    symbol,
+    variant_symbol,
+    abi_version,
+    size,
+    alignment,
+    offset,
+    type,
+    value,
+    value_type,
+  };
+
+  std::string library;
+  Kind kind = Kind::library;
+  /// As in C. A field or enumerator is "owner.member".
+  std::string name;
+  Change change = Change::added;
+  /// The property's values. Empty for what was added or removed.
+  std::string before;
+  std::string after;
+  Breaks breaks;
+};
+
+/// The words that `diff` prints, in its JSON too.
+const char* name_of(ApiChange::Kind kind);
+const char* name_of(ApiChange::Change change);
+
+/// Compares the `libraries` of two `Api`s. A missing or mistyped key throws a json exception.
 std::vector<ApiChange> compare_apis(const nlohmann::json& before, const nlohmann::json& after);
 
 } // namespace orchestrate

@@ -1,3 +1,5 @@
+// Builds each line of a project, imports its modules, and comes back to the first line.
+
 #include "ci/check.hpp"
 
 #include "build/build_directory.hpp"
@@ -26,27 +28,44 @@ Strings compiled_modules(const Manifest& manifest, int major) {
   return names;
 }
 
-/// `request` says where the modules are; see imports.py.
+/// `request` says where the modules are; see imports.py. `path` goes before PYTHONPATH.
 Imports import_modules(const Manifest& manifest, int major, const std::string& python, json request, Strings path) {
   request.update({{"program", os::own_executable().string()},
                   {"cuda", major},
                   {"skip", manifest.automation.at(major).unchecked_modules},
                   {"expected", compiled_modules(manifest, major)}});
   append(path, split(os::variable("PYTHONPATH"), ":"));
-  // An editable install of the same project must stand aside.
-  const os::Outcome outcome = os::run(
-      {{python, "-B", "-P", "-c", std::string(resources().at("orchestrator/ci/imports.py")), request.dump()},
-       {},
-       {{"PYTHONPATH", join(path, ":")}, {"ORCHESTRATE_CUDA", std::to_string(major)}, {"ORCHESTRATE_IN_BUILD", "1"}}});
+  const std::string script(resources().at("orchestrator/ci/imports.py"));
+  const os::Variables environment = {{"PYTHONPATH", join(path, ":")},
+                                     {"ORCHESTRATE_CUDA", std::to_string(major)},
+                                     // An editable install of the same project must stand aside.
+                                     {"ORCHESTRATE_IN_BUILD", "1"}};
+  const os::Outcome outcome =
+      os::run({.argv = {python, "-B", "-P", "-c", script, request.dump()}, .environment = environment});
   if (!outcome.succeeded()) {
     throw Error("importing the modules {}:\n{}", outcome.describe(), trim(outcome.err));
   }
+  // The answer is the last line, since an interpreter's start-up files may print too.
   const json answer = json::parse(split(outcome.out, "\n").back());
-  Imports imports = {answer["modules"], {}};
+  Imports imports = {.modules = answer["modules"]};
   for (const auto& problem : answer["problems"].items()) {
-    imports.problems.push_back({major, problem.key(), problem.value()});
+    imports.problems.push_back({.major = major, .module = problem.key(), .text = problem.value()});
   }
   return imports;
+}
+
+void confirm_imports(const Built& built, const Manifest& manifest, Checked& checked) {
+  const auto leases = built.take_leases();
+  const Imports imports = import_modules(manifest, built.major, built.python, {{"site", built.site()}}, built.sites());
+  checked.modules[built.major] = imports.modules;
+  checked.problems.insert(checked.problems.end(), imports.problems.begin(), imports.problems.end());
+}
+
+void confirm_stamp(const Manifest& manifest, int major, Checked& checked) {
+  if (const std::string stamp = BuildDirectory(manifest.root).stamp(); stamp != std::to_string(major)) {
+    checked.problems.push_back(
+        {.major = major, .text = fmt::format("build/.build-cuda-major says '{}' after this build", stamp)});
+  }
 }
 
 /// An action's label is a verb, and then what it works on.
@@ -80,26 +99,39 @@ Imports import_installed(const Manifest& manifest, int major, const std::string&
   return import_modules(manifest, major, python, {{"distribution", distribution}}, {});
 }
 
+std::vector<ProjectToCheck> projects_to_check(const Monorepo& monorepo, const std::vector<int>& chosen) {
+  const bool top_lists_projects = !monorepo.top.projects.empty();
+  std::vector<ProjectToCheck> projects;
+  for (const auto& project : monorepo.projects) {
+    // Inside one project, its dependencies are built for it but have checks of their own.
+    if (!top_lists_projects && project.root != monorepo.top.root) {
+      continue;
+    }
+    std::vector<int> majors = project.majors;
+    std::erase_if(majors, [&](int major) { return !contains(chosen, major); });
+    if (!majors.empty()) {
+      projects.push_back({.manifest = &project, .majors = majors});
+    }
+  }
+  return projects;
+}
+
 Checked check_project(BuildOptions options, const Manifest& manifest, const std::vector<int>& majors) {
   options.root = manifest.root;
   Checked checked;
-  for (size_t step = 0; step <= majors.size(); ++step) {
-    const int major = majors[step % majors.size()];
+  const auto build_line = [&](int major) {
     options.cuda = {std::to_string(major)};
     Trace trace;
-    const Built& built = checked.builds.emplace_back(build_project(options, trace).front());
-    if (step < majors.size()) {
-      const auto leases = built.take_leases();
-      Imports imports = import_modules(manifest, major, built.python, {{"site", built.site()}}, built.sites());
-      checked.modules[major] = std::move(imports.modules);
-      std::ranges::move(imports.problems, std::back_inserter(checked.problems));
-    } else {
-      confirm_nothing_changed(checked.builds.front(), built, manifest, checked);
-    }
-    if (const std::string stamp = BuildDirectory(manifest.root).stamp(); stamp != options.cuda[0]) {
-      checked.problems.push_back({major, "", fmt::format("build/.build-cuda-major says '{}' after this build", stamp)});
-    }
+    checked.builds.push_back(build_project(options, trace).front());
+  };
+  for (const int major : majors) {
+    build_line(major);
+    confirm_imports(checked.builds.back(), manifest, checked);
+    confirm_stamp(manifest, major, checked);
   }
+  build_line(majors.front());
+  confirm_nothing_changed(checked.builds.front(), checked.builds.back(), manifest, checked);
+  confirm_stamp(manifest, majors.front(), checked);
   return checked;
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "build/build.hpp"
+#include "manifest/monorepo.hpp"
 
+/// What `check` does: it proves that every line builds and imports, and that they leave each other alone.
 namespace orchestrate {
 
 struct Problem {
@@ -12,6 +14,7 @@ struct Problem {
 };
 
 struct Imports {
+  /// All that were tried.
   Strings modules;
   std::vector<Problem> problems;
 };
@@ -27,6 +30,15 @@ struct Checked {
   std::map<int, Strings> modules;
   std::vector<Problem> problems;
 };
+
+struct ProjectToCheck {
+  const Manifest* manifest = nullptr;
+  /// Never empty.
+  std::vector<int> majors;
+};
+
+/// The projects that have any of the `chosen` lines, each with those that it has.
+std::vector<ProjectToCheck> projects_to_check(const Monorepo& monorepo, const std::vector<int>& chosen);
 
 /// Builds and imports each of `majors`, then goes back to the first, which must rebuild nothing.
 Checked check_project(BuildOptions options, const Manifest& manifest, const std::vector<int>& majors);

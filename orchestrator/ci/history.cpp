@@ -1,3 +1,5 @@
+// Asks git what a branch has changed, and for the files that it started from.
+
 #include "ci/history.hpp"
 
 #include "support/error.hpp"
@@ -7,7 +9,7 @@ namespace {
 
 os::Outcome try_git(const fs::path& folder, Strings argv, os::Variables environment = {}) {
   argv.insert(argv.begin(), {"git", "--no-optional-locks"});
-  return os::run({argv, folder, std::move(environment)});
+  return os::run({.argv = argv, .directory = folder, .environment = std::move(environment)});
 }
 
 std::string git(const fs::path& folder, const Strings& argv, const os::Variables& environment = {}) {
@@ -18,12 +20,14 @@ std::string git(const fs::path& folder, const Strings& argv, const os::Variables
   return outcome.out;
 }
 
+/// The last commit that HEAD and `revision` share.
 std::string find_base(const fs::path& top, const std::string& revision) {
   const os::Outcome commit =
       try_git(top, {"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
-  const os::Outcome base = commit.succeeded() ? try_git(top, {"merge-base", trim(commit.out), "HEAD"}) : commit;
-  if (base.succeeded()) {
-    return trim(base.out);
+  if (commit.succeeded()) {
+    if (const os::Outcome base = try_git(top, {"merge-base", trim(commit.out), "HEAD"}); base.succeeded()) {
+      return trim(base.out);
+    }
   }
   if (trim(git(top, {"rev-parse", "--is-shallow-repository"})) == "true") {
     throw UsageError("this clone is shallow, and its history does not reach '{}'; run `git fetch --unshallow`, or "
@@ -43,6 +47,7 @@ fs::path repository_top(const fs::path& folder) {
   if (!outcome.succeeded()) {
     throw UsageError("this needs git, and {} to be in a git work tree\n{}", folder.string(), trim(outcome.err));
   }
+  // Only the line end goes, since a folder's name may end in a blank.
   return outcome.out.substr(0, outcome.out.size() - 1);
 }
 
@@ -50,14 +55,15 @@ History::History(const fs::path& folder, const std::string& revision)
     : top(repository_top(folder)), base(find_base(top, revision)) {}
 
 std::set<std::string> History::changed_files() const {
-  const Strings files =
-      split(git(top, {"diff", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", base, "--"}) +
-                git(top, {"ls-files", "--others", "--exclude-standard", "-z"}),
-            std::string_view("\0", 1));
+  const std::string tracked =
+      git(top, {"diff", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", base, "--"});
+  const std::string untracked = git(top, {"ls-files", "--others", "--exclude-standard", "-z"});
+  const Strings files = split(tracked + untracked, std::string_view("\0", 1));
   return {files.begin(), files.end()};
 }
 
 fs::path History::export_base(const fs::path& scratch) const {
+  // An index of its own leaves the user's alone, and large files stay pointers, so nothing is downloaded.
   const os::Variables environment = {{"GIT_INDEX_FILE", scratch / "index"}, {"GIT_LFS_SKIP_SMUDGE", "1"}};
   const fs::path tree = scratch / "tree";
   fs::create_directories(tree);

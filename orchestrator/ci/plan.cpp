@@ -1,3 +1,7 @@
+// Makes a plan in three passes. It traces what each target depends on, at the base and now, and selects
+// the targets whose settings differ. It selects those that a changed file bears on. And it selects the
+// projects that depend on a selected one.
+
 #include "ci/plan.hpp"
 
 #include "ci/footprint.hpp"
@@ -8,48 +12,73 @@
 namespace orchestrate {
 namespace {
 
+/// By target.
 using Footprints = std::map<std::string, Footprint>;
 
 bool is_within(const std::string& file, const std::string& folder) {
   return folder == "." || file.starts_with(folder + "/");
 }
 
-/// One line of one project, at the base and now.
-struct Subject {
-  const Manifest* project;
-  Selection selection;
-  /// Each target's, over both revisions.
-  Footprints footprints = {};
-  /// Why the footprints cannot be trusted, or "".
-  std::string doubt = {};
+struct ChangedFile {
+  enum class Event { added, deleted, edited };
 
+  /// Relative to the top of the repository.
+  std::string path;
+  Event event = Event::edited;
+  /// A link or a submodule, at the base or now. Anything may lie behind one.
+  bool is_indirect = false;
+  /// The innermost project around it, or null.
+  const Manifest* owner = nullptr;
+
+  std::string describe() const {
+    switch (event) {
+    case Event::added: return path + " was added";
+    case Event::deleted: return path + " was deleted";
+    case Event::edited: break;
+    }
+    return path + " changed";
+  }
+};
+
+/// One line of one project, at the base and now.
+struct ProjectLine {
+  const Manifest* project = nullptr;
+  /// The roots of the projects that it depends on, directly or not.
+  std::vector<fs::path> dependencies;
+  Selection selection;
+  /// Over both revisions.
+  Footprints footprints = {};
+  /// Why the footprints cannot be trusted, if they cannot.
+  std::optional<std::string> doubt = {};
+
+  int major() const { return selection.major; }
+  void select(const std::string& target, const std::string& reason) { selection.targets[target].push_back(reason); }
   void select_all(const std::string& reason) {
-    for (const auto& target : footprints) {
-      append_unique(selection.targets[target.first], reason);
+    for (const auto& [target, footprint] : footprints) {
+      append_unique(selection.targets[target], reason);
     }
   }
 };
 
 class ChangePlanner {
 public:
-  ChangePlanner(const Monorepo& monorepo, const History& history, std::set<std::string> changed)
-      : monorepo_(monorepo), top_(history.top), changed_(std::move(changed)),
-        base_(history.export_base(store_.make_folder())) {}
+  ChangePlanner(const Monorepo& monorepo, const History& history)
+      : monorepo_(monorepo), top_(history.top), base_(history.export_base(store_.make_folder())) {}
 
-  std::vector<Selection> plan() {
+  std::vector<Selection> plan(const Strings& changed_files, const std::vector<int>& majors) {
     for (const auto& project : monorepo_.projects) {
-      for (const int major : project.majors) {
-        compare(subjects_.emplace_back(Subject{&project, {monorepo_.name_of(project), major}}));
-      }
+      add_lines(project);
     }
-    for (const auto& file : changed_) {
-      select_for(file);
+    for (const auto& path : changed_files) {
+      select_for(examine(path));
     }
     std::vector<Selection> selections;
-    for (Subject& subject : subjects_) {
-      follow_dependencies(subject);
-      if (!subject.selection.targets.empty() || !subject.selection.test_reasons.empty()) {
-        selections.push_back(subject.selection);
+    for (ProjectLine& line : lines_) {
+      select_for_dependencies(line);
+      const bool is_selected = !line.selection.targets.empty() || !line.selection.test_reasons.empty();
+      // The other lines were traced all the same, since a file that only they read is not an unknown one.
+      if (is_selected && contains(majors, line.major())) {
+        selections.push_back(line.selection);
       }
     }
     return selections;
@@ -61,166 +90,223 @@ private:
     return (project.root / manifest_file_name).lexically_relative(top_);
   }
 
+  void add_lines(const Manifest& project) {
+    std::vector<fs::path> dependencies;
+    for (const auto& dependency : load_dependencies(observer_, project)) {
+      dependencies.push_back(dependency.root);
+    }
+    for (const int major : project.majors) {
+      lines_.push_back({.project = &project,
+                        .dependencies = dependencies,
+                        .selection = {.project = monorepo_.name_of(project), .major = major}});
+      compare_settings(lines_.back());
+    }
+  }
+
   /// Traces both revisions, and selects the targets whose settings differ.
-  void compare(Subject& subject) {
-    const Manifest& project = *subject.project;
-    const int major = subject.selection.major;
+  void compare_settings(ProjectLine& line) {
     Footprints before;
-    bool is_at_base = false;
+    const char* where = "";
     try {
-      subject.footprints = trace_footprints(top_, project, major);
-      is_at_base = true;
-      const fs::path root = (base_ / folder_of(project) / manifest_file_name).lexically_normal().parent_path();
-      if (fs::exists(root / manifest_file_name)) {
-        const Manifest old = load_manifest(observer_, root);
-        before = contains(old.majors, major) ? trace_footprints(base_, old, major) : Footprints();
-        if (!before.empty() && old.automation.at(major).fingerprint != project.automation.at(major).fingerprint) {
-          subject.selection.test_reasons.push_back("its settings changed in " + manifest_of(project));
-        }
-      }
+      line.footprints = trace_footprints(top_, *line.project, line.major());
+      where = " at the base";
+      before = trace_base(line);
     } catch (const Error& error) {
-      subject.footprints[package_target];
-      subject.doubt = fmt::format("unsure: its graph cannot be made{}: {}", is_at_base ? " at the base" : "",
-                                  replace_all(error.what(), base_.string() + "/", ""));
+      // So that there is at least one target to select.
+      line.footprints.try_emplace(package_target);
+      line.doubt = fmt::format("unsure: its graph cannot be made{}: {}", where,
+                               replace_all(error.what(), base_.string() + "/", ""));
       return;
     }
-    for (auto& [name, footprint] : subject.footprints) {
-      if (!before.contains(name)) {
-        subject.selection.targets[name] = {"it is new"};
-      } else if (before[name].settings != footprint.settings) {
-        subject.selection.targets[name] = {"its settings or its list of files changed"};
+    for (auto& [target, footprint] : line.footprints) {
+      const auto old = before.find(target);
+      if (old == before.end()) {
+        line.select(target, "it is new");
+        continue;
       }
-      footprint.add(before[name]);
+      if (old->second.settings != footprint.settings) {
+        line.select(target, "its settings or its list of files changed");
+      }
+      footprint.add(old->second);
+    }
+  }
+
+  /// Empty if the base lacks the project or the line. It also selects the tests if their settings differ.
+  Footprints trace_base(ProjectLine& line) {
+    const Manifest& project = *line.project;
+    const fs::path old_file = (base_ / manifest_of(project)).lexically_normal();
+    if (!fs::exists(old_file)) {
+      return {};
+    }
+    const Manifest old = load_manifest(observer_, old_file.parent_path());
+    if (!contains(old.majors, line.major())) {
+      return {};
+    }
+    Footprints footprints = trace_footprints(base_, old, line.major());
+    if (old.automation.at(line.major()).fingerprint != project.automation.at(line.major()).fingerprint) {
+      line.selection.test_reasons.push_back("its settings changed in " + manifest_of(project));
+    }
+    return footprints;
+  }
+
+  ChangedFile examine(const std::string& path) const {
+    const fs::file_status before = fs::symlink_status(base_ / path);
+    const fs::file_status now = fs::symlink_status(top_ / path);
+    ChangedFile file = {.path = path};
+    if (!fs::exists(before)) {
+      file.event = ChangedFile::Event::added;
+    } else if (!fs::exists(now)) {
+      file.event = ChangedFile::Event::deleted;
+    }
+    file.is_indirect =
+        fs::is_symlink(before) || fs::is_symlink(now) || fs::is_directory(before) || fs::is_directory(now);
+    for (const auto& project : monorepo_.projects) {
+      if (is_within(path, folder_of(project)) && (!file.owner || file.owner->root < project.root)) {
+        file.owner = &project;
+      }
+    }
+    return file;
+  }
+
+  void select_for(const ChangedFile& file) {
+    const bool is_read = select_readers(file);
+    const bool is_test = select_tests(file);
+    const bool is_manifest = file.owner && file.path == manifest_of(*file.owner);
+    const bool is_known = is_read || is_test || is_manifest;
+    for (ProjectLine& line : lines_) {
+      if (!is_read && is_ignored(file, line.major())) {
+        continue;
+      }
+      if (line.doubt) {
+        line.select_all(*line.doubt);
+      } else if (file.is_indirect) {
+        line.select_all("unsure: " + file.describe() + ", and is a link or a submodule");
+      } else if (is_known) {
+        select_opaque_targets(line, file);
+      } else if (is_another_projects_own(file, line)) {
+        select_opaque_targets(line, file);
+        select_searching_targets(line, file);
+      } else {
+        line.select_all("unsure: " + file.describe() + ", and no target is known to read it");
+      }
     }
   }
 
   /// Returns whether any target is known to depend on the file.
-  bool select_readers(const std::string& file, const std::string& event) {
-    bool is_known = false;
-    for (Subject& subject : subjects_) {
-      for (const auto& [name, footprint] : subject.footprints) {
-        if (footprint.files.contains(file)) {
-          subject.selection.targets[name].push_back(event);
-          is_known = true;
-        } else if (footprint.probed.contains(file) && !event.ends_with("changed")) {
-          subject.selection.targets[name].push_back(event + ", and has the name of a file that it reads");
+  bool select_readers(const ChangedFile& file) {
+    bool is_read = false;
+    for (ProjectLine& line : lines_) {
+      for (const auto& [target, footprint] : line.footprints) {
+        if (footprint.files.contains(file.path)) {
+          line.select(target, file.describe());
+          is_read = true;
+        } else if (footprint.probed.contains(file.path) && file.event != ChangedFile::Event::edited) {
+          line.select(target, file.describe() + ", and has the name of a file that it reads");
         }
       }
     }
-    return is_known;
+    return is_read;
   }
 
-  /// The innermost project around a file, or null.
-  const Manifest* owner_of(const std::string& file) const {
-    const Manifest* owner = nullptr;
-    for (const auto& project : monorepo_.projects) {
-      if (is_within(file, folder_of(project)) && (!owner || owner->root < project.root)) {
-        owner = &project;
-      }
-    }
-    return owner;
-  }
-
-  bool is_listed(const std::string& file, const Manifest& in, int major, Strings Automation::* key) const {
-    const Automation& automation = in.automation.at(in.automation.contains(major) ? major : in.majors[0]);
-    return matches_any_path(automation.*key, (top_ / file).lexically_relative(in.root));
-  }
-
-  /// Returns whether the file is a test of any line.
-  bool select_tests(const std::string& file, const Manifest* owner, const std::string& event) {
+  /// Returns whether the file is a test of any line. A test outside every project is one of them all.
+  bool select_tests(const ChangedFile& file) {
+    const Manifest& judge = file.owner ? *file.owner : monorepo_.top;
     bool is_test = false;
-    for (Subject& subject : subjects_) {
-      const int major = subject.selection.major;
-      if (owner ? owner == subject.project && is_listed(file, *owner, major, &Automation::tests)
-                : is_listed(file, monorepo_.top, major, &Automation::tests)) {
-        subject.selection.test_reasons.push_back(event);
+    for (ProjectLine& line : lines_) {
+      const bool may_be_its_test = !file.owner || file.owner == line.project;
+      if (may_be_its_test && is_listed(file, judge, automation_of(judge, line.major()).tests)) {
+        line.selection.test_reasons.push_back(file.describe());
         is_test = true;
       }
     }
     return is_test;
   }
 
-  void select_for(const std::string& file) {
-    const auto kind_in = [&](const fs::path& tree) { return fs::symlink_status(tree / file).type(); };
-    const std::array kinds = {kind_in(base_), kind_in(top_)};
-    const std::string event = file + (kinds[0] == fs::file_type::not_found   ? " was added"
-                                      : kinds[1] == fs::file_type::not_found ? " was deleted"
-                                                                             : " changed");
-    const Manifest* const owner = owner_of(file);
-    const bool is_read = select_readers(file, event);
-    const bool is_known = select_tests(file, owner, event) || is_read || (owner && file == manifest_of(*owner));
-    const bool is_indirect = contains(kinds, fs::file_type::symlink) || contains(kinds, fs::file_type::directory);
-    for (Subject& subject : subjects_) {
-      const int major = subject.selection.major;
-      if (!is_read && (is_listed(file, monorepo_.top, major, &Automation::ignored) ||
-                       (owner && is_listed(file, *owner, major, &Automation::ignored)))) {
-        continue;
-      }
-      if (!subject.doubt.empty()) {
-        subject.select_all(subject.doubt);
-      } else if (is_indirect) {
-        subject.select_all("unsure: " + event + ", and is a link or a submodule");
-      } else if (!is_known && (!owner || owner == subject.project || !owner->projects.empty())) {
-        subject.select_all("unsure: " + event + ", and no target is known to read it");
-      } else {
-        select_possible_readers(subject, file, event, is_known);
+  /// Selects the targets whose includes cannot be followed, and so may lead to the file.
+  static void select_opaque_targets(ProjectLine& line, const ChangedFile& file) {
+    for (const auto& [target, footprint] : line.footprints) {
+      if (!footprint.opaque_source.empty() && !footprint.files.contains(file.path)) {
+        line.select(target, fmt::format("unsure: {}, and {} takes an include's name from a macro", file.describe(),
+                                        footprint.opaque_source));
       }
     }
   }
 
-  static void select_possible_readers(Subject& subject, const std::string& file, const std::string& event,
-                                      bool is_known) {
-    for (const auto& [name, footprint] : subject.footprints) {
-      if (footprint.files.contains(file)) {
-        continue;
-      }
-      if (!footprint.opaque_source.empty()) {
-        subject.selection.targets[name].push_back(
-            fmt::format("unsure: {}, and {} takes an include's name from a macro", event, footprint.opaque_source));
-      } else if (!is_known &&
-                 std::ranges::any_of(footprint.folders, [&](const auto& folder) { return is_within(file, folder); })) {
-        subject.selection.targets[name].push_back("unsure: " + event + " on its search path");
+  /// Selects the other targets, if they look for headers in a folder that holds the file.
+  static void select_searching_targets(ProjectLine& line, const ChangedFile& file) {
+    const auto holds_file = [&](const std::string& folder) { return is_within(file.path, folder); };
+    for (const auto& [target, footprint] : line.footprints) {
+      if (footprint.opaque_source.empty() && std::ranges::any_of(footprint.folders, holds_file)) {
+        line.select(target, "unsure: " + file.describe() + " on its search path");
       }
     }
   }
 
   /// A dependency's own selection is complete by now, since it comes first.
-  void follow_dependencies(Subject& subject) {
-    for (const auto& dependency : load_dependencies(observer_, *subject.project)) {
-      for (const Subject& other : subjects_) {
-        if (other.project->root == dependency.root && other.selection.major == subject.selection.major &&
-            !other.selection.targets.empty()) {
-          subject.select_all("it depends on " + other.selection.project);
+  void select_for_dependencies(ProjectLine& line) {
+    for (const auto& dependency : line.dependencies) {
+      for (const ProjectLine& other : lines_) {
+        if (other.project->root == dependency && other.major() == line.major() && !other.selection.targets.empty()) {
+          line.select_all("it depends on " + other.selection.project);
         }
       }
     }
   }
 
+  /// The files of a project that lists others may serve them all, as those outside every project may.
+  static bool is_another_projects_own(const ChangedFile& file, const ProjectLine& line) {
+    return file.owner && file.owner != line.project && file.owner->projects.empty();
+  }
+
+  bool is_ignored(const ChangedFile& file, int major) const {
+    const auto is_ignored_by = [&](const Manifest& project) {
+      return is_listed(file, project, automation_of(project, major).ignored);
+    };
+    return is_ignored_by(monorepo_.top) || (file.owner && is_ignored_by(*file.owner));
+  }
+
+  /// `patterns` are relative to the project.
+  bool is_listed(const ChangedFile& file, const Manifest& project, const Strings& patterns) const {
+    return matches_any_path(patterns, (top_ / file.path).lexically_relative(project.root));
+  }
+
+  /// A project that lacks the line answers with its current one.
+  static const Automation& automation_of(const Manifest& project, int major) {
+    return project.automation.at(project.automation.contains(major) ? major : project.majors.front());
+  }
+
   const Monorepo& monorepo_;
+  /// The work tree.
   const fs::path top_;
-  const std::set<std::string> changed_;
   Store store_;
+  /// A copy of the base's files, which lasts as long as `store_`.
   const fs::path base_;
   Observer observer_;
-  std::vector<Subject> subjects_;
+  /// Each project after its dependencies.
+  std::vector<ProjectLine> lines_;
 };
+
+/// What our own commands write is no change, even where git is not told to ignore it.
+bool is_build_output(const std::string& file, const Monorepo& monorepo, const fs::path& top) {
+  return std::ranges::any_of(monorepo.projects, [&](const Manifest& project) {
+    const std::string folder = (project.root / "build").lexically_relative(top);
+    return is_within(file, folder) && matches("cu[0-9][0-9]/*|.orchestrate/*|.build-cuda-major|compile_commands.json",
+                                              file.substr(folder.size() + 1));
+  });
+}
 
 } // namespace
 
-Plan plan_since(const Monorepo& monorepo, const std::string& revision) {
+Plan plan_since(const Monorepo& monorepo, const std::string& revision, const std::vector<int>& majors) {
   const History history(monorepo.top.root, revision);
-  std::set<std::string> changed = history.changed_files();
-  // What our own commands write is no change, even where git is not told to ignore it.
-  for (const auto& project : monorepo.projects) {
-    const std::string made = (project.root / "build").lexically_relative(history.top);
-    std::erase_if(changed, [&](const std::string& file) {
-      return is_within(file, made) && matches("cu[0-9][0-9]/*|.orchestrate/*|.build-cuda-major|compile_commands.json",
-                                              file.substr(made.size() + 1));
-    });
+  Plan plan = {.base = history.base};
+  for (const auto& file : history.changed_files()) {
+    if (!is_build_output(file, monorepo, history.top)) {
+      plan.changed_files.push_back(file);
+    }
   }
-  Plan plan = {history.base, {changed.begin(), changed.end()}};
-  if (!changed.empty()) {
-    plan.selections = ChangePlanner(monorepo, history, std::move(changed)).plan();
+  if (!plan.changed_files.empty()) {
+    plan.selections = ChangePlanner(monorepo, history).plan(plan.changed_files, majors);
   }
   return plan;
 }

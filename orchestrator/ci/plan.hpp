@@ -2,6 +2,8 @@
 
 #include "manifest/monorepo.hpp"
 
+/// What `plan` makes: which lines of which projects a change makes it necessary to build and test.
+/// Where it is unsure it selects, and its reason starts with "unsure".
 namespace orchestrate {
 
 /// One line of one project that a change bears on. It is always to be tested.
@@ -14,13 +16,16 @@ struct Selection {
 };
 
 struct Plan {
+  /// The commit that was compared with.
   std::string base;
+  /// Relative to the top of the repository.
   Strings changed_files;
   /// Each project after its dependencies.
   std::vector<Selection> selections = {};
 };
 
 /// Compares the work tree with the commit where its branch left `revision`. It needs no toolkit.
-Plan plan_since(const Monorepo& monorepo, const std::string& revision);
+/// Only lines among `majors` are selected.
+Plan plan_since(const Monorepo& monorepo, const std::string& revision, const std::vector<int>& majors);
 
 } // namespace orchestrate

@@ -1,3 +1,5 @@
+// The steps of `ci run`: setting a line up, and testing its build or its wheel.
+
 #include "ci/steps.hpp"
 
 #include "build/requirements.hpp"
@@ -9,10 +11,10 @@
 namespace orchestrate {
 namespace {
 
-void run_shown(const os::Command& command) {
+void run_shown(os::Command command) {
+  command.show_output = true;
   log::info(display_command(command.argv));
-  if (const os::Outcome outcome = os::run({command.argv, command.directory, command.environment, true});
-      !outcome.succeeded()) {
+  if (const os::Outcome outcome = os::run(command); !outcome.succeeded()) {
     throw Error("{}`{}` {}", outcome.err, display_command(command.argv), outcome.describe());
   }
 }
@@ -22,7 +24,7 @@ void run_own(const Manifest& project, const Strings& argv, const std::string& py
              os::Variables environment = {}) {
   environment["ORCHESTRATE_CUDA"] = std::to_string(major);
   if (!argv.empty()) {
-    run_shown({with_interpreter(argv, python), project.root, environment});
+    run_shown({.argv = with_interpreter(argv, python), .directory = project.root, .environment = environment});
   }
 }
 
@@ -43,20 +45,21 @@ std::string name_in(const std::string& requirement) {
 
 /// What the projects need at run time, apart from each other.
 Strings outside_requirements(const std::vector<Manifest>& projects) {
+  Strings own_names;
+  for (const auto& project : projects) {
+    own_names.push_back(name_in(project.metadata("name").text));
+  }
   Strings requirements;
   for (const auto& project : projects) {
-    for (const auto& requirement : project.metadata("dependencies").children) {
-      if (std::ranges::none_of(projects, [&](const Manifest& other) {
-            return name_in(other.metadata("name").text) == name_in(requirement.string());
-          })) {
+    const Node dependencies = project.metadata("dependencies");
+    for (const auto& requirement : dependencies.children) {
+      if (!contains(own_names, name_in(requirement.string()))) {
         requirements.push_back(requirement.text);
       }
     }
   }
   return requirements;
 }
-
-} // namespace
 
 void set_up_line(const BuildOptions& options, int major) {
   Observer before;
@@ -80,14 +83,10 @@ void set_up_line(const BuildOptions& options, int major) {
   }
 }
 
-void test_line(BuildOptions options, int major, bool on_gpu) {
-  Observer observer;
-  const Manifest project = load_manifest(observer, options.root);
-  const Automation& automation = project.automation.at(major);
-  const Strings& command = on_gpu ? automation.gpu_test_command : automation.test_command;
+/// `command` is the value of `key` in the project's `ci` table.
+void test_build(BuildOptions options, const Manifest& project, int major, const char* key, const Strings& command) {
   if (command.empty()) {
-    log::warning(fmt::format("nothing was tested for CUDA {}: [tool.orchestrate.ci] has no `{}`", major,
-                             on_gpu ? "gpu-test" : "test"));
+    log::warning(fmt::format("nothing was tested for CUDA {}: [tool.orchestrate.ci] has no `{}`", major, key));
     return;
   }
   options.cuda = {std::to_string(major)};
@@ -119,7 +118,26 @@ void test_wheel(const BuildOptions& options, int major, const fs::path& folder) 
   if (!problems.empty()) {
     throw Error("the wheel of {} is broken:\n  {}", names.back(), join(problems, "\n  "));
   }
+  // With the project's folder on the path, its sources would be imported in place of the wheel.
   run_own(projects.back(), automation.test_command, python, major, {{"PYTHONSAFEPATH", "1"}});
+}
+
+} // namespace
+
+void run_workflow_step(const BuildOptions& options, WorkflowStep step, const fs::path& wheels_folder) {
+  Observer observer;
+  const Manifest project = load_manifest(observer, options.root);
+  for (const int major : chosen_majors(options.cuda, project.majors, observer)) {
+    const Automation& automation = project.automation.at(major);
+    switch (step) {
+    case WorkflowStep::setup: set_up_line(options, major); break;
+    case WorkflowStep::test: test_build(options, project, major, "test", automation.test_command); break;
+    case WorkflowStep::gpu_test: test_build(options, project, major, "gpu-test", automation.gpu_test_command); break;
+    case WorkflowStep::wheel_test:
+      test_wheel(options, major, wheels_folder.empty() ? options.root / "dist" : wheels_folder);
+      break;
+    }
+  }
 }
 
 } // namespace orchestrate

@@ -5,13 +5,17 @@
 /// The steps of a generated workflow that depend on a project's manifest. They run anywhere.
 namespace orchestrate {
 
-/// Installs what building and testing one line needs, its toolkit too, and runs each `prepare`.
-void set_up_line(const BuildOptions& options, int major);
+enum class WorkflowStep {
+  /// Installs what building and testing a line needs, its toolkit too, and runs each `prepare`.
+  setup,
+  /// These two build the line, and run its `test` or `gpu-test` against that build.
+  test,
+  gpu_test,
+  /// Installs the line's wheel and its dependencies', imports every module, and runs `test`.
+  wheel_test,
+};
 
-/// Builds one line, and runs its `test` or `gpu-test` against that build.
-void test_line(BuildOptions options, int major, bool on_gpu);
-
-/// Installs the line's wheel and its dependencies' from `folder`, imports every module, and runs `test`.
-void test_wheel(const BuildOptions& options, int major, const fs::path& folder);
+/// Runs a step on each chosen line. The wheels to test are in `wheels_folder`, or without it in the project's dist.
+void run_workflow_step(const BuildOptions& options, WorkflowStep step, const fs::path& wheels_folder);
 
 } // namespace orchestrate

@@ -1,3 +1,6 @@
+// Fills in workflow.yml.in. There, `@name@` at the end of a line stands for a value, and the lines after
+// `@if name@`, up to the next such line or `@end@`, are kept only if that condition holds.
+
 #include "ci/workflow.hpp"
 
 #include "support/error.hpp"
@@ -7,7 +10,7 @@
 namespace orchestrate {
 namespace {
 
-// The whole history is needed to plan, and for a version that comes from tags.
+// The whole history is needed by `plan`, and for a version that comes from tags.
 constexpr std::string_view start_steps = R"(      - uses: actions/checkout@v6
         with:
           fetch-depth: 0
@@ -31,95 +34,126 @@ constexpr std::string_view store_step = R"(      - uses: actions/cache@v5
 constexpr std::string_view set_up_step = R"(      - name: Set up
         run: orchestrate -C "$PROJECT" ci run setup --cuda "$CUDA")";
 
-std::string scalar(const std::string& text) {
+/// A YAML string that GitHub takes literally.
+std::string yaml_string(const std::string& text) {
   if (text.find("${{") != std::string::npos) {
     throw UsageError("GitHub would evaluate the expression in '{}'; rename it", text);
   }
   return quote(text);
 }
 
-std::string list(const Strings& items) {
+std::string yaml_list(const Strings& items) {
   Strings quoted;
-  std::ranges::transform(items, std::back_inserter(quoted), scalar);
+  std::ranges::transform(items, std::back_inserter(quoted), yaml_string);
   return "[" + join(quoted, ", ") + "]";
 }
 
 /// The `include` entries of each job's matrix.
-std::map<std::string, Strings> matrices(const Monorepo& monorepo) {
-  const WorkflowSettings& settings = monorepo.top.workflow;
-  std::map<std::string, Strings> rows = {{"gpu-lines", {}}};
-  for (const auto& project : monorepo.projects) {
-    const std::string start = "          - { project: " + scalar(monorepo.name_of(project));
-    rows["projects"].push_back(start + " }");
-    for (const int major : project.majors) {
-      if (!project.automation.at(major).gpu_test_command.empty()) {
-        rows["gpu-lines"].push_back(fmt::format("{}, cuda: {} }}", start, major));
-      }
-      const bool is_abi3 = std::ranges::all_of(project.extensions.at(major), &Extension::limited_api);
-      for (const auto& configuration : settings.configurations) {
-        bool has_abi3_wheel = false;
-        for (const auto& python : settings.pythons) {
-          const std::string row =
-              fmt::format("{}, cuda: {}, python: {}, config: {} }}", start, major, scalar(python), configuration);
-          rows["installs"].push_back(row);
-          // One abi3 wheel serves every Python with a GIL, and is tested on each.
-          if (!is_abi3 || python.ends_with('t') || !std::exchange(has_abi3_wheel, true)) {
-            rows["wheels"].push_back(row);
-          }
-        }
+struct Matrices {
+  Strings projects;
+  Strings gpu_lines;
+  Strings wheels;
+  Strings installs;
+};
+
+/// `keys` are "name: value" pairs.
+std::string matrix_row(const std::string& keys) { return "          - { " + keys + " }"; }
+
+void add_wheel_rows(const std::string& line_keys, const std::vector<Extension>& extensions,
+                    const WorkflowSettings& settings, Matrices& matrices) {
+  const bool is_abi3 = std::ranges::all_of(extensions, &Extension::limited_api);
+  for (const auto& configuration : settings.configurations) {
+    bool has_abi3_wheel = false;
+    for (const auto& python : settings.pythons) {
+      const std::string row =
+          matrix_row(fmt::format("{}, python: {}, config: {}", line_keys, yaml_string(python), configuration));
+      matrices.installs.push_back(row);
+      // One abi3 wheel serves every Python with a GIL, and is tested on each.
+      const bool is_free_threaded = python.ends_with('t');
+      if (!is_abi3 || is_free_threaded) {
+        matrices.wheels.push_back(row);
+      } else if (!has_abi3_wheel) {
+        matrices.wheels.push_back(row);
+        has_abi3_wheel = true;
       }
     }
   }
-  return rows;
 }
 
-/// Replaces `@name@` in one pass, so that no value is read as a name.
-std::string fill(std::string_view line, const std::map<std::string, std::string>& values) {
-  const size_t open = line.find('@');
-  const auto value = line.ends_with('@') && open + 1 < line.size()
-                         ? values.find(std::string(line.substr(open + 1, line.size() - open - 2)))
-                         : values.end();
-  return value == values.end() ? std::string(line) : std::string(line.substr(0, open)) + value->second;
+Matrices matrices_of(const Monorepo& monorepo) {
+  Matrices matrices;
+  for (const auto& project : monorepo.projects) {
+    const std::string project_key = "project: " + yaml_string(monorepo.name_of(project));
+    matrices.projects.push_back(matrix_row(project_key));
+    for (const int major : project.majors) {
+      const std::string line_keys = fmt::format("{}, cuda: {}", project_key, major);
+      if (!project.automation.at(major).gpu_test_command.empty()) {
+        matrices.gpu_lines.push_back(matrix_row(line_keys));
+      }
+      add_wheel_rows(line_keys, project.extensions.at(major), monorepo.top.workflow, matrices);
+    }
+  }
+  return matrices;
+}
+
+/// By `@name@`.
+using TemplateValues = std::map<std::string_view, std::string>;
+/// By the whole line that starts a section, whether the section is kept.
+using TemplateSections = std::map<std::string_view, bool>;
+
+/// Replaces once, so that no value is read as a name.
+std::string fill_line(std::string_view line, const TemplateValues& values) {
+  if (const size_t start = line.find('@'); start != std::string_view::npos) {
+    if (const auto value = values.find(line.substr(start)); value != values.end()) {
+      return std::string(line.substr(0, start)) + value->second;
+    }
+  }
+  return std::string(line);
+}
+
+std::string fill_template(std::string_view rest, const TemplateValues& values, const TemplateSections& sections) {
+  std::string text;
+  bool is_kept = true;
+  while (!rest.empty()) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(line.size() + 1);
+    if (sections.contains(line)) {
+      is_kept = sections.at(line);
+    } else if (is_kept) {
+      text += fill_line(line, values) + "\n";
+    }
+  }
+  return text;
 }
 
 } // namespace
 
 std::string write_workflow(const Monorepo& monorepo, const std::string& folder, const std::string& file) {
   const WorkflowSettings& settings = monorepo.top.workflow;
-  std::map<std::string, std::string> values = {
-      {"name", scalar(fs::path(file).stem())},
-      {"file", scalar(file)},
-      {"folder", scalar(folder)},
-      {"tags", list(settings.tags)},
-      {"nightly", scalar(settings.nightly)},
-      {"tool", settings.tool.empty() ? "${{ vars.ORCHESTRATE_WHEEL }}" : scalar(settings.tool)},
-      {"runner", list(settings.runner)},
-      {"gpu-runner", list(settings.gpu_runner)},
-      {"store", std::string(store_step)},
-      {"set-up", std::string(set_up_step)},
-      {"start", replace_all(std::string(start_steps), "@python@", scalar(settings.pythons[0]))},
-      {"start-on-each-python", replace_all(std::string(start_steps), "@python@", "${{ matrix.python }}")}};
-  for (const auto& [name, rows] : matrices(monorepo)) {
-    values[name] = join(rows, "\n");
-  }
-  const std::map<std::string_view, bool> conditions = {{"@if gpu@", !values["gpu-lines"].empty()},
-                                                       {"@if pypi@", settings.publishes_to_pypi},
-                                                       {"@if release@", contains(settings.configurations, "release")},
-                                                       {"@if debug@", contains(settings.configurations, "debug")},
-                                                       {"@end@", true}};
-
-  std::string text;
-  bool is_included = true;
-  for (std::string_view rest = resources().at("orchestrator/ci/workflow.yml.in"); !rest.empty();) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    rest.remove_prefix(line.size() + 1);
-    if (conditions.contains(line)) {
-      is_included = conditions.at(line);
-    } else if (is_included) {
-      text += fill(line, values) + "\n";
-    }
-  }
-  return text;
+  const Matrices matrices = matrices_of(monorepo);
+  const TemplateValues values = {
+      {"@name@", yaml_string(fs::path(file).stem())},
+      {"@file@", yaml_string(file)},
+      {"@folder@", yaml_string(folder)},
+      {"@tags@", yaml_list(settings.tags)},
+      {"@nightly@", yaml_string(settings.nightly)},
+      {"@tool@", settings.tool.empty() ? "${{ vars.ORCHESTRATE_WHEEL }}" : yaml_string(settings.tool)},
+      {"@runner@", yaml_list(settings.runner)},
+      {"@gpu-runner@", yaml_list(settings.gpu_runner)},
+      {"@store@", std::string(store_step)},
+      {"@set-up@", std::string(set_up_step)},
+      {"@start@", replace_all(std::string(start_steps), "@python@", yaml_string(settings.pythons[0]))},
+      {"@start-on-each-python@", replace_all(std::string(start_steps), "@python@", "${{ matrix.python }}")},
+      {"@projects@", join(matrices.projects, "\n")},
+      {"@gpu-lines@", join(matrices.gpu_lines, "\n")},
+      {"@wheels@", join(matrices.wheels, "\n")},
+      {"@installs@", join(matrices.installs, "\n")}};
+  const TemplateSections sections = {{"@if gpu@", !matrices.gpu_lines.empty()},
+                                     {"@if pypi@", settings.publishes_to_pypi},
+                                     {"@if release@", contains(settings.configurations, "release")},
+                                     {"@if debug@", contains(settings.configurations, "debug")},
+                                     {"@end@", true}};
+  return fill_template(resources().at("orchestrator/ci/workflow.yml.in"), values, sections);
 }
 
 } // namespace orchestrate

@@ -2,6 +2,7 @@
 
 #include "manifest/monorepo.hpp"
 
+/// The text of the workflow that `ci` writes.
 namespace orchestrate {
 
 /// How the text of every generated workflow starts.

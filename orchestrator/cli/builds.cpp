@@ -1,4 +1,4 @@
-// build, run, explain, clean and gc.
+// The commands build, run, explain, clean and gc.
 
 #include "build/build.hpp"
 #include "build/build_directory.hpp"
@@ -11,128 +11,150 @@
 namespace orchestrate::cli {
 namespace {
 
-std::vector<Built> build_and_summarise(const Arguments& arguments) {
-  Trace trace;
-  std::vector<Built> builds = build_project(arguments.project(), trace);
-  if (!arguments.trace.empty()) {
-    os::write_file(arguments.trace, trace.json());
-  }
-  summarise(builds);
-  return builds;
+json json_of(const Built& built) {
+  return {{"cuda", built.major},
+          {"toolkit", built.toolkit},
+          {"toolkit_version", built.toolkit_version},
+          {"python", built.python},
+          {"key", built.key},
+          {"site", built.site().string()},
+          {"sites", built.sites()},
+          {"executed", built.executed.size()},
+          {"cached", built.cached},
+          {"seconds", built.seconds}};
 }
 
-void report_removal(const BuildDirectory::Removal& removal) {
+json json_of(int major, const std::vector<Explanation>& explanations) {
+  json actions = json::array();
+  for (const auto& explanation : explanations) {
+    actions.push_back(
+        {{"action", explanation.action}, {"will_run", explanation.will_run}, {"reasons", explanation.reasons}});
+  }
+  return {{"cuda", major}, {"actions", actions}};
+}
+
+void print_explanations(int major, const std::vector<Explanation>& explanations) {
+  if (explanations.empty()) {
+    fmt::print("cu{}: nothing to run\n", major);
+  }
+  for (const auto& explanation : explanations) {
+    fmt::print("cu{} {} {}:\n  {}\n", major, explanation.will_run ? "will" : "may", explanation.action,
+               join(explanation.reasons, "\n  "));
+  }
+}
+
+/// None means all. They need not be in the manifest, since a dropped line's builds may still be there.
+std::vector<int> majors_to_clean(const Strings& cuda) {
+  if (contains(cuda, "all")) {
+    return {};
+  }
+  std::vector<int> majors;
+  for (const auto& word : cuda) {
+    if (!is_number(word) || word.size() > 2) {
+      throw UsageError("--cuda: '{}' is neither a CUDA major, such as 12, nor 'all'", word);
+    }
+    majors.push_back(std::stoi(word));
+  }
+  return majors;
+}
+
+void print_removal(const BuildDirectory::Removal& removal) {
   for (const auto& folder : removal.in_use) {
     log::info(fmt::format("kept {}: a running process uses it", folder));
   }
   fmt::print("removed {} build{}\n", removal.removed.size(), removal.removed.size() == 1 ? "" : "s");
 }
 
+double in_mib(uint64_t bytes) { return static_cast<double>(bytes) / (1 << 20); }
+
 } // namespace
 
-void summarise(const std::vector<Built>& builds) {
-  for (const auto& built : builds) {
-    std::ranges::for_each(built.warnings, log::warning);
-    log::info(fmt::format("CUDA {}: {} ran, {} cached, {}", built.toolkit_version, built.executed.size(), built.cached,
-                          built.seconds < 1 ? fmt::format("{:.0f} ms", built.seconds * 1000)
-                                            : fmt::format("{:.1f} s", built.seconds)));
+int build(const CommonOptions& common, const BuildCommandOptions& options) {
+  Trace trace;
+  const std::vector<Built> builds = build_project(common.project(), trace);
+  if (!options.trace_file.empty()) {
+    os::write_file(options.trace_file, trace.json());
   }
-}
-
-int build(const Arguments& arguments) {
-  json builds = json::array();
-  for (const auto& built : build_and_summarise(arguments)) {
-    builds.push_back({{"cuda", built.major},
-                      {"toolkit", built.toolkit},
-                      {"toolkit_version", built.toolkit_version},
-                      {"python", built.python},
-                      {"key", built.key},
-                      {"site", built.site().string()},
-                      {"sites", built.sites()},
-                      {"executed", built.executed.size()},
-                      {"cached", built.cached},
-                      {"seconds", built.seconds}});
-    if (!arguments.json) {
+  summarise(builds);
+  if (common.json) {
+    json listed = json::array();
+    for (const auto& built : builds) {
+      listed.push_back(json_of(built));
+    }
+    print_json({{"builds", listed}});
+  } else {
+    for (const auto& built : builds) {
       fmt::print("{}\n", built.site().string());
     }
   }
-  if (arguments.json) {
-    print_json({{"builds", builds}});
-  }
   return 0;
 }
 
-int run(const Arguments& arguments) {
-  const fs::path root = arguments.project().root;
+int run(const CommonOptions& common, const RunOptions& options) {
+  const BuildOptions project = common.project();
   Observer observer;
-  const Manifest manifest = load_manifest(observer, root);
-  if (chosen_majors(arguments.build.cuda, manifest.majors, observer).size() != 1) {
+  const Manifest manifest = load_manifest(observer, project.root);
+  if (chosen_majors(project.cuda, manifest.majors, observer).size() != 1) {
     throw UsageError("run takes one CUDA major, as in --cuda 12");
   }
-  const Built built = build_and_summarise(arguments).front();
+  Trace trace;
+  const std::vector<Built> builds = build_project(project, trace);
+  summarise(builds);
+
+  // The command inherits the leases, so that `clean` and `gc` spare the build for as long as it runs.
+  const Built& built = builds.front();
   const auto leases = built.take_leases();
   std::ranges::for_each(leases, os::keep_across_exec);
-  os::exec(with_interpreter(arguments.words, built.python), environment_for(built, manifest, fs::current_path()));
+  os::exec(with_interpreter(options.argv, built.python), environment_for(built, manifest, fs::current_path()));
 }
 
-int explain(const Arguments& arguments) {
-  json builds = json::array();
-  for (const auto& [major, explanations] : explain_project(arguments.project())) {
-    json actions = json::array();
-    for (const auto& [action, will_run, reasons] : explanations) {
-      actions.push_back({{"action", action}, {"will_run", will_run}, {"reasons", reasons}});
-      if (!arguments.json) {
-        fmt::print("cu{} {} {}:\n  {}\n", major, will_run ? "will" : "may", action, join(reasons, "\n  "));
-      }
+int explain(const CommonOptions& common) {
+  const auto by_major = explain_project(common.project());
+  if (common.json) {
+    json listed = json::array();
+    for (const auto& [major, explanations] : by_major) {
+      listed.push_back(json_of(major, explanations));
     }
-    if (!arguments.json && explanations.empty()) {
-      fmt::print("cu{}: nothing to run\n", major);
+    print_json({{"builds", listed}});
+  } else {
+    for (const auto& [major, explanations] : by_major) {
+      print_explanations(major, explanations);
     }
-    builds.push_back({{"cuda", major}, {"actions", actions}});
-  }
-  if (arguments.json) {
-    print_json({{"builds", builds}});
   }
   return 0;
 }
 
-int clean(const Arguments& arguments) {
-  std::vector<int> majors;
-  for (const auto& word : contains(arguments.build.cuda, "all") ? Strings() : arguments.build.cuda) {
-    if (!is_number(word) || word.size() > 2) {
-      throw UsageError("--cuda: '{}' is neither a CUDA major, such as 12, nor 'all'", word);
-    }
-    majors.push_back(std::stoi(word));
-  }
-  BuildDirectory directory(arguments.project().root);
-  const auto removal = directory.prune(0, majors);
+int clean(const CommonOptions& common) {
+  const std::vector<int> majors = majors_to_clean(common.build.cuda);
+  BuildDirectory directory(common.project().root);
+  const BuildDirectory::Removal removal = directory.prune(/*keep=*/0, majors);
   if (majors.empty()) {
     directory.remove_state();
   }
-  if (arguments.json) {
+  if (common.json) {
     print_json({{"removed", removal.removed}, {"in_use", removal.in_use}});
   } else {
-    report_removal(removal);
+    print_removal(removal);
   }
   return 0;
 }
 
-int gc(const Arguments& arguments) {
-  const uint64_t limit =
-      arguments.max_size.empty() ? Store::size_limit() : parse_size(arguments.max_size, "--max-size");
-  const auto root = find_project(fs::current_path());
-  const auto removal = root ? BuildDirectory(*root).prune(1) : BuildDirectory::Removal();
+int gc(const CommonOptions& common, const GcOptions& options) {
+  const uint64_t limit = options.max_size.empty() ? Store::size_limit() : parse_size(options.max_size, "--max-size");
+  BuildDirectory::Removal removal;
+  if (const auto root = find_project(fs::current_path())) {
+    removal = BuildDirectory(*root).prune(/*keep=*/1);
+  }
   const Store::Usage usage = Store().evict(limit);
-  if (arguments.json) {
+  if (common.json) {
     print_json({{"removed", removal.removed},
                 {"in_use", removal.in_use},
                 {"store", Store::location().string()},
                 {"store_bytes", usage.bytes},
                 {"freed_bytes", usage.freed}});
   } else {
-    report_removal(removal);
-    fmt::print("freed {:.1f} MiB of the store; it holds {:.1f} MiB\n", static_cast<double>(usage.freed) / (1 << 20),
-               static_cast<double>(usage.bytes) / (1 << 20));
+    print_removal(removal);
+    fmt::print("freed {:.1f} MiB of the store; it holds {:.1f} MiB\n", in_mib(usage.freed), in_mib(usage.bytes));
   }
   return 0;
 }

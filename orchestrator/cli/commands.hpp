@@ -1,84 +1,114 @@
 #pragma once
 
 #include "build/build.hpp"
+#include "build/toolkit_fetch.hpp"
+#include "ci/steps.hpp"
+#include "scaffold/project.hpp"
 
+/// Each command, with the options that main.cpp parses for it; `--help` describes them. A command calls
+/// the folder whose job it is, prints the result, and returns the exit status.
 namespace orchestrate::cli {
 
-/// The parsed command line. Each command reads the options that main.cpp gives it.
-struct Arguments {
+/// The options that mean the same to every command that takes them.
+struct CommonOptions {
   /// `root` is not set; see `project`.
   BuildOptions build;
   bool json = false;
-  std::string trace;
-  std::string output;
-  /// Positional words: library names, a version, or the command to run.
-  Strings words;
 
-  // toolkit install
+  /// The build options for the project around the working folder. Fails if there is none.
+  BuildOptions project() const;
+};
+
+// builds.cpp
+
+struct BuildCommandOptions {
+  std::string trace_file;
+};
+struct RunOptions {
+  Strings argv;
+};
+struct GcOptions {
+  std::string max_size;
+};
+
+int build(const CommonOptions& common, const BuildCommandOptions& options);
+int run(const CommonOptions& common, const RunOptions& options);
+int explain(const CommonOptions& common);
+int clean(const CommonOptions& common);
+int gc(const CommonOptions& common, const GcOptions& options);
+
+// toolkits.cpp
+
+int toolkit_list(const CommonOptions& common);
+int toolkit_install(const CommonOptions& common, const ToolkitOrder& order);
+int doctor(const CommonOptions& common);
+
+// scaffold.cpp
+
+int init(const CommonOptions& common, const NewProject& project, const NewLibraries& libraries);
+int add(const CommonOptions& common, const NewLibraries& libraries);
+
+// libraries.cpp
+
+struct CoverageOptions {
   Strings libraries;
-  std::string via;
-  bool with_nvcc = false;
+  bool list_all = false;
+};
+struct StandInOptions {
+  Strings libraries;
+  std::string folder;
+};
 
-  // init and add
-  std::string name;
-  std::string package;
-  std::string header;
-  std::string soname;
-  std::string prefix;
-  Strings include_dirs;
+int coverage(const CommonOptions& common, const CoverageOptions& options);
+/// The `stub` command.
+int stand_ins(const CommonOptions& common, const StandInOptions& options);
 
-  // wheel
+// packages.cpp
+
+struct PackageOptions {
+  std::string folder;
+  // For `wheel` alone.
   bool suffix = false;
   bool editable = false;
   bool metadata = false;
   bool requirements = false;
-
-  // diff, plan and ci
-  std::string save;
-  std::string against;
-  std::string since;
-  bool github = false;
-  bool check = false;
-
-  // gc and coverage
-  std::string max_size;
-  bool all = false;
-
-  /// The build options for the project around the working folder. Fails if there is none.
-  BuildOptions project() const;
-  /// The majors that --cuda names, or without it every one.
-  std::vector<int> all_or_chosen(const std::vector<int>& registered) const;
+};
+struct VerifyOptions {
+  Strings wheels;
 };
 
-/// Logs each build's warnings and its summary line.
-void summarise(const std::vector<Built>& builds);
+int wheel(const CommonOptions& common, const PackageOptions& package);
+int sdist(const CommonOptions& common, const PackageOptions& package);
+int develop(const CommonOptions& common);
+int verify(const CommonOptions& common, const VerifyOptions& options);
 
-/// Each returns the exit status.
-int build(const Arguments& arguments);
-int run(const Arguments& arguments);
-int explain(const Arguments& arguments);
-int clean(const Arguments& arguments);
-int gc(const Arguments& arguments);
+// diff.cpp
 
-int toolkit_list(const Arguments& arguments);
-int toolkit_install(const Arguments& arguments);
-int doctor(const Arguments& arguments);
+struct DiffOptions {
+  std::string save_to;
+  std::string against;
+};
 
-int init(const Arguments& arguments);
-int add(const Arguments& arguments);
+int diff(const CommonOptions& common, const DiffOptions& options);
 
-int coverage(const Arguments& arguments);
-int stub(const Arguments& arguments);
+// lines.cpp
 
-int wheel(const Arguments& arguments);
-int sdist(const Arguments& arguments);
-int develop(const Arguments& arguments);
-int verify(const Arguments& arguments);
+struct PlanOptions {
+  std::string since;
+  bool for_github = false;
+};
+struct CiOptions {
+  std::string workflow_file;
+  bool check_only = false;
+};
+struct CiRunOptions {
+  WorkflowStep step = WorkflowStep::setup;
+  std::string wheels_folder;
+};
 
-int diff(const Arguments& arguments);
-int plan(const Arguments& arguments);
-int check(const Arguments& arguments);
-int ci(const Arguments& arguments);
-int ci_run(const Arguments& arguments);
+int plan(const CommonOptions& common, const PlanOptions& options);
+int check(const CommonOptions& common);
+int ci(const CommonOptions& common, const CiOptions& options);
+int ci_run(const CommonOptions& common, const CiRunOptions& options);
 
 } // namespace orchestrate::cli

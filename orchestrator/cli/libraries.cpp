@@ -1,156 +1,90 @@
-// coverage and stub.
+// The commands coverage and stub.
 
-#include "build/describe.hpp"
+#include "build/coverage.hpp"
+#include "build/stand_ins.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "rules/bindings.hpp"
-#include "support/error.hpp"
 
 namespace orchestrate::cli {
 namespace {
 
-/// Calls `visit` for each chosen major, in a workspace that has only the named libraries.
-void for_each_major(const Arguments& arguments, const std::function<void(Workspace&, int)>& visit) {
-  const BuildOptions options = arguments.project();
-  Observer observer;
-  until_inputs_settle(observer, [&] {
-    Manifest manifest = load_manifest(observer, options.root);
-    Strings known;
-    for (auto& [major, extensions] : manifest.extensions) {
-      extensions.clear();
-    }
-    for (auto& [major, recipes] : manifest.libraries) {
-      for (const auto& recipe : recipes) {
-        append_unique(known, recipe.name);
-      }
-      std::erase_if(recipes, [&](const Recipe& recipe) {
-        return !arguments.words.empty() && !contains(arguments.words, recipe.name);
-      });
-    }
-    for (const auto& name : arguments.words) {
-      if (!contains(known, name)) {
-        throw UsageError("the project has no library '{}' (it has {}){}", name, join(known, ", "),
-                         did_you_mean(name, known));
-      }
-    }
-    Workspace workspace(options, observer, std::move(manifest));
-    for (const int major : workspace.majors) {
-      visit(workspace, major);
-    }
-  });
+const char* status_word(CoveredDeclaration::Status status) {
+  switch (status) {
+  case CoveredDeclaration::Status::pythonic: return "pythonic";
+  case CoveredDeclaration::Status::raw: return "raw";
+  case CoveredDeclaration::Status::skipped: return "skipped";
+  }
+  return "";
 }
 
-json coverage_of(const json& library) {
+json json_of(const Coverage& coverage) {
   json declarations = json::array();
-  std::map<std::string, int> functions = {{"pythonic", 0}, {"raw", 0}, {"skipped", 0}};
-  const auto add = [&](const std::string& kind, const std::string& c_name, const json& name, const std::string& status,
-                       const std::string& reason) {
-    declarations.push_back(
-        {{"kind", kind}, {"c_name", c_name}, {"name", name}, {"status", status}, {"reason", reason}});
-    functions[status] += kind == "function" ? 1 : 0;
-  };
-  for (const auto& function : library["functions"].items()) {
-    Strings raw;
-    Strings guessed;
-    for (const auto& parameter : function.value()["parameters"]) {
-      if (parameter["raw"]) {
-        raw.push_back(parameter["c_name"]);
-      }
-      if (parameter["guessed"]) {
-        guessed.push_back(parameter["c_name"]);
-      }
-    }
-    Strings notes = {raw.empty() ? "" : "plain pointers: " + join(raw, ", "),
-                     guessed.empty() ? "" : "inferred outputs: " + join(guessed, ", ")};
-    std::erase(notes, "");
-    add("function", function.key(), function.value()["name"], raw.empty() ? "pythonic" : "raw", join(notes, "; "));
+  for (const auto& declaration : coverage.declarations) {
+    declarations.push_back({{"kind", declaration.kind},
+                            {"c_name", declaration.c_name},
+                            {"name", declaration.python_name ? json(*declaration.python_name) : json()},
+                            {"status", status_word(declaration.status)},
+                            {"reason", declaration.reason}});
   }
-  for (const std::string kind : {"enum", "struct", "constant"}) {
-    for (const auto& item : library[kind + "s"].items()) {
-      add(kind, item.key(), item.value()["name"], "pythonic", "");
-    }
-  }
-  for (const auto& item : library["skipped"]) {
-    add(item["kind"], item["name"], nullptr, "skipped",
-        fmt::format("{} ({})", item["reason"].get<std::string>(), item["place"].get<std::string>()));
-  }
-  return {{"functions", functions},
+  const Coverage::FunctionCounts& counts = coverage.functions;
+  return {{"library", coverage.library},
+          {"cuda", coverage.major},
+          {"functions", {{"pythonic", counts.pythonic}, {"raw", counts.raw}, {"skipped", counts.skipped}}},
           {"declarations", declarations},
-          {"unused_rules", library["unused_rules"]},
-          {"api", library}};
+          {"unused_rules", coverage.unused_rules},
+          {"api", coverage.description}};
 }
 
-void print_coverage(const json& covered, bool all) {
-  const json& counts = covered["functions"];
-  fmt::print("{} for CUDA {}: {} functions are Pythonic, {} raw, {} skipped\n", covered["library"].get<std::string>(),
-             covered["cuda"].get<int>(), counts["pythonic"].get<int>(), counts["raw"].get<int>(),
-             counts["skipped"].get<int>());
+void print_coverage(const Coverage& coverage, const CoverageOptions& options) {
+  fmt::print("{} for CUDA {}: {} functions are Pythonic, {} raw, {} skipped\n", coverage.library, coverage.major,
+             coverage.functions.pythonic, coverage.functions.raw, coverage.functions.skipped);
   std::vector<Strings> rows;
-  for (const auto& item : covered["declarations"]) {
-    if (all || (item["status"] != "pythonic" && item["kind"] != "macro")) {
-      rows.push_back({"", item["status"], item["kind"], item["c_name"], item["reason"]});
+  for (const auto& declaration : coverage.declarations) {
+    if (options.list_all || declaration.needs_attention) {
+      // The empty column indents the table.
+      rows.push_back({"", status_word(declaration.status), declaration.kind, declaration.c_name, declaration.reason});
     }
   }
   print_table(rows);
 }
 
+json json_of(const StandIn& stand_in) {
+  return {{"library", stand_in.library},
+          {"cuda", stand_in.major},
+          {"path", stand_in.path},
+          {"variable", stand_in.variable}};
+}
+
 } // namespace
 
-int coverage(const Arguments& arguments) {
-  std::map<int, json> described;
-  for_each_major(arguments,
-                 [&](Workspace& workspace, int major) { described[major] = describe_libraries(workspace, major); });
-  json libraries = json::array();
-  for (const auto& [major, of_major] : described) {
-    for (const auto& library : of_major.items()) {
-      json& covered = libraries.emplace_back(coverage_of(library.value()));
-      covered["library"] = library.key();
-      covered["cuda"] = major;
-      if (!arguments.json) {
-        print_coverage(covered, arguments.all);
-      }
+int coverage(const CommonOptions& common, const CoverageOptions& options) {
+  const std::vector<Coverage> libraries = measure_coverage(common.project(), options.libraries);
+  if (common.json) {
+    json listed = json::array();
+    for (const auto& library : libraries) {
+      listed.push_back(json_of(library));
     }
-  }
-  if (arguments.json) {
-    print_json({{"libraries", libraries}});
+    print_json({{"libraries", listed}});
+  } else {
+    for (const auto& library : libraries) {
+      print_coverage(library, options);
+    }
   }
   return 0;
 }
 
-int stub(const Arguments& arguments) {
-  std::map<std::string, json> made;
-  for_each_major(arguments, [&](Workspace& workspace, int major) {
-    fs::path folder = fs::absolute(arguments.output.empty() ? "stand-ins" : arguments.output);
-    if (arguments.output.empty() || workspace.majors.size() > 1) {
-      folder /= fmt::format("cu{}", major);
+int stand_ins(const CommonOptions& common, const StandInOptions& options) {
+  const std::vector<StandIn> written = write_stand_ins(common.project(), options.libraries, options.folder);
+  if (common.json) {
+    json listed = json::array();
+    for (const auto& stand_in : written) {
+      listed.push_back(json_of(stand_in));
     }
-    Planner planner = workspace.planner(major);
-    plan_stand_ins(planner);
-    const Execution execution = workspace.execute(planner);
-    const auto copy_out = [&](const std::string& name) {
-      // By rename, since a running test may have the old file mapped.
-      os::replace_file(folder / name, os::read_file(execution.artifacts.at("stand-ins/" + name).file).value(),
-                       folder / ("." + name + ".new"));
-      return (folder / name).string();
-    };
-    copy_out("stand_in.py");
-    for (const auto& recipe : planner.libraries()) {
-      const std::string path = copy_out(recipe.sonames[0]);
-      made[path] = {{"library", recipe.name},
-                    {"cuda", major},
-                    {"path", path},
-                    {"variable", "ORCHESTRATE_LIBRARY_" + upper(recipe.name)}};
+    print_json({{"stand_ins", listed}});
+  } else {
+    for (const auto& stand_in : written) {
+      fmt::print("{}={}\n", stand_in.variable, display_command({stand_in.path}));
     }
-  });
-  json stand_ins = json::array();
-  for (const auto& [path, entry] : made) {
-    stand_ins.push_back(entry);
-    if (!arguments.json) {
-      fmt::print("{}={}\n", entry["variable"].get<std::string>(), display_command({path}));
-    }
-  }
-  if (arguments.json) {
-    print_json({{"stand_ins", stand_ins}});
   }
   return 0;
 }

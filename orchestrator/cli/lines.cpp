@@ -1,13 +1,12 @@
-// plan, check and ci.
+// The commands plan, check, ci and ci run.
 
+#include "build/every_major.hpp"
 #include "ci/check.hpp"
-#include "ci/history.hpp"
 #include "ci/plan.hpp"
 #include "ci/steps.hpp"
-#include "ci/workflow.hpp"
+#include "ci/workflow_file.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "support/error.hpp"
 #include "support/log.hpp"
 
 namespace orchestrate::cli {
@@ -15,9 +14,30 @@ namespace {
 
 constexpr size_t most_reasons_shown = 5;
 
-Monorepo monorepo_of(const Arguments& arguments) {
+Monorepo monorepo_of(const CommonOptions& common) {
   Observer observer;
-  return load_monorepo(observer, arguments.project().root);
+  return load_monorepo(observer, common.project().root);
+}
+
+/// What GitHub Actions takes as a job's `matrix`.
+json matrix_of(const Plan& plan) {
+  json jobs = json::array();
+  for (const auto& selection : plan.selections) {
+    jobs.push_back({{"project", selection.project}, {"cuda", selection.major}});
+  }
+  return {{"include", jobs}};
+}
+
+json json_of(const Plan& plan) {
+  json selected = json::array();
+  for (const auto& selection : plan.selections) {
+    selected.push_back({{"project", selection.project},
+                        {"cuda", selection.major},
+                        {"build", !selection.targets.empty()},
+                        {"targets", selection.targets},
+                        {"tests", selection.test_reasons}});
+  }
+  return {{"base", plan.base}, {"changed", plan.changed_files}, {"selected", selected}, {"matrix", matrix_of(plan)}};
 }
 
 void print_reasons(const std::string& subject, Strings reasons) {
@@ -32,60 +52,53 @@ void print_reasons(const std::string& subject, Strings reasons) {
 void print_selection(const Selection& selection) {
   fmt::print("{} CUDA {}: {}\n", selection.project, selection.major,
              selection.targets.empty() ? "test" : "build and test");
-  for (const auto& [name, reasons] : selection.targets) {
-    print_reasons(name, reasons);
+  for (const auto& [target, reasons] : selection.targets) {
+    print_reasons(target, reasons);
   }
   if (!selection.test_reasons.empty()) {
     print_reasons("(tests)", selection.test_reasons);
   }
 }
 
-json report_check(const std::string& name, const Checked& checked, bool as_json) {
-  json problems = json::array();
-  for (const auto& [major, module, text] : checked.problems) {
-    problems.push_back({{"cuda", major}, {"module", module}, {"problem", text}});
-    if (!as_json) {
-      fmt::print("FAIL {} CUDA {}: {}{}\n", name, major, module.empty() ? "" : module + ": ", text);
-    }
-  }
+json json_of(const std::string& project, const Checked& checked) {
   json lines = json::array();
-  Strings trip;
-  for (const auto& built : checked.builds) {
-    trip.push_back(std::to_string(built.major));
-    if (&built != &checked.builds.back()) {
-      lines.push_back({{"cuda", built.major}, {"key", built.key}, {"modules", checked.modules.at(built.major)}});
+  // The last build is the first line's again.
+  for (size_t i = 0; i + 1 < checked.builds.size(); ++i) {
+    const Built& built = checked.builds[i];
+    lines.push_back({{"cuda", built.major}, {"key", built.key}, {"modules", checked.modules.at(built.major)}});
+  }
+  json problems = json::array();
+  for (const auto& problem : checked.problems) {
+    problems.push_back({{"cuda", problem.major}, {"module", problem.module}, {"problem", problem.text}});
+  }
+  return {{"project", project}, {"lines", lines}, {"problems", problems}};
+}
+
+void print_checked(const std::string& project, const Checked& checked) {
+  for (const auto& problem : checked.problems) {
+    const std::string place = problem.module.empty() ? "" : problem.module + ": ";
+    fmt::print("FAIL {} CUDA {}: {}{}\n", project, problem.major, place, problem.text);
+  }
+  if (checked.problems.empty()) {
+    Strings round_trip;
+    for (const auto& built : checked.builds) {
+      round_trip.push_back(std::to_string(built.major));
     }
+    fmt::print("ok   {}: CUDA {}; {} modules import, and nothing was rebuilt\n", project, join(round_trip, " -> "),
+               checked.modules.at(checked.builds.front().major).size());
   }
-  if (!as_json && problems.empty()) {
-    fmt::print("ok   {}: CUDA {}; {} modules import, and nothing was rebuilt\n", name, join(trip, " -> "),
-               lines[0]["modules"].size());
-  }
-  return {{"project", name}, {"lines", lines}, {"problems", problems}};
 }
 
 } // namespace
 
-int plan(const Arguments& arguments) {
-  const Monorepo monorepo = monorepo_of(arguments);
-  const std::vector<int> majors = arguments.all_or_chosen(monorepo.majors());
-  Plan made = plan_since(monorepo, arguments.since);
-  std::erase_if(made.selections, [&](const Selection& selection) { return !contains(majors, selection.major); });
-
-  json selected = json::array();
-  json matrix = {{"include", json::array()}};
-  for (const auto& [project, major, targets, test_reasons] : made.selections) {
-    matrix["include"].push_back({{"project", project}, {"cuda", major}});
-    selected.push_back({{"project", project},
-                        {"cuda", major},
-                        {"build", !targets.empty()},
-                        {"targets", targets},
-                        {"tests", test_reasons}});
-  }
-  if (arguments.json) {
-    print_json({{"base", made.base}, {"changed", made.changed_files}, {"selected", selected}, {"matrix", matrix}});
-  } else if (arguments.github) {
-    fmt::print("matrix={}\nany={}\n", matrix.dump(), !selected.empty());
-  } else if (selected.empty()) {
+int plan(const CommonOptions& common, const PlanOptions& options) {
+  const Monorepo monorepo = monorepo_of(common);
+  const Plan made = plan_since(monorepo, options.since, all_or_chosen_majors(common.build.cuda, monorepo.majors()));
+  if (common.json) {
+    print_json(json_of(made));
+  } else if (options.for_github) {
+    fmt::print("matrix={}\nany={}\n", matrix_of(made).dump(), !made.selections.empty());
+  } else if (made.selections.empty()) {
     fmt::print("nothing to build or test\n");
   } else {
     std::ranges::for_each(made.selections, print_selection);
@@ -93,69 +106,49 @@ int plan(const Arguments& arguments) {
   return 0;
 }
 
-int check(const Arguments& arguments) {
-  const Monorepo monorepo = monorepo_of(arguments);
-  const std::vector<int> chosen = arguments.all_or_chosen(monorepo.majors());
-  json projects = json::array();
+int check(const CommonOptions& common) {
+  const Monorepo monorepo = monorepo_of(common);
+  const std::vector<int> majors = all_or_chosen_majors(common.build.cuda, monorepo.majors());
+  json listed = json::array();
   bool passed = true;
-  for (const auto& project : monorepo.projects) {
-    std::vector<int> majors = project.majors;
-    std::erase_if(majors, [&](int major) { return !contains(chosen, major); });
-    // Inside one project, its dependencies are built for it but have checks of their own.
-    if (majors.empty() || (monorepo.top.projects.empty() && project.root != monorepo.top.root)) {
-      continue;
-    }
-    const Checked checked = check_project(arguments.build, project, majors);
-    summarise(checked.builds);
-    projects.push_back(report_check(monorepo.name_of(project), checked, arguments.json));
+  // A project takes a while, so its text is printed as soon as it is done.
+  for (const ProjectToCheck& project : projects_to_check(monorepo, majors)) {
+    const Checked checked = check_project(common.build, *project.manifest, project.majors);
     passed = passed && checked.problems.empty();
+    summarise(checked.builds);
+    if (common.json) {
+      listed.push_back(json_of(monorepo.name_of(*project.manifest), checked));
+    } else {
+      print_checked(monorepo.name_of(*project.manifest), checked);
+    }
   }
-  if (arguments.json) {
-    print_json({{"ok", passed}, {"projects", projects}});
+  if (common.json) {
+    print_json({{"ok", passed}, {"projects", listed}});
   }
   return passed ? 0 : 1;
 }
 
-int ci(const Arguments& arguments) {
-  const Monorepo monorepo = monorepo_of(arguments);
-  const fs::path& root = monorepo.top.root;
-  const fs::path top = repository_top(root);
-  const fs::path file = arguments.output.empty() ? top / ".github/workflows/orchestrate.yml"
-                                                 : fs::absolute(arguments.output).lexically_normal();
-  const std::string text = write_workflow(monorepo, root.lexically_relative(top), file.lexically_relative(root));
-  const auto present = os::read_file(file);
-  // A checkout on Windows may have changed the line ends.
-  const bool is_current = present && replace_all(*present, "\r\n", "\n") == text;
-  if (arguments.check && !is_current) {
-    log::error(fmt::format("{} {}; run `orchestrate ci` and commit the result", file.string(),
-                           present ? "is not what the manifest gives" : "does not exist"));
-  } else if (!is_current) {
-    if (present && present->find(workflow_notice) == std::string::npos) {
-      throw UsageError("{} was not written by orchestrate; move it away, or choose another with -o", file.string());
-    }
-    os::replace_file(file, text, file.string() + ".orchestrate-new");
+int ci(const CommonOptions& common, const CiOptions& options) {
+  const WorkflowFile file = inspect_workflow_file(monorepo_of(common), options.workflow_file);
+  const bool was_current = file.state == WorkflowFile::State::current;
+  const bool fails_check = options.check_only && !was_current;
+  if (fails_check) {
+    const bool is_missing = file.state == WorkflowFile::State::missing;
+    log::error(fmt::format("{} {}; run `orchestrate ci` and commit the result", file.path.string(),
+                           is_missing ? "does not exist" : "is not what the manifest gives"));
+  } else {
+    update_workflow_file(file);
   }
-  if (arguments.json) {
-    print_json({{"path", file.string()}, {"was_current", is_current}});
-  } else if (is_current || !arguments.check) {
-    fmt::print("{}\n", file.string());
+  if (common.json) {
+    print_json({{"path", file.path.string()}, {"was_current", was_current}});
+  } else if (!fails_check) {
+    fmt::print("{}\n", file.path.string());
   }
-  return arguments.check && !is_current ? 1 : 0;
+  return fails_check ? 1 : 0;
 }
 
-int ci_run(const Arguments& arguments) {
-  const BuildOptions options = arguments.project();
-  const std::string& step = arguments.words[0];
-  Observer observer;
-  for (const int major : chosen_majors(options.cuda, load_manifest(observer, options.root).majors, observer)) {
-    if (step == "setup") {
-      set_up_line(options, major);
-    } else if (step == "wheel-test") {
-      test_wheel(options, major, arguments.output.empty() ? options.root / "dist" : fs::path(arguments.output));
-    } else {
-      test_line(options, major, step == "gpu-test");
-    }
-  }
+int ci_run(const CommonOptions& common, const CiRunOptions& options) {
+  run_workflow_step(common.project(), options.step, options.wheels_folder);
   return 0;
 }
 

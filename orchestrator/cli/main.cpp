@@ -1,3 +1,7 @@
+// The program: it declares the command line, runs the chosen command, and turns errors into exit statuses.
+// This is the only file that sees CLI11, which is slow to compile. Options appear in `--help` in the
+// order in which they are added.
+
 #include "cli/commands.hpp"
 #include "dist/scripts.hpp"
 #include "support/error.hpp"
@@ -8,7 +12,23 @@
 namespace orchestrate::cli {
 namespace {
 
-using Handler = int (*)(const Arguments&);
+constexpr int failure_status = 1;
+constexpr int usage_status = 2;
+
+struct CommandHelp {
+  const char* name;
+  const char* summary;
+  /// The words after "orchestrate".
+  const char* example;
+};
+
+/// An option that takes one value each time, and may be repeated.
+CLI::Option* add_list(CLI::App& command, const char* name, Strings& values, const char* help) {
+  return command.add_option(name, values, help)->allow_extra_args(false);
+}
+
+/// Any further words go to the option too, so that it is the one to refuse them.
+CLI::Option* require_one_word(CLI::Option* positional) { return positional->required()->allow_extra_args(); }
 
 class CommandLine {
 public:
@@ -16,266 +36,446 @@ public:
     app_.set_version_flag("--version", "orchestrate " ORCHESTRATE_VERSION);
     app_.footer("Example:\n  orchestrate init nvrtc && orchestrate build --cuda 12\n\n`orchestrate COMMAND --help` "
                 "describes a command.");
-    add_common(app_);
+    add_global_options(app_);
   }
 
   int run(int argc, char** argv) {
-    // Declaring every command takes longer than a build with nothing to do.
-    add_build_commands();
-    if (argc < 2 || app_.get_subcommands([&](CLI::App* known) { return known->get_name() == argv[1]; }).empty()) {
-      add_toolchain_commands();
-      add_project_commands();
-      add_package_commands();
-      add_line_commands();
-    }
+    declare_commands(argc > 1 ? argv[1] : "");
     try {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
+      // This is how CLI11 reports --help and --version.
       if (error.get_exit_code() == 0) {
         return app_.exit(error);
       }
-      throw UsageError("{}{}\nSee `orchestrate {}--help`.", error.what(), suggestion(),
-                       app_.get_subcommands().empty() ? "" : app_.get_subcommands()[0]->get_name() + " ");
+      throw UsageError("{}{}\nSee `{}`.", error.what(), suggestion(), help_command());
     }
-    if (!handler_) {
+    if (!chosen_) {
       fmt::print(stderr, "{}", app_.help());
-      return 2;
+      return usage_status;
     }
-    log::set_verbosity(quiet_ ? log::Verbosity::quiet : verbose_ ? log::Verbosity::verbose : log::Verbosity::normal);
+    apply_global_options();
+    common_.build.debug = configuration_ == "debug";
+    common_.build.jobserver = &jobserver_;
+    return chosen_();
+  }
+
+private:
+  /// Runs a command, and returns the exit status.
+  using Handler = std::function<int()>;
+
+  /// Declaring every command takes longer than a build with nothing to do, so `build` and `run` go without the rest.
+  void declare_commands(std::string_view first_argument) {
+    declare_build();
+    declare_run();
+    if (first_argument == "build" || first_argument == "run") {
+      return;
+    }
+    declare_explain();
+    declare_clean();
+    declare_gc();
+    declare_toolkit();
+    declare_doctor();
+    declare_init();
+    declare_add();
+    declare_coverage();
+    declare_stand_ins();
+    declare_develop();
+    declare_wheel();
+    declare_sdist();
+    declare_verify();
+    declare_diff();
+    declare_plan();
+    declare_check();
+    declare_ci();
+  }
+
+  CLI::App& add_command(CLI::App& parent, const CommandHelp& help, const Handler& handler) {
+    CLI::App& command = *parent.add_subcommand(help.name, help.summary);
+    command.footer(std::string("Example:\n  orchestrate ") + help.example);
+    // For `ci run` both commands are called back, the inner one first.
+    command.callback([this, handler] {
+      if (!chosen_) {
+        chosen_ = handler;
+      }
+    });
+    add_global_options(command);
+    return command;
+  }
+
+  /// "; did you mean ...?" for the first word that the innermost command did not know, or "".
+  std::string suggestion() {
+    CLI::App* innermost = &app_;
+    while (!innermost->get_subcommands().empty()) {
+      innermost = innermost->get_subcommands()[0];
+    }
+    const Strings unknown = innermost->remaining();
+    if (unknown.empty()) {
+      return "";
+    }
+    Strings known;
+    // With a filter it gives the declared commands, and without one those that were used.
+    for (const auto* command : innermost->get_subcommands([](CLI::App*) { return true; })) {
+      known.push_back(command->get_name());
+    }
+    for (const auto* option : innermost->get_options()) {
+      known.push_back(option->get_name());
+    }
+    return did_you_mean(unknown[0], known);
+  }
+
+  std::string help_command() const {
+    if (app_.get_subcommands().empty()) {
+      return "orchestrate --help";
+    }
+    return fmt::format("orchestrate {} --help", app_.get_subcommands()[0]->get_name());
+  }
+
+  // The options that several commands share.
+
+  void add_global_options(CLI::App& command) {
+    command.add_option("-C", directory_, "Run as if started in this folder")->type_name("DIR");
+    command.add_flag("-v,--verbose", verbose_, "Show each command that is run");
+    command.add_flag("-q,--quiet", quiet_, "Show only warnings and errors");
+  }
+
+  void apply_global_options() const {
+    if (quiet_) {
+      log::set_verbosity(log::Verbosity::quiet);
+    } else if (verbose_) {
+      log::set_verbosity(log::Verbosity::verbose);
+    }
     if (!directory_.empty()) {
       if (!fs::is_directory(directory_)) {
         throw UsageError("-C: there is no folder {}", directory_);
       }
       fs::current_path(directory_);
     }
-    arguments_.build.debug = configuration_ == "debug";
-    arguments_.build.jobserver = &jobserver_;
-    return handler_(arguments_);
   }
 
-private:
-  std::string suggestion() {
-    CLI::App* level = &app_;
-    while (!level->get_subcommands().empty()) {
-      level = level->get_subcommands()[0];
-    }
-    Strings known;
-    for (const auto* command : level->get_subcommands([](CLI::App*) { return true; })) {
-      known.push_back(command->get_name());
-    }
-    for (const auto* option : level->get_options()) {
-      known.push_back(option->get_name());
-    }
-    const Strings unknown = level->remaining();
-    return unknown.empty() ? "" : did_you_mean(unknown[0], known);
-  }
+  void add_json_option(CLI::App& command) { command.add_flag("--json", common_.json, "Print the result as JSON"); }
 
-  void add_common(CLI::App& command) {
-    command.add_option("-C", directory_, "Run as if started in this folder")->type_name("DIR");
-    command.add_flag("-v,--verbose", verbose_, "Show each command that is run");
-    command.add_flag("-q,--quiet", quiet_, "Show only warnings and errors");
-  }
-
-  CLI::App& command(CLI::App& parent, const std::string& name, Handler handler, const std::string& summary,
-                    const std::string& example) {
-    CLI::App& added = *parent.add_subcommand(name, summary);
-    added.footer("Example:\n  orchestrate " + example);
-    // The innermost command's callback comes first.
-    added.callback([this, handler] { handler_ = handler_ ? handler_ : handler; });
-    add_common(added);
-    return added;
-  }
-
-  static CLI::Option* add_list(CLI::App& command, const std::string& name, Strings& values, const std::string& type,
-                               const std::string& help) {
-    return command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
-  }
-
-  CLI::App& reporting(CLI::App& command) {
-    command.add_flag("--json", arguments_.json, "Print the result as JSON");
-    return command;
-  }
-
-  CLI::App& with_python(CLI::App& command) {
+  void add_python_option(CLI::App& command) {
     command
-        .add_option("--python", arguments_.build.python,
+        .add_option("--python", common_.build.python,
                     "The interpreter; by default the active environment's, or python3")
         ->type_name("PATH");
-    return command;
   }
 
-  CLI::App& scanning(CLI::App& command) {
-    add_list(command, "--cuda", arguments_.build.cuda, "MAJOR",
-             "A CUDA major or 'all'; may be repeated. By default ORCHESTRATE_CUDA, or the current line");
-    add_list(command, "--toolkit", arguments_.build.toolkits, "DIR",
-             "The toolkit to use; repeat it for several majors");
+  static constexpr const char* current_line_by_default =
+      "A CUDA major or 'all'; may be repeated. By default ORCHESTRATE_CUDA, or the current line";
+  static constexpr const char* every_line_by_default = "A CUDA major; may be repeated. By default every line";
+
+  void add_cuda_option(CLI::App& command, const char* help) {
+    add_list(command, "--cuda", common_.build.cuda, help)->type_name("MAJOR");
+  }
+
+  /// For a command that reads headers.
+  void add_scan_options(CLI::App& command, const char* cuda_help = current_line_by_default) {
+    add_cuda_option(command, cuda_help);
+    add_list(command, "--toolkit", common_.build.toolkits, "The toolkit to use; repeat it for several majors")
+        ->type_name("DIR");
     command
-        .add_option("-j,--jobs", arguments_.build.jobs,
+        .add_option("-j,--jobs", common_.build.jobs,
                     "Commands to run at once; by default what the CPUs and memory allow")
         ->check(CLI::Range(1, 1024).description(""))
         ->type_name("N");
-    return with_python(command);
+    add_python_option(command);
   }
 
-  CLI::App& building(CLI::App& command) {
-    command.add_flag("--strict", arguments_.build.strict, "Fail if a library to bundle is missing");
-    scanning(command)
-        .add_option("--config", configuration_, "debug is unoptimised and keeps its symbols")
+  /// For a command that compiles.
+  void add_build_options(CLI::App& command, const char* cuda_help = current_line_by_default) {
+    command.add_flag("--strict", common_.build.strict, "Fail if a library to bundle is missing");
+    add_scan_options(command, cuda_help);
+    command.add_option("--config", configuration_, "debug is unoptimised and keeps its symbols")
         ->check(CLI::IsMember({"release", "debug"}));
-    return command;
   }
 
-  void add_build_commands() {
-    building(reporting(command(app_, "build", build, "Build the project, and print the folder to import it from",
-                               "build --cuda 12 --cuda 13")))
-        .add_option("--trace", arguments_.trace, "Write a timeline that Perfetto opens")
-        ->type_name("FILE");
-    building(command(app_, "run", cli::run, "Build, then run a command that can import the project",
-                     "run --cuda 12 -- python -m pytest"))
-        .add_option("command", arguments_.words, "The command and its arguments, after --")
-        ->required();
-  }
-
-  void add_toolchain_commands() {
-    building(reporting(command(app_, "explain", explain, "Say what a build would run, and why", "explain --cuda 12")));
-    add_list(
-        reporting(command(app_, "clean", clean, "Remove the project's builds; the store stays", "clean --cuda 12")),
-        "--cuda", arguments_.build.cuda, "MAJOR", "Only this major");
-    reporting(command(app_, "gc", gc, "Remove all but the newest build of each major, and bound the store",
-                      "gc --max-size 500M"))
-        .add_option("--max-size", arguments_.max_size,
-                    "The store's size afterwards; by default ORCHESTRATE_CACHE_SIZE, or 2G")
-        ->type_name("SIZE");
-
-    CLI::App& toolkit = *app_.add_subcommand("toolkit", "Find and fetch CUDA toolkits")->require_subcommand(1);
-    toolkit.footer("Example:\n  orchestrate toolkit install 12");
-    add_common(toolkit);
-    with_python(reporting(
-        command(toolkit, "list", toolkit_list, "List the toolkits found, in order of preference", "toolkit list")));
-    CLI::App& install =
-        with_python(reporting(command(toolkit, "install", toolkit_install,
-                                      "Fetch what the project needs into a per-user folder", "toolkit install 12")));
-    install.add_option("version", arguments_.words, "A major such as 12, or a release such as 12.4")
-        ->required()
-        ->expected(1);
-    add_list(install, "--library", arguments_.libraries, "NAME",
-             "A catalogue library to fetch besides the project's; may be repeated");
-    install.add_flag("--nvcc", arguments_.with_nvcc, "Fetch nvcc even if the project has no .cu source");
-    install.add_option("--via", arguments_.via, "By default conda where micromamba, mamba or conda is found")
-        ->check(CLI::IsMember({"conda", "pip"}));
-    scanning(reporting(
-        command(app_, "doctor", doctor, "Check that this machine can build the project", "doctor --cuda 12")));
-  }
-
-  CLI::App& describing_library(CLI::App& command) {
-    command.add_option("library", arguments_.words,
+  void add_new_library_options(CLI::App& command) {
+    HeaderHints& hints = new_libraries_.hints;
+    command.add_option("library", new_libraries_.names,
                        "Names from the catalogue, or with --header a name for your library");
-    command.add_option("--header", arguments_.header, "A library's C header; its recipe is proposed from it")
+    command.add_option("--header", hints.header, "A library's C header; its recipe is proposed from it")
         ->type_name("FILE");
-    command.add_option("--soname", arguments_.soname, "The library's file name; by default it is looked for")
+    command.add_option("--soname", hints.soname, "The library's file name; by default it is looked for")
         ->type_name("NAME");
-    command.add_option("--prefix", arguments_.prefix, "What its C names start with; by default guessed")
-        ->type_name("TEXT");
-    add_list(command, "-I,--include-dir", arguments_.include_dirs, "DIR",
-             "Another folder that the header includes from");
-    return scanning(command);
+    command.add_option("--prefix", hints.prefix, "What its C names start with; by default guessed")->type_name("TEXT");
+    add_list(command, "-I,--include-dir", hints.include_dirs, "Another folder that the header includes from")
+        ->type_name("DIR");
+    add_scan_options(command);
   }
 
-  void add_project_commands() {
-    CLI::App& start = describing_library(command(
-        app_, "init", init, "Start a project from catalogue names or from a header", "init --header include/widget.h"));
-    start.add_option("--name", arguments_.name, "The project's name; by default the folder's")->type_name("NAME");
-    start.add_option("--package", arguments_.package, "Where generated modules go; by default <name>.bindings")
-        ->type_name("NAME");
-    describing_library(command(app_, "add", add, "Add a library to the project", "add cublas"));
+  void add_package_options(CLI::App& command) {
+    command.add_option("-o,--output", package_.folder, "The folder to write to; by default dist")->type_name("DIR");
+    add_json_option(command);
+  }
 
-    CLI::App& cover = scanning(reporting(
-        command(app_, "coverage", coverage, "List what is Pythonic, raw or skipped", "coverage cublas --all")));
-    cover.add_option("library", arguments_.words, "Only these libraries");
-    cover.add_flag("--all", arguments_.all, "List Pythonic declarations and skipped macros too");
-    CLI::App& stand_in = building(reporting(
-        command(app_, "stub", stub, "Build stand-in libraries, for tests with no GPU", "stub cublas -o stand-ins")));
-    stand_in.add_option("library", arguments_.words, "Only these libraries");
-    stand_in.add_option("-o,--output", arguments_.output, "The folder to write to; by default stand-ins/cu<major>")
+  // The commands.
+
+  void declare_build() {
+    const CommandHelp help = {.name = "build",
+                              .summary = "Build the project, and print the folder to import it from",
+                              .example = "build --cuda 12 --cuda 13"};
+    CLI::App& command = add_command(app_, help, [this] { return build(common_, build_); });
+    add_json_option(command);
+    add_build_options(command);
+    command.add_option("--trace", build_.trace_file, "Write a timeline that Perfetto opens")->type_name("FILE");
+  }
+
+  void declare_run() {
+    const CommandHelp help = {.name = "run",
+                              .summary = "Build, then run a command that can import the project",
+                              .example = "run --cuda 12 -- python -m pytest"};
+    CLI::App& command = add_command(app_, help, [this] { return cli::run(common_, run_); });
+    add_build_options(command);
+    command.add_option("command", run_.argv, "The command and its arguments, after --")->required();
+  }
+
+  void declare_explain() {
+    const CommandHelp help = {
+        .name = "explain", .summary = "Say what a build would run, and why", .example = "explain --cuda 12"};
+    CLI::App& command = add_command(app_, help, [this] { return explain(common_); });
+    add_json_option(command);
+    add_build_options(command);
+  }
+
+  void declare_clean() {
+    const CommandHelp help = {
+        .name = "clean", .summary = "Remove the project's builds; the store stays", .example = "clean --cuda 12"};
+    CLI::App& command = add_command(app_, help, [this] { return clean(common_); });
+    add_json_option(command);
+    add_cuda_option(command, "Only this major");
+  }
+
+  void declare_gc() {
+    const CommandHelp help = {.name = "gc",
+                              .summary = "Remove all but the newest build of each major, and bound the store",
+                              .example = "gc --max-size 500M"};
+    CLI::App& command = add_command(app_, help, [this] { return gc(common_, gc_); });
+    add_json_option(command);
+    command
+        .add_option("--max-size", gc_.max_size, "The store's size afterwards; by default ORCHESTRATE_CACHE_SIZE, or 2G")
+        ->type_name("SIZE");
+  }
+
+  void declare_toolkit() {
+    const CommandHelp help = {
+        .name = "toolkit", .summary = "Find and fetch CUDA toolkits", .example = "toolkit install 12"};
+    CLI::App& toolkit = add_command(app_, help, nullptr);
+    toolkit.require_subcommand(1);
+    declare_toolkit_list(toolkit);
+    declare_toolkit_install(toolkit);
+  }
+
+  void declare_toolkit_list(CLI::App& toolkit) {
+    const CommandHelp help = {
+        .name = "list", .summary = "List the toolkits found, in order of preference", .example = "toolkit list"};
+    CLI::App& command = add_command(toolkit, help, [this] { return toolkit_list(common_); });
+    add_json_option(command);
+    add_python_option(command);
+  }
+
+  void declare_toolkit_install(CLI::App& toolkit) {
+    const CommandHelp help = {.name = "install",
+                              .summary = "Fetch what the project needs into a per-user folder",
+                              .example = "toolkit install 12"};
+    CLI::App& command = add_command(toolkit, help, [this] { return toolkit_install(common_, toolkit_order_); });
+    add_json_option(command);
+    add_python_option(command);
+    require_one_word(
+        command.add_option("version", toolkit_order_.version, "A major such as 12, or a release such as 12.4"));
+    add_list(command, "--library", toolkit_order_.libraries,
+             "A catalogue library to fetch besides the project's; may be repeated")
+        ->type_name("NAME");
+    command.add_flag("--nvcc", toolkit_order_.with_nvcc, "Fetch nvcc even if the project has no .cu source");
+    command.add_option("--via", toolkit_order_.via, "By default conda where micromamba, mamba or conda is found")
+        ->check(CLI::IsMember({"conda", "pip"}));
+  }
+
+  void declare_doctor() {
+    const CommandHelp help = {
+        .name = "doctor", .summary = "Check that this machine can build the project", .example = "doctor --cuda 12"};
+    CLI::App& command = add_command(app_, help, [this] { return doctor(common_); });
+    add_json_option(command);
+    add_scan_options(command);
+  }
+
+  void declare_init() {
+    const CommandHelp help = {.name = "init",
+                              .summary = "Start a project from catalogue names or from a header",
+                              .example = "init --header include/widget.h"};
+    CLI::App& command = add_command(app_, help, [this] { return init(common_, new_project_, new_libraries_); });
+    add_new_library_options(command);
+    command.add_option("--name", new_project_.name, "The project's name; by default the folder's")->type_name("NAME");
+    command.add_option("--package", new_project_.package, "Where generated modules go; by default <name>.bindings")
+        ->type_name("NAME");
+  }
+
+  void declare_add() {
+    const CommandHelp help = {.name = "add", .summary = "Add a library to the project", .example = "add cublas"};
+    CLI::App& command = add_command(app_, help, [this] { return add(common_, new_libraries_); });
+    add_new_library_options(command);
+  }
+
+  void declare_coverage() {
+    const CommandHelp help = {
+        .name = "coverage", .summary = "List what is Pythonic, raw or skipped", .example = "coverage cublas --all"};
+    CLI::App& command = add_command(app_, help, [this] { return coverage(common_, coverage_); });
+    add_json_option(command);
+    add_scan_options(command);
+    command.add_option("library", coverage_.libraries, "Only these libraries");
+    command.add_flag("--all", coverage_.list_all, "List Pythonic declarations and skipped macros too");
+  }
+
+  void declare_stand_ins() {
+    const CommandHelp help = {.name = "stub",
+                              .summary = "Build stand-in libraries, for tests with no GPU",
+                              .example = "stub cublas -o stand-ins"};
+    CLI::App& command = add_command(app_, help, [this] { return stand_ins(common_, stand_ins_); });
+    add_json_option(command);
+    add_build_options(command);
+    command.add_option("library", stand_ins_.libraries, "Only these libraries");
+    command.add_option("-o,--output", stand_ins_.folder, "The folder to write to; by default stand-ins/cu<major>")
         ->type_name("DIR");
   }
 
-  CLI::App& packaging(CLI::App& command) {
-    command.add_option("-o,--output", arguments_.output, "The folder to write to; by default dist")->type_name("DIR");
-    return reporting(command);
+  void declare_develop() {
+    const CommandHelp help = {.name = "develop",
+                              .summary = "Install the project so that each import is up to date",
+                              .example = "develop --cuda 12"};
+    CLI::App& command = add_command(app_, help, [this] { return develop(common_); });
+    add_build_options(command);
   }
 
-  void add_package_commands() {
-    building(command(app_, "develop", develop, "Install the project so that each import is up to date",
-                     "develop --cuda 12"));
-    CLI::App& made = building(packaging(
-        command(app_, "wheel", wheel, "Make a wheel for one major, or one for several", "wheel --cuda all -o dist")));
-    made.add_flag("--suffix", arguments_.suffix, "Name it <name>-cu<major>");
-    made.add_flag("--editable", arguments_.editable, "Make the wheel of an editable install");
-    made.add_flag("--metadata", arguments_.metadata, "Write only the .dist-info folder; needs no toolkit");
-    made.add_flag("--requirements", arguments_.requirements, "Print, as JSON, what an isolated build must install");
-    with_python(
-        packaging(command(app_, "sdist", sdist, "Make a source distribution; needs no toolkit", "sdist -o dist")));
-    with_python(reporting(command(app_, "verify", verify, "Check a wheel's RECORD, tags, modules and linkage",
-                                  "verify dist/*.whl")))
-        .add_option("wheel", arguments_.words, "The files to check")
-        ->required();
+  void declare_wheel() {
+    const CommandHelp help = {.name = "wheel",
+                              .summary = "Make a wheel for one major, or one for several",
+                              .example = "wheel --cuda all -o dist"};
+    CLI::App& command = add_command(app_, help, [this] { return wheel(common_, package_); });
+    add_package_options(command);
+    add_build_options(command);
+    command.add_flag("--suffix", package_.suffix, "Name it <name>-cu<major>");
+    command.add_flag("--editable", package_.editable, "Make the wheel of an editable install");
+    command.add_flag("--metadata", package_.metadata, "Write only the .dist-info folder; needs no toolkit");
+    command.add_flag("--requirements", package_.requirements, "Print, as JSON, what an isolated build must install");
   }
 
-  static CLI::App& on_every_line(CLI::App& command) {
-    command.get_option("--cuda")->description("A CUDA major; may be repeated. By default every line");
-    return command;
+  void declare_sdist() {
+    const CommandHelp help = {
+        .name = "sdist", .summary = "Make a source distribution; needs no toolkit", .example = "sdist -o dist"};
+    CLI::App& command = add_command(app_, help, [this] { return sdist(common_, package_); });
+    add_package_options(command);
+    add_python_option(command);
   }
 
-  void add_line_commands() {
-    CLI::App& compare = on_every_line(
-        scanning(reporting(command(app_, "diff", diff, "Compare the API of two lines or toolkits, or with a saved one",
-                                   "diff --cuda 12 --cuda 13"))));
-    auto* const save = compare.add_option("--save", arguments_.save, "Write the API's description")->type_name("FILE");
-    compare
-        .add_option("--against", arguments_.against, "Compare with a saved description; fail if callers would break")
+  void declare_verify() {
+    const CommandHelp help = {.name = "verify",
+                              .summary = "Check a wheel's RECORD, tags, modules and linkage",
+                              .example = "verify dist/*.whl"};
+    CLI::App& command = add_command(app_, help, [this] { return verify(common_, verify_); });
+    add_json_option(command);
+    add_python_option(command);
+    command.add_option("wheel", verify_.wheels, "The files to check")->required();
+  }
+
+  void declare_diff() {
+    const CommandHelp help = {.name = "diff",
+                              .summary = "Compare the API of two lines or toolkits, or with a saved one",
+                              .example = "diff --cuda 12 --cuda 13"};
+    CLI::App& command = add_command(app_, help, [this] { return diff(common_, diff_); });
+    add_json_option(command);
+    add_scan_options(command, every_line_by_default);
+    command.add_option("--save", diff_.save_to, "Write the API's description")->type_name("FILE");
+    command.add_option("--against", diff_.against, "Compare with a saved description; fail if callers would break")
         ->type_name("FILE")
-        ->excludes(save);
+        ->excludes("--save");
+  }
 
-    CLI::App& planned = reporting(command(app_, "plan", plan, "Say what a change makes it necessary to build and test",
-                                          "plan --since origin/main"));
-    planned.add_option("--since", arguments_.since, "The revision that the change started from")
+  void declare_plan() {
+    const CommandHelp help = {.name = "plan",
+                              .summary = "Say what a change makes it necessary to build and test",
+                              .example = "plan --since origin/main"};
+    CLI::App& command = add_command(app_, help, [this] { return plan(common_, plan_); });
+    add_json_option(command);
+    command.add_option("--since", plan_.since, "The revision that the change started from")
         ->type_name("REV")
         ->required();
-    planned.add_flag("--github", arguments_.github, "Print `matrix` and `any` for $GITHUB_OUTPUT")->excludes("--json");
-    add_list(planned, "--cuda", arguments_.build.cuda, "MAJOR", "");
-    on_every_line(planned);
+    command.add_flag("--github", plan_.for_github, "Print `matrix` and `any` for $GITHUB_OUTPUT")->excludes("--json");
+    add_cuda_option(command, every_line_by_default);
+  }
 
-    on_every_line(building(reporting(
-        command(app_, "check", check, "Build and import every line, and come back to the current one", "check"))));
+  void declare_check() {
+    const CommandHelp help = {.name = "check",
+                              .summary = "Build and import every line, and come back to the current one",
+                              .example = "check"};
+    CLI::App& command = add_command(app_, help, [this] { return check(common_); });
+    add_json_option(command);
+    add_build_options(command, every_line_by_default);
+  }
 
-    CLI::App& workflow = reporting(command(app_, "ci", ci, "Write a GitHub Actions workflow", "ci --check"));
-    workflow.add_flag("--check", arguments_.check, "Write nothing, and fail if the file has drifted");
-    workflow.add_option("-o,--output", arguments_.output, "By default .github/workflows/orchestrate.yml")
+  void declare_ci() {
+    const CommandHelp help = {.name = "ci", .summary = "Write a GitHub Actions workflow", .example = "ci --check"};
+    CLI::App& command = add_command(app_, help, [this] { return ci(common_, ci_); });
+    add_json_option(command);
+    command.add_flag("--check", ci_.check_only, "Write nothing, and fail if the file has drifted");
+    command.add_option("-o,--output", ci_.workflow_file, "By default .github/workflows/orchestrate.yml")
         ->type_name("FILE");
-    CLI::App& step = building(command(workflow, "run", ci_run, "Run a step of the workflow", "ci run test --cuda 12"));
-    step.add_option("step", arguments_.words, "setup, test, gpu-test or wheel-test")
-        ->check(CLI::IsMember({"setup", "test", "gpu-test", "wheel-test"}).description(""))
-        ->required()
-        ->expected(1);
-    step.add_option("--wheels", arguments_.output, "Where wheel-test finds the wheels; by default dist")
+    declare_ci_run(command);
+  }
+
+  void declare_ci_run(CLI::App& parent) {
+    const CommandHelp help = {
+        .name = "run", .summary = "Run a step of the workflow", .example = "ci run test --cuda 12"};
+    CLI::App& command = add_command(parent, help, [this] { return ci_run(common_, ci_run_); });
+    add_build_options(command);
+    const std::vector<std::pair<std::string, WorkflowStep>> steps = {{"setup", WorkflowStep::setup},
+                                                                     {"test", WorkflowStep::test},
+                                                                     {"gpu-test", WorkflowStep::gpu_test},
+                                                                     {"wheel-test", WorkflowStep::wheel_test}};
+    const auto set_step = [this, steps](const std::string& chosen) {
+      for (const auto& [name, step] : steps) {
+        if (name == chosen) {
+          ci_run_.step = step;
+        }
+      }
+    };
+    require_one_word(command.add_option_function<std::string>("step", set_step, "setup, test, gpu-test or wheel-test"))
+        ->check(CLI::IsMember(steps).description(""));
+    command.add_option("--wheels", ci_run_.wheels_folder, "Where wheel-test finds the wheels; by default dist")
         ->type_name("DIR");
   }
 
+  /// First, since it must be made before any file is opened.
   os::Jobserver jobserver_;
   CLI::App app_{"Generates and builds Python bindings for CUDA libraries, with each CUDA major kept apart.",
                 "orchestrate"};
-  Arguments arguments_;
-  Handler handler_ = nullptr;
+  Handler chosen_;
+
+  // What parsing fills in.
   std::string directory_;
-  std::string configuration_;
   bool verbose_ = false;
   bool quiet_ = false;
+  std::string configuration_;
+  CommonOptions common_;
+  BuildCommandOptions build_;
+  RunOptions run_;
+  GcOptions gc_;
+  ToolkitOrder toolkit_order_;
+  NewProject new_project_;
+  NewLibraries new_libraries_;
+  CoverageOptions coverage_;
+  StandInOptions stand_ins_;
+  PackageOptions package_;
+  VerifyOptions verify_;
+  DiffOptions diff_;
+  PlanOptions plan_;
+  CiOptions ci_;
+  CiRunOptions ci_run_;
 };
 
 } // namespace
 
-BuildOptions Arguments::project() const {
+BuildOptions CommonOptions::project() const {
   const auto root = find_project(fs::current_path());
   if (!root) {
     throw UsageError("there is no {} in {} or above it; `orchestrate init` starts a project", manifest_file_name,
@@ -284,11 +484,6 @@ BuildOptions Arguments::project() const {
   BuildOptions options = build;
   options.root = *root;
   return options;
-}
-
-std::vector<int> Arguments::all_or_chosen(const std::vector<int>& registered) const {
-  Observer observer;
-  return build.cuda.empty() ? registered : chosen_majors(build.cuda, registered, observer);
 }
 
 } // namespace orchestrate::cli
@@ -307,11 +502,11 @@ int main(int argc, char** argv) {
     os::exit_interrupted();
   } catch (const UsageError& error) {
     log::error(error.what());
-    return 2;
+    return cli::usage_status;
   } catch (const InputChanged& change) {
     log::error(change.path + " changed while it was being read; try again");
   } catch (const std::exception& error) {
     log::error(error.what());
   }
-  return 1;
+  return cli::failure_status;
 }

@@ -11,13 +11,12 @@
 namespace orchestrate::cli {
 namespace {
 
-int distribute(const Arguments& arguments, Distribution kind) {
-  const BuildOptions options = arguments.project();
-  const fs::path output = arguments.output.empty() ? options.root / "dist" : fs::path(arguments.output);
-  const MadeDistribution made =
-      make_distribution(options, {.kind = kind, .output = output, .suffix = arguments.suffix});
+int distribute(const CommonOptions& common, const PackageOptions& package, Distribution kind) {
+  const BuildOptions options = common.project();
+  const fs::path output = package.folder.empty() ? options.root / "dist" : fs::path(package.folder);
+  const MadeDistribution made = make_distribution(options, {.kind = kind, .output = output, .suffix = package.suffix});
   summarise(made.builds);
-  print_path(made.path, arguments.json);
+  print_path(common, made.path);
   return 0;
 }
 
@@ -31,21 +30,23 @@ void print_wheel_problems(const std::string& file, const Strings& problems) {
 
 } // namespace
 
-int wheel(const Arguments& arguments) {
-  if (arguments.requirements) {
-    print_json(build_requirements(arguments.project()));
+int wheel(const CommonOptions& common, const PackageOptions& package) {
+  if (package.requirements) {
+    print_json(build_requirements(common.project()));
     return 0;
   }
-  if (arguments.metadata) {
-    return distribute(arguments, Distribution::metadata);
+  if (package.metadata) {
+    return distribute(common, package, Distribution::metadata);
   }
-  return distribute(arguments, arguments.editable ? Distribution::editable : Distribution::wheel);
+  return distribute(common, package, package.editable ? Distribution::editable : Distribution::wheel);
 }
 
-int sdist(const Arguments& arguments) { return distribute(arguments, Distribution::sdist); }
+int sdist(const CommonOptions& common, const PackageOptions& package) {
+  return distribute(common, package, Distribution::sdist);
+}
 
-int develop(const Arguments& arguments) {
-  BuildOptions options = arguments.project();
+int develop(const CommonOptions& common) {
+  BuildOptions options = common.project();
   Observer observer;
   const std::vector<Manifest> projects = load_with_dependencies(observer, options.root);
   // A dependency's own default may be another line.
@@ -60,21 +61,21 @@ int develop(const Arguments& arguments) {
   return 0;
 }
 
-int verify(const Arguments& arguments) {
+int verify(const CommonOptions& common, const VerifyOptions& options) {
   json wheels = json::array();
   bool passed = true;
-  for (const auto& file : arguments.words) {
+  for (const auto& file : options.wheels) {
     if (!fs::is_regular_file(file)) {
       throw UsageError("there is no file {}", file);
     }
-    const Strings problems = verify_wheel(file, arguments.build.python);
+    const Strings problems = verify_wheel(file, common.build.python);
     wheels.push_back({{"path", file}, {"problems", problems}});
     passed = passed && problems.empty();
-    if (!arguments.json) {
+    if (!common.json) {
       print_wheel_problems(file, problems);
     }
   }
-  if (arguments.json) {
+  if (common.json) {
     print_json({{"ok", passed}, {"wheels", wheels}});
   }
   return passed ? 0 : 1;
