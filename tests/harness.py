@@ -28,7 +28,7 @@ AMBIENT = (
 )
 
 # The label of the action that links the runtime.
-LINK_RUNTIME = "link runtime"
+LINK_RUNTIME = "link _internal/utils"
 
 TINY_MANIFEST = """
 [tool.orchestrate]

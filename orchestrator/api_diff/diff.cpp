@@ -4,7 +4,6 @@
 
 #include "api_diff/api.hpp"
 #include "api_diff/saved_api.hpp"
-#include "build/every_major.hpp"
 #include "support/error.hpp"
 
 namespace orchestrate {

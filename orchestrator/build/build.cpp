@@ -1,116 +1,102 @@
+// The course of a build: check the snapshot; if it fails, make each project's graph, run it, and publish the result.
+
 #include "build/build.hpp"
 
-#include "build/build_directory.hpp"
-#include "rules/bindings.hpp"
-#include "rules/bundles.hpp"
-#include "rules/extensions.hpp"
-#include "rules/python_steps.hpp"
-#include "rules/site.hpp"
-#include "support/os/lock.hpp"
-
-#include <fmt/core.h>
+#include "build/compile_commands.hpp"
+#include "build/snapshot.hpp"
+#include "build/workspace.hpp"
 
 namespace orchestrate {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+using Clock = Trace::Clock;
 
 constexpr size_t builds_kept = 8;
-constexpr size_t fields_per_build = 8;
-constexpr const char* snapshot_prefix = "snapshot-";
 
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
-/// Whatever decides a build and is not one of the observer's facts.
-std::string snapshot_name(const BuildOptions& options) {
-  return snapshot_prefix +
-         digest_of_fields({"2", os::own_executable(), options.root, fs::current_path(), join(options.cuda, ","),
-                           options.python, encode_record(options.toolkits), options.debug ? "debug" : "release",
-                           options.strict ? "strict" : "", options.relocatable ? "relocatable" : ""});
-}
-
-std::string reports_name(int major) { return fmt::format("reports-cu{}", major); }
+// The states in which a build leaves what `explain` needs.
+std::string reports_name(int major) { return fmt::format("action-reports-cu{}", major); }
 std::string last_key_name(int major) { return fmt::format("last-key-cu{}", major); }
 
-/// A snapshot is the observer's facts, and then one field for the builds that they led to.
-Strings make_snapshot(Observer& observer, const std::vector<Built>& builds) {
-  Strings results;
-  for (const auto& built : builds) {
-    append(results, {std::to_string(built.major), built.toolkit, built.toolkit_version, built.python, built.key,
-                     std::to_string(built.executed.size() + built.cached), encode_record(built.warnings),
-                     encode_record(built.dependencies)});
+BuildFiles files_to_publish(Workspace& workspace, const ProjectGraph& project, const Artifacts& artifacts) {
+  const std::string linked_ending = workspace.toolchain->platform().shared_object_file("");
+  BuildFiles files;
+  for (const auto& [path, input] : project.published) {
+    const Artifact artifact = artifacts.find(input);
+    if (artifact.digest.empty()) {
+      throw Error("cannot read {}; check its permissions", artifact.file.string());
+    }
+    const bool is_executable = input.is_source() ? workspace.observer.kind(input.real()) == os::FileKind::executable
+                                                 : path.ends_with(linked_ending);
+    files[path] = {.digest = artifact.digest, .source = artifact.file, .is_executable = is_executable};
   }
-  Strings snapshot = observer.save();
-  snapshot.push_back(encode_record(results));
-  return snapshot;
+  return files;
 }
 
-std::vector<Built> builds_in(const Strings& snapshot, const BuildDirectory& directory) {
-  const Strings results = decode_record(snapshot.empty() ? "" : snapshot.back()).value_or(Strings());
-  std::vector<Built> builds;
-  for (size_t i = 0; i + fields_per_build <= results.size(); i += fields_per_build) {
-    const int major = std::stoi(results[i]);
-    builds.push_back({major,
-                      results[i + 1],
-                      results[i + 2],
-                      results[i + 3],
-                      results[i + 4],
-                      directory.folder(major, results[i + 4]),
-                      {},
-                      std::stoul(results[i + 5]),
-                      0,
-                      decode_record(results[i + 6]).value_or(Strings()),
-                      decode_record(results[i + 7]).value_or(Strings())});
+/// Publishes the outcome of a graph, with the state that goes with it.
+Built publish_build(Workspace& workspace, const GraphRequest& request, const ProjectGraph& project,
+                    const Execution& execution) {
+  const Python& python = workspace.toolchain->python();
+  const int major = request.toolkit.major;
+  BuildDirectory directory(request.manifest.root);
+  const Strings identity = {python.abi_tag, request.configuration == Configuration::debug ? "debug" : "release"};
+  const std::string key = directory.publish(files_to_publish(workspace, project, *execution.artifacts), major, identity,
+                                            workspace.observer);
+
+  Built built = {.major = major,
+                 .toolkit = request.toolkit.root,
+                 .toolkit_version = request.toolkit.version(),
+                 .python = python.executable,
+                 .key = key,
+                 .folder = directory.folder(major, key),
+                 .warnings = project.warnings};
+  for (const ActionReport& report : execution.reports) {
+    if (report.state == ActionReport::State::executed) {
+      built.executed.push_back({.label = report.label, .module = report.product});
+    } else {
+      ++built.cached;
+    }
   }
-  return builds;
+  directory.save_compile_commands(key, compile_commands(project, built.folder), workspace.observer);
+  directory.save_state(reports_name(major), save_reports(execution));
+  directory.save_state(last_key_name(major), {key});
+  return built;
 }
 
-/// Builds one major of one project. `builds` has those of its dependencies, by root.
-Built build_one(Workspace& workspace, int major, const std::map<fs::path, Built>& builds, Trace& trace) {
-  BuildDirectory directory(workspace.manifest.root);
-  Planner planner = workspace.planner(major);
-  for (size_t i = 0; i < workspace.dependencies.size(); ++i) {
-    planner.use_dependency_build(i, builds.at(workspace.dependencies[i].root).site());
+/// Builds one major of one project. `finished` has the builds of its dependencies, by their roots.
+Built build_one(Workspace& workspace, const Manifest& manifest, int major, const std::map<fs::path, Built>& finished,
+                Trace& trace) {
+  GraphRequest request = workspace.graph_request(manifest, major);
+  for (GraphRequest::Dependency& dependency : request.dependencies) {
+    dependency.site = finished.at(dependency.manifest->root).site();
   }
-  plan_project(planner);
-  const Execution execution = workspace.execute(planner);
+  const ProjectGraph project = project_graph(workspace.observer, *workspace.toolchain, request);
+  const Execution execution = workspace.execute(project.graph, major);
   trace.add(execution, major);
 
   const auto publishing = Clock::now();
-  const Python& python = workspace.host.python;
-  const std::string key = directory.publish(planner.graph, execution, major,
-                                            {python.abi_tag, planner.debug ? "debug" : "release"}, planner.observer);
-  const fs::path folder = directory.folder(major, key);
-  directory.save_compile_commands(key, compile_commands(planner.graph, folder), planner.observer);
-  directory.save_state(reports_name(major), save_reports(execution));
-  directory.save_state(last_key_name(major), {key});
-  trace.add(fmt::format("cu{} publish", major), "driver", publishing, Clock::now());
-  return {major,
-          planner.toolkit.root,
-          planner.toolkit.version(),
-          python.executable,
-          key,
-          folder,
-          execution.labels(ActionReport::State::executed),
-          execution.labels(ActionReport::State::cached).size(),
-          0,
-          planner.graph.warnings};
+  Built built = publish_build(workspace, request, project, execution);
+  trace.add_own_work(fmt::format("cu{} publish", major), publishing);
+  return built;
 }
 
-Built build_major(Workspace& workspace, int major, Trace& trace) {
+Built build_with_dependencies(Workspace& workspace, int major, Trace& trace) {
   const auto start = Clock::now();
-  std::map<fs::path, Built> builds;
-  std::vector<os::Descriptor> leases;
-  for (const auto& dependency : workspace.dependencies) {
-    Workspace theirs = workspace.of_dependency(dependency, major);
-    builds[dependency.root] = build_one(theirs, major, builds, trace);
-    std::ranges::move(builds[dependency.root].take_leases(), std::back_inserter(leases));
+  std::map<fs::path, Built> finished;
+  // Without these, another process could prune a dependency's build while ours still reads from it.
+  std::vector<std::vector<os::Descriptor>> leases;
+  for (const Manifest& dependency : workspace.dependencies) {
+    Built theirs = build_one(workspace, dependency, major, finished, trace);
+    leases.push_back(theirs.take_leases());
     BuildDirectory(dependency.root).prune(builds_kept);
+    finished[dependency.root] = std::move(theirs);
   }
-  Built built = build_one(workspace, major, builds, trace);
-  for (const auto& dependency : workspace.dependencies) {
-    const Built& theirs = builds[dependency.root];
-    append(built.executed, theirs.executed);
+
+  Built built = build_one(workspace, workspace.manifest, major, finished, trace);
+  for (const Manifest& dependency : workspace.dependencies) {
+    const Built& theirs = finished.at(dependency.root);
+    built.executed.insert(built.executed.end(), theirs.executed.begin(), theirs.executed.end());
     built.cached += theirs.cached;
     append(built.warnings, theirs.warnings);
     built.dependencies.push_back(theirs.folder);
@@ -119,97 +105,73 @@ Built build_major(Workspace& workspace, int major, Trace& trace) {
   return built;
 }
 
-/// A dependency is taken as it was last built.
-std::vector<Explanation> explain_one(Workspace& workspace, int major) {
-  Planner planner = workspace.planner(major);
-  for (size_t i = 0; i < workspace.dependencies.size(); ++i) {
-    const BuildDirectory theirs(workspace.dependencies[i].root);
-    planner.use_dependency_build(i, theirs.folder(major, join(theirs.load_state(last_key_name(major)), "")) / "site");
+std::vector<Built> build_each_major(const BuildOptions& options, Observer& observer, Trace& trace) {
+  const auto probing = Clock::now();
+  Workspace workspace(options, observer);
+  // A missing toolkit is reported before any major is built.
+  for (const int major : workspace.majors) {
+    workspace.toolkit(major);
   }
-  plan_project(planner);
-  return explain(planner.graph, planner.observer, workspace.execute(planner, true),
-                 BuildDirectory(workspace.manifest.root).load_state(reports_name(major)));
+  trace.add_own_work("find the tools", probing);
+
+  std::vector<Built> builds;
+  for (const int major : workspace.majors) {
+    builds.push_back(build_with_dependencies(workspace, major, trace));
+  }
+  return builds;
+}
+
+/// A dependency is taken as it was last built.
+std::vector<Explanation> explain_one(Workspace& workspace, const Manifest& manifest, int major) {
+  GraphRequest request = workspace.graph_request(manifest, major);
+  for (GraphRequest::Dependency& dependency : request.dependencies) {
+    const BuildDirectory theirs(dependency.manifest->root);
+    dependency.site = theirs.folder(major, join(theirs.load_state(last_key_name(major)), "")) / "site";
+  }
+  const ProjectGraph project = project_graph(workspace.observer, *workspace.toolchain, request);
+  const Execution dry_run = workspace.execute(project.graph, major, ExecuteOptions::Mode::dry_run);
+  return explain(project.graph, workspace.observer, dry_run,
+                 BuildDirectory(manifest.root).load_state(reports_name(major)));
+}
+
+LineExplanation explain_with_dependencies(Workspace& workspace, int major) {
+  LineExplanation line = {.major = major};
+  for (const Manifest& dependency : workspace.dependencies) {
+    for (Explanation& explanation : explain_one(workspace, dependency, major)) {
+      explanation.action += " of " + dependency.package;
+      line.actions.push_back(std::move(explanation));
+    }
+  }
+  for (Explanation& explanation : explain_one(workspace, workspace.manifest, major)) {
+    line.actions.push_back(std::move(explanation));
+  }
+  return line;
 }
 
 } // namespace
 
-Strings Built::sites() const {
-  Strings all = {site()};
-  for (const auto& dependency : dependencies) {
-    all.push_back(dependency + "/site");
-  }
-  return all;
-}
-
-std::vector<os::Descriptor> Built::take_leases() const {
-  std::vector<os::Descriptor> leases;
-  for (const fs::path each : sites()) {
-    leases.push_back(os::take_lease(each.parent_path() / BuildDirectory::marker));
-  }
-  return leases;
-}
-
-os::Variables environment_for(const Built& built, const Manifest& manifest, const fs::path& folder) {
-  Strings path = built.sites();
-  os::Variables environment = {{"ORCHESTRATE_CUDA", std::to_string(built.major)}};
-  // Python puts the working folder first, where the bare sources would hide the build.
-  if (Observer observer; source_folder(observer, manifest) == "." && folder == manifest.root) {
-    environment["PYTHONSAFEPATH"] = "1";
-    path.push_back(manifest.root);
-  }
-  append(path, split(os::variable("PYTHONPATH"), ":"));
-  environment["PYTHONPATH"] = join(path, ":");
-  return environment;
-}
-
-Strings with_interpreter(Strings argv, const std::string& python) {
-  if (argv[0] == "python" || argv[0] == "python3") {
-    argv[0] = python;
-  }
-  return argv;
-}
-
-void plan_project(Planner& planner) {
-  const std::vector<Module> modules = find_modules(planner.observer, planner.manifest, planner.toolkit.major);
-  plan_bindings(planner);
-  const auto bundled = plan_bundles(planner);
-  plan_extensions(planner, modules);
-  plan_site(planner, bundled);
-  plan_module_stubs(planner, modules);
-}
-
 std::vector<Built> build_project(const BuildOptions& options, Trace& trace) {
   const auto start = Clock::now();
   BuildDirectory directory(options.root);
+  Snapshot snapshot(directory, options);
+  std::vector<Built> builds = snapshot.builds();
   Observer observer;
-  const std::string name = snapshot_name(options);
-  const Strings snapshot = directory.load_state(name);
-  std::vector<Built> builds = builds_in(snapshot, directory);
-  const auto verdict = builds.empty() ? Observer::Verdict::changed : observer.recheck(snapshot);
-  trace.add("check the last build's facts", "driver", start, Clock::now());
+  const auto verdict = builds.empty() ? Observer::Verdict::changed : observer.recheck(snapshot.facts());
+  trace.add_own_work("check the last build's facts", start);
 
   if (verdict == Observer::Verdict::changed) {
     observer.restart();
-    observer.take_hints(snapshot.empty() ? directory.load_newest_state(snapshot_prefix) : snapshot);
-    until_inputs_settle(observer, [&] {
-      const auto probing = Clock::now();
-      Workspace workspace(options, observer);
-      // A missing toolkit is reported before any major is built.
-      for (const int major : workspace.majors) {
-        workspace.toolkit(major);
-      }
-      trace.add("find the tools", "driver", probing, Clock::now());
-      builds.clear();
-      for (const int major : workspace.majors) {
-        builds.push_back(build_major(workspace, major, trace));
-      }
-    });
+    // Another request's snapshot still knows the digests of most files.
+    observer.take_hints(builds.empty() ? directory.load_newest_snapshot() : snapshot.facts());
+    until_inputs_settle(observer, [&] { builds = build_each_major(options, observer, trace); });
     directory.prune(builds_kept);
   }
   if (verdict != Observer::Verdict::same) {
-    directory.save_state(name, make_snapshot(observer, builds));
+    snapshot.replace(observer, builds);
   }
-  for (const auto& built : builds) {
+
+  // The marker's time tells `prune` which builds were used last.
+  for (const Built& built : builds) {
     os::touch(built.folder / BuildDirectory::marker);
   }
   directory.mark_current(builds.back().major, builds.back().key);
@@ -223,27 +185,18 @@ std::vector<Built> build_project(const BuildOptions& options, Trace& trace) {
   return builds;
 }
 
-std::vector<std::pair<int, std::vector<Explanation>>> explain_project(const BuildOptions& options) {
-  const BuildDirectory directory(options.root);
+std::vector<LineExplanation> explain_project(const BuildOptions& options) {
   Observer observer;
-  observer.take_hints(directory.load_newest_state(snapshot_prefix));
-  std::vector<std::pair<int, std::vector<Explanation>>> explained;
+  observer.take_hints(BuildDirectory(options.root).load_newest_snapshot());
+  std::vector<LineExplanation> lines;
   until_inputs_settle(observer, [&] {
     Workspace workspace(options, observer);
-    explained.clear();
+    lines.clear();
     for (const int major : workspace.majors) {
-      auto& explanations = explained.emplace_back(major, std::vector<Explanation>()).second;
-      for (const auto& dependency : workspace.dependencies) {
-        Workspace theirs = workspace.of_dependency(dependency, major);
-        for (auto& explanation : explain_one(theirs, major)) {
-          explanation.action += " of " + dependency.package;
-          explanations.push_back(std::move(explanation));
-        }
-      }
-      std::ranges::move(explain_one(workspace, major), std::back_inserter(explanations));
+      lines.push_back(explain_with_dependencies(workspace, major));
     }
   });
-  return explained;
+  return lines;
 }
 
 } // namespace orchestrate

@@ -1,5 +1,8 @@
+// Publishes builds into `build/`, keeps the state beside them, and removes old ones.
+
 #include "build/build_directory.hpp"
 
+#include "engine/observer.hpp"
 #include "support/error.hpp"
 #include "support/os/lock.hpp"
 
@@ -11,35 +14,13 @@ namespace {
 constexpr const char* stamp_name = ".build-cuda-major";
 constexpr const char* commands_name = "compile_commands.json";
 constexpr size_t key_length = 16;
-constexpr size_t most_state_files = 64;
-
-struct Member {
-  Artifact artifact;
-  bool executable = false;
-};
-using Members = std::map<std::string, Member>;
-
-Members members_of(const Graph& graph, const Execution& execution, Observer& observer) {
-  Members members;
-  for (const auto& [path, source] : graph.published) {
-    if (const auto made = execution.artifacts.find(source); made != execution.artifacts.end()) {
-      members[path] = {made->second, path.ends_with(".so")};
-    } else {
-      const std::string file = graph.real_path(source);
-      members[path] = {{observer.digest(file), file}, observer.kind(file) == os::FileKind::executable};
-      if (members[path].artifact.digest.empty()) {
-        throw Error("cannot read {}; check its permissions", file);
-      }
-    }
-  }
-  return members;
-}
+constexpr size_t most_snapshots = 64;
 
 /// Exactly these files with this content, apart from bytecode caches.
-bool is_intact(const fs::path& folder, const Members& members, Observer& observer) {
+bool is_intact(const fs::path& folder, const BuildFiles& files, Observer& observer) {
   std::map<fs::path, std::set<std::string>> listings = {{folder, {BuildDirectory::marker}}};
-  for (const auto& [path, member] : members) {
-    if (observer.digest(folder / path) != member.artifact.digest) {
+  for (const auto& [path, file] : files) {
+    if (observer.digest(folder / path) != file.digest) {
       return false;
     }
     for (fs::path entry = folder / path; entry != folder; entry = entry.parent_path()) {
@@ -50,23 +31,24 @@ bool is_intact(const fs::path& folder, const Members& members, Observer& observe
       listings, [&](const auto& listing) { return std::ranges::equal(observer.list(listing.first), listing.second); });
 }
 
-void stage(const fs::path& staging, const Members& members) {
-  for (const auto& [path, member] : members) {
+void stage(const fs::path& staging, const BuildFiles& files) {
+  for (const auto& [path, file] : files) {
     const fs::path target = staging / path;
     // A copy, since through a link an edit here would reach the store.
-    if (!os::copy_content(member.artifact.file, target) || digest_of_file(target) != member.artifact.digest) {
-      throw InputChanged(member.artifact.file);
+    if (!os::copy_content(file.source, target) || digest_of_file(target) != file.digest) {
+      throw InputChanged(file.source);
     }
-    fs::permissions(target, static_cast<fs::perms>(member.executable ? 0755 : 0644));
+    fs::permissions(target, static_cast<fs::perms>(file.is_executable ? 0755 : 0644));
   }
 }
 
-std::vector<fs::path> newest_first(const fs::path& folder, const std::string& pattern,
-                                   const std::string& dated_by = ".") {
+/// The entries of a folder whose names match, apart from links. With `dated_by`, only the folders that hold
+/// that file, in the order of its time.
+std::vector<fs::path> newest_first(const fs::path& folder, const std::string& pattern, const fs::path& dated_by = {}) {
   std::vector<std::pair<int64_t, fs::path>> dated;
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(folder, ignored)) {
-    const os::FileStatus status = os::status(dated_by == "." ? entry.path() : entry.path() / dated_by);
+    const os::FileStatus status = os::status(dated_by.empty() ? entry.path() : entry.path() / dated_by);
     if (status.kind != os::FileKind::missing && !entry.is_symlink(ignored) &&
         matches(pattern, entry.path().filename())) {
       dated.emplace_back(status.modified_ns, entry.path());
@@ -103,20 +85,18 @@ void BuildDirectory::replace(const fs::path& target, std::string_view bytes) {
   os::replace_file(target, bytes, state_ / "staging");
 }
 
-std::string BuildDirectory::publish(const Graph& graph, const Execution& execution, int major, const Strings& identity,
-                                    Observer& observer) {
-  const Members members = members_of(graph, execution, observer);
+std::string BuildDirectory::publish(const BuildFiles& files, int major, const Strings& identity, Observer& observer) {
   Strings fields = identity;
-  for (const auto& [path, member] : members) {
-    append(fields, {path, member.artifact.digest, member.executable ? "x" : ""});
+  for (const auto& [path, file] : files) {
+    append(fields, {path, file.digest, file.is_executable ? "x" : ""});
   }
   std::string key = digest_of_fields(fields).substr(0, key_length);
   const fs::path target = folder(major, key);
 
   const auto held = lock();
-  if (!is_intact(target, members, observer)) {
+  if (!is_intact(target, files, observer)) {
     const fs::path staging = state_ / "staging";
-    stage(staging, members);
+    stage(staging, files);
     // Sharing the old marker carries its leases over.
     std::error_code error;
     fs::create_hard_link(target / marker, staging / marker, error);
@@ -129,8 +109,9 @@ std::string BuildDirectory::publish(const Graph& graph, const Execution& executi
       fs::rename(staging, target);
     }
     fs::remove_all(staging);
+    // Looking again makes the new folder's state one of the build's facts, so that tampering is noticed.
     observer.forget(target);
-    if (!is_intact(target, members, observer)) {
+    if (!is_intact(target, files, observer)) {
       throw InputChanged(target);
     }
   }
@@ -163,6 +144,7 @@ void BuildDirectory::save_compile_commands(const std::string& key, const std::st
   if (os::read_file(file) != json) {
     replace(file, json);
   }
+  // A build is no longer up to date once this file is gone.
   observer.kind(file);
 }
 
@@ -174,8 +156,8 @@ void BuildDirectory::save_state(const std::string& name, const Strings& record) 
   replace(state_ / name, encode_record(record));
 }
 
-Strings BuildDirectory::load_newest_state(const std::string& prefix) const {
-  const auto files = newest_first(state_, prefix + "*");
+Strings BuildDirectory::load_newest_snapshot() const {
+  const auto files = newest_first(state_, std::string(snapshot_prefix) + "*");
   return files.empty() ? Strings() : load_state(files[0].filename());
 }
 
@@ -204,8 +186,8 @@ BuildDirectory::Removal BuildDirectory::prune(size_t keep, const std::vector<int
     }
     fs::remove(line, ignored); // only if it is empty
   }
-  const auto snapshots = newest_first(state_, "snapshot-*");
-  for (size_t i = most_state_files; i < snapshots.size(); ++i) {
+  const auto snapshots = newest_first(state_, std::string(snapshot_prefix) + "*");
+  for (size_t i = most_snapshots; i < snapshots.size(); ++i) {
     fs::remove(snapshots[i], ignored);
   }
   return removal;

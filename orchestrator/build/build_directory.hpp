@@ -1,8 +1,23 @@
 #pragma once
 
-#include "engine/executor.hpp"
+#include "support/digest.hpp"
+#include "support/os/files.hpp"
+
+#include <map>
 
 namespace orchestrate {
+
+class Observer;
+
+/// One file of a build.
+struct BuildFile {
+  Digest digest;
+  /// Where to copy it from.
+  fs::path source;
+  bool is_executable = false;
+};
+/// By the path within the build's folder.
+using BuildFiles = std::map<std::string, BuildFile>;
 
 /// A project's `build/` folder:
 ///
@@ -21,10 +36,9 @@ public:
 
   fs::path folder(int major, const std::string& key) const;
 
-  /// Puts the graph's published files in place, whole or not at all, and returns the key. A folder
-  /// that exists already is checked, and replaced if it has been tampered with.
-  std::string publish(const Graph& graph, const Execution& execution, int major, const Strings& identity,
-                      Observer& observer);
+  /// Puts the files in place, whole or not at all, and returns the key, which is made from them and from
+  /// `identity`. A folder that exists already is checked, and replaced if it has been tampered with.
+  std::string publish(const BuildFiles& files, int major, const Strings& identity, Observer& observer);
 
   /// Makes a build the one that the stamp and the compilation database describe.
   void mark_current(int major, const std::string& key);
@@ -32,11 +46,12 @@ public:
   std::string stamp() const;
   void save_compile_commands(const std::string& key, const std::string& json, Observer& observer);
 
+  /// The states whose names start so are snapshots, of which `prune` keeps the newest.
+  static constexpr const char* snapshot_prefix = "snapshot-";
   /// Empty when it is absent or damaged.
   Strings load_state(const std::string& name) const;
   void save_state(const std::string& name, const Strings& record);
-  /// The most recently saved state whose name starts so.
-  Strings load_newest_state(const std::string& prefix) const;
+  Strings load_newest_snapshot() const;
 
   struct Removal {
     Strings removed;

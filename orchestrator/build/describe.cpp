@@ -1,17 +1,20 @@
+// Runs the graph that describes a project's libraries, and reads its outputs.
+
 #include "build/describe.hpp"
 
-#include "rules/bindings.hpp"
+#include "build/workspace.hpp"
+
+#include <nlohmann/json.hpp>
 
 namespace orchestrate {
 
 nlohmann::json describe_libraries(Workspace& workspace, int major) {
-  Planner planner = workspace.planner(major);
-  plan_descriptions(planner);
-  const Execution execution = workspace.execute(planner);
+  const ProjectGraph project =
+      description_graph(workspace.observer, *workspace.toolchain, workspace.graph_request(workspace.manifest, major));
+  const Execution execution = workspace.execute(project.graph, major);
   nlohmann::json libraries = nlohmann::json::object();
-  for (const auto& recipe : planner.libraries()) {
-    libraries[recipe.name] =
-        nlohmann::json::parse(os::read_file(execution.artifacts.at(description_path(recipe.name)).file).value());
+  for (const auto& [library, description] : project.published) {
+    libraries[library] = nlohmann::json::parse(execution.artifacts->read(description));
   }
   return libraries;
 }

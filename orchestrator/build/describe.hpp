@@ -1,12 +1,12 @@
 #pragma once
 
-#include "build/workspace.hpp"
-
-#include <nlohmann/json.hpp>
+#include <nlohmann/json_fwd.hpp>
 
 namespace orchestrate {
 
-/// Library name to its description (see `emit::description`), for one major. This scans headers
+class Workspace;
+
+/// Library name to its description (see `emit::File::description`), for one major. This scans headers
 /// and compiles nothing.
 nlohmann::json describe_libraries(Workspace& workspace, int major);
 

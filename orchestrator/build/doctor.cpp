@@ -2,7 +2,7 @@
 
 #include "build/doctor.hpp"
 
-#include "build/every_major.hpp"
+#include "build/requirements.hpp"
 #include "support/error.hpp"
 
 #include <functional>

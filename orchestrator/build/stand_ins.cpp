@@ -3,7 +3,6 @@
 #include "build/stand_ins.hpp"
 
 #include "build/library_workspace.hpp"
-#include "rules/bindings.hpp"
 
 #include <fmt/core.h>
 
@@ -11,19 +10,16 @@ namespace orchestrate {
 namespace {
 
 std::vector<StandIn> write_stand_ins_of(Workspace& workspace, int major, const fs::path& folder) {
-  Planner planner = workspace.planner(major);
-  plan_stand_ins(planner);
-  const Execution execution = workspace.execute(planner);
-  const auto copy_out = [&](const std::string& name) {
+  const ProjectGraph project =
+      stand_in_graph(workspace.observer, *workspace.toolchain, workspace.graph_request(workspace.manifest, major));
+  const Execution execution = workspace.execute(project.graph, major);
+  for (const auto& [name, file] : project.published) {
     // By rename, since a running test may have the old file mapped.
-    os::replace_file(folder / name, os::read_file(execution.artifacts.at("stand-ins/" + name).file).value(),
-                     folder / ("." + name + ".new"));
-  };
+    os::replace_file(folder / name, execution.artifacts->read(file), folder / ("." + name + ".new"));
+  }
 
-  copy_out("stand_in.py");
   std::vector<StandIn> written;
   for (const auto& recipe : workspace.manifest.libraries.at(major)) {
-    copy_out(recipe.sonames[0]);
     written.push_back({.library = recipe.name,
                        .major = major,
                        .path = folder / recipe.sonames[0],

@@ -13,8 +13,7 @@ struct ToolkitOrder {
   Strings libraries;
   /// Even if the project has no .cu source.
   bool with_nvcc = false;
-  /// See InstallRequest.
-  std::string via;
+  InstallRequest::Installer via = InstallRequest::Installer::conda_if_found;
 };
 
 struct FetchedToolkit {

@@ -1,61 +1,44 @@
 #pragma once
 
+#include "build/options.hpp"
 #include "engine/executor.hpp"
-#include "rules/planner.hpp"
-#include "toolchain/discovery.hpp"
+#include "manifest/manifest.hpp"
+#include "rules/project_graph.hpp"
+#include "toolchain/toolchain.hpp"
 
 namespace orchestrate {
 
-/// What the command line says about a build.
-struct BuildOptions {
-  fs::path root;
-  /// Majors or "all". With none, ORCHESTRATE_CUDA decides, and then the current line.
-  Strings cuda;
-  std::string python;
-  Strings toolkits;
-  bool debug = false;
-  bool strict = false;
-  /// For a wheel: the build holds no path of this machine.
-  bool relocatable = false;
-  /// 0 for the default.
-  unsigned jobs = 0;
-  os::Jobserver* jobserver = nullptr;
-};
-
-/// The majors that `cuda` names, or with none the default, among the registered ones.
-std::vector<int> chosen_majors(const Strings& cuda, const std::vector<int>& registered, Observer& observer);
-
-/// What a toolkit must have to build one line of a project.
-ToolkitRequest toolkit_request(Observer& observer, const Manifest& manifest, int major, const Strings& named,
-                               const Python& python);
-
-/// A project with its tools found: everything from which graphs are planned and run.
+/// A project and those that it depends on, with the tools found once for all of them: everything from which graphs
+/// are made and run. It is good until its observer starts over.
 class Workspace {
 public:
   Workspace(const BuildOptions& options, Observer& observer);
-  Workspace(const BuildOptions& options, Observer& observer, Manifest manifest);
+  Workspace(const BuildOptions& options, Observer& observer, Manifest project);
 
+  Observer& observer;
   Manifest manifest;
   /// Direct or not, each after its own.
-  const std::vector<Manifest> dependencies;
+  std::vector<Manifest> dependencies;
+  /// Those that the options choose.
   const std::vector<int> majors;
-  const Host host;
-  Store store;
+  const std::unique_ptr<Toolchain> toolchain;
 
-  /// The same request, made of a dependency.
-  Workspace of_dependency(const Manifest& dependency, int major) const;
+  /// Each project has its own pins and needs, and so may get a toolkit of its own.
+  const Toolkit& toolkit(const Manifest& project, int major);
+  const Toolkit& toolkit(int major) { return toolkit(manifest, major); }
+  /// The project's graphs for that major then see no CUDA header.
+  void do_without_toolkit(int major) { toolkits_[{manifest.root, major}] = {.major = major}; }
 
-  const Toolkit& toolkit(int major);
-  /// Plans for that major then see no CUDA header.
-  void do_without_toolkit(int major) { toolkits_[major] = {.major = major}; }
-  /// An empty plan for one major.
-  Planner planner(int major);
-  Execution execute(const Planner& planner, bool dry_run = false);
+  /// For `manifest` or one of `dependencies`. The sites of its own dependencies are left empty.
+  GraphRequest graph_request(const Manifest& project, int major);
+  /// The results last as long as the workspace.
+  Execution execute(const Graph& graph, int major, ExecuteOptions::Mode mode = ExecuteOptions::Mode::build);
 
 private:
   const BuildOptions options_;
-  Observer& observer_;
-  std::map<int, Toolkit> toolkits_;
+  Store store_;
+  /// By project root and major.
+  std::map<std::pair<std::string, int>, Toolkit> toolkits_;
 };
 
 /// Runs `attempt` again for as long as inputs change under it. Finished actions stay cached.

@@ -68,27 +68,19 @@ void confirm_stamp(const Manifest& manifest, int major, Checked& checked) {
   }
 }
 
-/// An action's label is a verb, and then what it works on.
-std::string module_of(const std::string& label, const Manifest& manifest, const Strings& modules) {
-  const std::string subject = split(label, " ").at(1);
-  const std::string generated = manifest.package + "." + replace_all(subject, "/", ".");
-  return contains(modules, subject)       ? subject
-         : contains(modules, generated)   ? generated
-         : subject.starts_with("runtime") ? manifest.package + "._internal.utils"
-                                          : "";
-}
-
-void confirm_nothing_changed(const Built& first, const Built& again, const Manifest& manifest, Checked& checked) {
+void confirm_nothing_changed(const Built& first, const Built& again, Checked& checked) {
   std::map<std::string, Strings> rerun;
-  for (const auto& label : again.executed) {
-    rerun[module_of(label, manifest, checked.modules[first.major])].push_back(label);
+  for (const ExecutedAction& action : again.executed) {
+    rerun[action.module].push_back(action.label);
   }
   for (const auto& [module, labels] : rerun) {
-    checked.problems.push_back({first.major, module, "coming back to this line rebuilt it: " + join(labels, ", ")});
+    checked.problems.push_back(
+        {.major = first.major, .module = module, .text = "coming back to this line rebuilt it: " + join(labels, ", ")});
   }
   if (rerun.empty() && again.key != first.key) {
     checked.problems.push_back(
-        {first.major, "", fmt::format("coming back to this line gave the build {}, not {}", again.key, first.key)});
+        {.major = first.major,
+         .text = fmt::format("coming back to this line gave the build {}, not {}", again.key, first.key)});
   }
 }
 
@@ -130,7 +122,7 @@ Checked check_project(BuildOptions options, const Manifest& manifest, const std:
     confirm_stamp(manifest, major, checked);
   }
   build_line(majors.front());
-  confirm_nothing_changed(checked.builds.front(), checked.builds.back(), manifest, checked);
+  confirm_nothing_changed(checked.builds.front(), checked.builds.back(), checked);
   confirm_stamp(manifest, majors.front(), checked);
   return checked;
 }

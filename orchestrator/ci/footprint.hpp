@@ -4,6 +4,7 @@
 
 #include <set>
 
+/// What each target of a project depends on, for `plan`.
 namespace orchestrate {
 
 /// All that decides a target's keys, as far as the repository holds it. Paths are relative to its top.
@@ -25,7 +26,7 @@ struct Footprint {
 /// The target that stands for the whole importable project.
 inline constexpr const char* package_target = "(package)";
 
-/// Plans a build with no toolkit or compiler, and follows its graph from each target to the files.
+/// Outlines a build with no toolkit or compiler, and follows its graph from each target to the files.
 std::map<std::string, Footprint> trace_footprints(const fs::path& top, const Manifest& project, int major);
 
 } // namespace orchestrate

@@ -92,8 +92,8 @@ private:
 
   void add_lines(const Manifest& project) {
     std::vector<fs::path> dependencies;
-    for (const auto& dependency : load_dependencies(observer_, project)) {
-      dependencies.push_back(dependency.root);
+    for (const Manifest* dependency : dependencies_among(observer_, project, monorepo_.projects)) {
+      dependencies.push_back(dependency->root);
     }
     for (const int major : project.majors) {
       lines_.push_back({.project = &project,

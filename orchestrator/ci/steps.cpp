@@ -4,6 +4,7 @@
 
 #include "build/requirements.hpp"
 #include "ci/check.hpp"
+#include "dist/installer.hpp"
 #include "manifest/monorepo.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
@@ -29,13 +30,7 @@ void run_own(const Manifest& project, const Strings& argv, const std::string& py
 }
 
 void pip_install(const std::string& python, const Strings& options, const Strings& requirements) {
-  Strings argv = {python, "-m", "pip", "install", "--quiet"};
-  append(argv, options);
-  argv.emplace_back("--");
-  append(argv, requirements);
-  if (!requirements.empty()) {
-    run_shown({argv});
-  }
+  install_packages({.python = python, .options = options, .requirements = requirements, .announce = true});
 }
 
 /// The distribution that a requirement names, in the form that compares equal.
@@ -76,7 +71,7 @@ void set_up_line(const BuildOptions& options, int major) {
   }
   Observer observer;
   pip_install(python.executable, {}, python_build_requirements(observer, projects, major));
-  if (lacks_toolkit(observer, projects, major, options.toolkits, python, true)) {
+  if (lacks_toolkit(observer, projects, major, options.toolkits, python)) {
     InstallRequest request = toolkit_to_install(observer, projects, major);
     request.python = python.executable;
     install_toolkit(observer, request);

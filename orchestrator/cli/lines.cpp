@@ -1,6 +1,5 @@
 // The commands plan, check, ci and ci run.
 
-#include "build/every_major.hpp"
 #include "ci/check.hpp"
 #include "ci/plan.hpp"
 #include "ci/steps.hpp"

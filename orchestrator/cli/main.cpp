@@ -55,7 +55,9 @@ public:
       return usage_status;
     }
     apply_global_options();
-    common_.build.debug = configuration_ == "debug";
+    if (configuration_ == "debug") {
+      common_.build.configuration = Configuration::debug;
+    }
     common_.build.jobserver = &jobserver_;
     return chosen_();
   }
@@ -288,7 +290,12 @@ private:
              "A catalogue library to fetch besides the project's; may be repeated")
         ->type_name("NAME");
     command.add_flag("--nvcc", toolkit_order_.with_nvcc, "Fetch nvcc even if the project has no .cu source");
-    command.add_option("--via", toolkit_order_.via, "By default conda where micromamba, mamba or conda is found")
+    const auto choose_installer = [this](const std::string& name) {
+      toolkit_order_.via = name == "pip" ? InstallRequest::Installer::pip : InstallRequest::Installer::conda;
+    };
+    command
+        .add_option_function<std::string>("--via", choose_installer,
+                                          "By default conda where micromamba, mamba or conda is found")
         ->check(CLI::IsMember({"conda", "pip"}));
   }
 

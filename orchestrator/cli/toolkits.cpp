@@ -13,7 +13,7 @@ json json_of(const Toolkit& toolkit) {
   return {{"cuda", toolkit.major},
           {"version", toolkit.version()},
           {"root", toolkit.root.string()},
-          {"layout", toolkit.layout},
+          {"layout", toolkit.layout_name()},
           {"origin", toolkit.origin},
           {"nvcc", toolkit.nvcc.empty() ? json() : json(toolkit.nvcc)},
           {"include_dirs", toolkit.include_dirs},
@@ -32,7 +32,7 @@ void print_toolkits_as_table(const std::vector<Toolkit>& toolkits) {
   std::vector<Strings> rows = {{"CUDA", "LAYOUT", "NVCC", "ROOT", "FOUND BY"}};
   for (const auto& toolkit : toolkits) {
     rows.push_back(
-        {toolkit.version(), toolkit.layout, toolkit.nvcc.empty() ? "no" : "yes", toolkit.root, toolkit.origin});
+        {toolkit.version(), toolkit.layout_name(), toolkit.nvcc.empty() ? "no" : "yes", toolkit.root, toolkit.origin});
   }
   print_table(rows);
 }

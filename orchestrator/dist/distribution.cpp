@@ -4,7 +4,7 @@
 
 #include "dist/scripts.hpp"
 #include "manifest/monorepo.hpp"
-#include "rules/site.hpp"
+#include "rules/source_tree.hpp"
 #include "support/error.hpp"
 #include "toolchain/discovery.hpp"
 
@@ -75,7 +75,7 @@ Strings rebuild_options(const BuildOptions& options) {
   for (const auto& toolkit : options.toolkits) {
     append(arguments, {"--toolkit", fs::absolute(toolkit)});
   }
-  if (options.debug) {
+  if (options.configuration == Configuration::debug) {
     append(arguments, {"--config", "debug"});
   }
   if (options.strict) {
@@ -121,7 +121,9 @@ MadeDistribution make_distribution(BuildOptions options, const DistributionReque
   // Held until the script has read the builds.
   std::vector<os::Descriptor> leases;
   if (request.kind == Distribution::wheel || request.kind == Distribution::editable) {
-    options.relocatable = request.kind == Distribution::wheel;
+    if (request.kind == Distribution::wheel) {
+      options.destination = Destination::wheel;
+    }
     Trace trace;
     made.builds = build_project(options, trace);
     std::ranges::sort(made.builds, {},

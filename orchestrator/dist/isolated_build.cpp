@@ -20,9 +20,10 @@ Strings build_requirements(const BuildOptions& options) {
     const InstallRequest wanted = toolkit_to_install(observer, projects, major);
     // One environment can hold NVIDIA's wheels of only one major, and CUDA 12's have no nvcc.
     const bool wheels_lack_nvcc = wanted.with_nvcc && major == 12;
-    const bool can_fetch = toolkit_wheels.empty() && !wheels_lack_nvcc;
-    if (lacks_toolkit(observer, projects, major, options.toolkits, python, can_fetch)) {
-      toolkit_wheels = pinned_requirements(pip_requirements(major, wanted.libraries, wanted.with_nvcc), wanted.line);
+    if (!toolkit_wheels.empty() || wheels_lack_nvcc) {
+      require_toolkits(observer, projects, major, options.toolkits, python);
+    } else if (lacks_toolkit(observer, projects, major, options.toolkits, python)) {
+      toolkit_wheels = pinned_requirements(pip_requirements(wanted), wanted.line);
     }
   }
   append(requirements, toolkit_wheels);

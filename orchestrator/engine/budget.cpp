@@ -1,18 +1,20 @@
+// Shares the processors and the memory among running actions.
+
 #include "engine/budget.hpp"
 
 namespace orchestrate {
 
-Budget::Share::Share(Budget& budget, const Action& action) : budget_(budget) {
+Budget::Share::Share(Budget& budget, const Demand& demand) : budget_(budget) {
   const auto fits = [&](unsigned threads) {
-    return budget.threads_used_ + threads <= budget.jobs_ &&
-           budget.memory_used_mib_ + threads * action.memory_per_thread_mib <= budget.memory_mib_;
+    return budget.threads_used_ + threads <= budget.limits_.jobs &&
+           budget.memory_used_mib_ + threads * demand.memory_per_thread_mib <= budget.limits_.memory_mib;
   };
   std::unique_lock lock(budget.mutex_);
   budget.released_.wait(lock, [&] { return budget.threads_used_ == 0 || fits(1); });
-  while (budget.allows_threads_ && threads_ < action.most_threads && fits(threads_ + 1)) {
+  while (budget.limits_.allows_threads && threads_ < demand.most_threads && fits(threads_ + 1)) {
     ++threads_;
   }
-  memory_mib_ = threads_ * action.memory_per_thread_mib;
+  memory_mib_ = threads_ * demand.memory_per_thread_mib;
   budget.threads_used_ += threads_;
   budget.memory_used_mib_ += memory_mib_;
 }

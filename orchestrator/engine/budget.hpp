@@ -1,25 +1,30 @@
 #pragma once
 
-#include "engine/graph.hpp"
+#include "engine/action.hpp"
 
 #include <condition_variable>
+#include <mutex>
 
 namespace orchestrate {
 
-/// Keeps the threads of all running commands within the jobs, and their stated memory within the
-/// machine's. A command that is too large for either still runs, alone.
+/// Keeps the threads of all running actions within the jobs, and their stated memory within the
+/// machine's. An action that is too large for either still runs, alone.
 class Budget {
 public:
-  Budget(unsigned jobs, unsigned memory_mib, bool allows_threads)
-      : jobs_(jobs), memory_mib_(memory_mib), allows_threads_(allows_threads) {}
+  struct Limits {
+    unsigned jobs = 1;
+    unsigned memory_mib = 0;
+    /// Whether one action may take several of the jobs.
+    bool allows_threads = true;
+  };
+  explicit Budget(const Limits& limits) : limits_(limits) {}
 
-  /// Waits until the action fits.
+  /// Waits until the demand fits, and holds its part of the budget while it lives.
   class Share {
   public:
-    Share(Budget& budget, const Action& action);
+    Share(Budget& budget, const Demand& demand);
     Share(const Share&) = delete;
     ~Share();
-
     unsigned threads() const { return threads_; }
 
   private:
@@ -29,10 +34,7 @@ public:
   };
 
 private:
-  const unsigned jobs_;
-  const unsigned memory_mib_;
-  const bool allows_threads_;
-
+  const Limits limits_;
   std::mutex mutex_;
   std::condition_variable released_;
   unsigned threads_used_ = 0;

@@ -1,129 +1,150 @@
+// Turns the differences between two lists of ingredients into sentences.
+
 #include "engine/explain.hpp"
 
-#include <fmt/core.h>
+#include "engine/execution.hpp"
+#include "engine/field_reader.hpp"
+#include "engine/schedule.hpp"
 
 namespace orchestrate {
 namespace {
 
-using Values = std::map<std::string, std::string>;
-constexpr size_t fields_per_report = 5;
+struct SavedReport {
+  Ingredients ingredients;
+  Ingredients state_of_reads;
+  Reads reads;
+};
 
-Values by_label(const Ingredients& ingredients) {
-  Values values;
-  for (const auto& [label, value, file] : ingredients) {
-    values[label] += value;
+/// By label. This reads what `save_reports` wrote.
+std::map<std::string, SavedReport> load_reports(const Strings& saved) {
+  std::map<std::string, SavedReport> reports;
+  for (FieldReader reader(saved); !reader.at_end();) {
+    SavedReport& report = reports[reader.text()];
+    report.ingredients = ingredients_from_fields(reader.list());
+    report.state_of_reads = ingredients_from_fields(reader.list());
+    report.reads = {.files = reader.list(), .tested_names = reader.list()};
   }
-  return values;
+  return reports;
 }
 
-std::string encode(const Ingredients& ingredients) {
-  Strings fields;
-  for (const auto& [label, value, file] : ingredients) {
-    append(fields, {label, value});
+std::string name_for_people(const Graph& graph, const Ingredient& ingredient) {
+  switch (ingredient.kind) {
+  case Ingredient::Kind::setting: break;
+  case Ingredient::Kind::program: return "program " + ingredient.name;
+  case Ingredient::Kind::variable: return "variable " + ingredient.name;
+  case Ingredient::Kind::arguments: return "arguments";
+  case Ingredient::Kind::file: return "file " + graph.shown_path(ingredient.name);
+  case Ingredient::Kind::same_named_file: return "same-named file " + graph.shown_path(ingredient.name);
   }
-  return encode_record(fields);
+  return ingredient.name;
 }
 
-Strings decode_list(const std::string& bytes) { return decode_record(bytes).value_or(Strings()); }
-
-Values decode(const std::string& bytes) {
-  const Strings fields = decode_list(bytes);
-  Values values;
-  for (size_t i = 0; i + 1 < fields.size(); i += 2) {
-    values[fields[i]] += fields[i + 1];
-  }
-  return values;
-}
-
-std::string describe_arguments(const std::string& before, const std::string& now) {
-  const auto only_in = [](const std::string& these, const std::string& those) {
-    Strings words = split_words(these);
-    const Strings others = split_words(those);
-    // The seed only mirrors the compiler's identity, which is reported by itself.
-    std::erase_if(words,
-                  [&](const auto& word) { return contains(others, word) || word.starts_with("-frandom-seed="); });
-    return display_command(words);
-  };
-  const std::string added = only_in(now, before);
-  const std::string removed = only_in(before, now);
-  return "arguments changed" + (added.empty() ? "" : ", added " + added) +
-         (removed.empty() ? "" : ", removed " + removed);
-}
-
-void compare(const Graph& graph, Values before, const Values& now, Strings& reasons) {
-  const auto shown = [&](const std::string& label) {
-    const size_t path = label.starts_with(file_label)    ? file_label.size()
-                        : label.starts_with(rival_label) ? rival_label.size()
-                                                         : label.size();
-    return label.substr(0, path) + graph.real_path(label.substr(path));
-  };
-  for (const auto& [label, value] : now) {
-    const auto old = before.extract(label);
-    if (!old) {
-      reasons.push_back(shown(label) + " is new");
-    } else if (old.mapped() == value) {
-      continue;
-    } else if (label == "arguments") {
-      reasons.push_back(describe_arguments(old.mapped(), value));
-    } else if (is_digest(value) || is_digest(old.mapped())) {
-      reasons.push_back(shown(label) + (value.empty() ? " is gone" : " changed"));
-    } else {
-      reasons.push_back(fmt::format("{} changed from '{}' to '{}'", label, old.mapped(), value));
+/// Two ingredients can go by one name, as two programs in different folders do. Their values are then joined.
+std::map<std::string, Ingredient> by_name(const Graph& graph, const Ingredients& ingredients) {
+  std::map<std::string, Ingredient> named;
+  for (const Ingredient& ingredient : ingredients) {
+    if (const auto [entry, is_new] = named.try_emplace(name_for_people(graph, ingredient), ingredient); !is_new) {
+      entry->second.value += ingredient.value;
     }
   }
-  for (const auto& entry : before) {
-    reasons.push_back(shown(entry.first) + " is gone");
+  return named;
+}
+
+std::string arguments_only_in(const std::string& these, const std::string& those) {
+  Strings words = split_words(these);
+  const Strings others = split_words(those);
+  std::erase_if(words, [&](const std::string& word) { return contains(others, word); });
+  return display_command(words);
+}
+
+std::string describe_change(const std::string& name, const Ingredient& before, const Ingredient& now) {
+  if (now.kind == Ingredient::Kind::arguments) {
+    std::string reason = "arguments changed";
+    if (const std::string added = arguments_only_in(now.value, before.value); !added.empty()) {
+      reason += ", added " + added;
+    }
+    if (const std::string removed = arguments_only_in(before.value, now.value); !removed.empty()) {
+      reason += ", removed " + removed;
+    }
+    return reason;
   }
+  // A digest would tell people nothing.
+  if (now.kind == Ingredient::Kind::program || is_digest(now.value) || is_digest(before.value)) {
+    return name + (now.value.empty() ? " is gone" : " changed");
+  }
+  return fmt::format("{} changed from '{}' to '{}'", name, before.value, now.value);
+}
+
+Strings differences(const Graph& graph, const Ingredients& before, const Ingredients& now) {
+  Strings reasons;
+  std::map<std::string, Ingredient> unmatched = by_name(graph, before);
+  for (const auto& [name, ingredient] : by_name(graph, now)) {
+    const auto old = unmatched.extract(name);
+    if (!old) {
+      reasons.push_back(name + " is new");
+    } else if (old.mapped().value != ingredient.value) {
+      reasons.push_back(describe_change(name, old.mapped(), ingredient));
+    }
+  }
+  for (const auto& [name, ingredient] : unmatched) {
+    reasons.push_back(name + " is gone");
+  }
+  return reasons;
+}
+
+Strings why_waiting(const Graph& graph, const Action& action, const Execution& dry_run) {
+  Strings reasons;
+  for (const Input* input : action.prerequisites()) {
+    const auto producer = graph.producer_of(input->text());
+    if (producer && !dry_run.reports[*producer].has_outputs()) {
+      append_unique(reasons, "waits for " + dry_run.reports[*producer].label);
+    }
+  }
+  return reasons;
+}
+
+Strings why_stale(const Surroundings& surroundings, const Action& action, const ActionReport& report,
+                  const SavedReport& last) {
+  Strings reasons = differences(surroundings.graph, last.ingredients, report.ingredients);
+  append(reasons,
+         differences(surroundings.graph, last.state_of_reads, observe_reads(surroundings, action, last.reads)));
+  if (reasons.empty()) {
+    return {"its result is no longer in the store"};
+  }
+  return reasons;
 }
 
 } // namespace
 
 Strings save_reports(const Execution& execution) {
   Strings saved;
-  for (const auto& report : execution.reports) {
-    append(saved, {report.label, encode(report.ingredients), encode(report.observed), encode_record(report.reads.files),
-                   encode_record(report.reads.tested_names)});
+  for (const ActionReport& report : execution.reports) {
+    append(saved,
+           {report.label, encode_record(to_fields(report.ingredients)), encode_record(to_fields(report.state_of_reads)),
+            encode_record(report.reads.files), encode_record(report.reads.tested_names)});
   }
   return saved;
 }
 
 std::vector<Explanation> explain(const Graph& graph, Observer& observer, const Execution& dry_run,
                                  const Strings& saved) {
-  std::map<std::string, size_t> positions;
-  for (size_t i = 0; i + fields_per_report <= saved.size(); i += fields_per_report) {
-    positions[saved[i]] = i;
-  }
-  std::map<std::string, std::string> pending_outputs;
+  const Surroundings surroundings = {.graph = graph, .observer = observer, .artifacts = *dry_run.artifacts};
+  const std::map<std::string, SavedReport> last_reports = load_reports(saved);
+  const Schedule schedule(graph);
   std::vector<Explanation> explanations;
-  for (size_t i = 0; i < graph.actions.size(); ++i) {
-    const Action& action = graph.actions[i];
-    const ActionReport& report = dry_run.reports[i];
-    if (report.state == ActionReport::State::cached) {
+  for (const size_t index : schedule.order()) {
+    const Action& action = graph.actions()[index];
+    const ActionReport& report = dry_run.reports[index];
+    if (report.has_outputs()) {
       continue;
     }
-    Explanation explanation = {action.label, report.state == ActionReport::State::stale, {}};
-    const auto last = positions.find(action.label);
+    Explanation explanation = {.action = action.label, .will_run = report.state == ActionReport::State::stale};
     if (!explanation.will_run) {
-      for (const auto& input : action.prerequisites()) {
-        if (pending_outputs.contains(input)) {
-          append_unique(explanation.reasons, "waits for " + pending_outputs[input]);
-        }
-      }
-    } else if (last == positions.end()) {
-      explanation.reasons = {"it has not been built here before"};
+      explanation.reasons = why_waiting(graph, action, dry_run);
+    } else if (const auto last = last_reports.find(action.label); last != last_reports.end()) {
+      explanation.reasons = why_stale(surroundings, action, report, last->second);
     } else {
-      const std::string* const fields = &saved[last->second];
-      compare(graph, decode(fields[1]), by_label(report.ingredients), explanation.reasons);
-      compare(graph, decode(fields[2]),
-              by_label(observe_reads(observer, graph, action, {decode_list(fields[3]), decode_list(fields[4])},
-                                     [&](const std::string& path) { return dry_run.find(path, graph, observer); })),
-              explanation.reasons);
-      if (explanation.reasons.empty()) {
-        explanation.reasons = {"its result is no longer in the store"};
-      }
-    }
-    for (const auto& output : action.outputs) {
-      pending_outputs[output] = action.label;
+      explanation.reasons = {"it has not been built here before"};
     }
     explanations.push_back(std::move(explanation));
   }

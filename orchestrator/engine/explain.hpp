@@ -1,8 +1,13 @@
 #pragma once
 
-#include "engine/executor.hpp"
+#include "support/text.hpp"
 
+/// Says why actions must run, by comparing their keys' ingredients with those of the last build.
 namespace orchestrate {
+
+class Graph;
+class Observer;
+struct Execution;
 
 /// What a later `explain` needs to know of a finished build.
 Strings save_reports(const Execution& execution);
@@ -14,7 +19,7 @@ struct Explanation {
   Strings reasons;
 };
 
-/// Compares a dry run with the saved reports of the last build.
+/// One entry for each action of a dry run that is not cached. `saved` is from `save_reports`, or empty.
 std::vector<Explanation> explain(const Graph& graph, Observer& observer, const Execution& dry_run,
                                  const Strings& saved);
 

@@ -1,19 +1,90 @@
+// Keeps a graph consistent while it grows, and translates the paths under its mounts.
+
 #include "engine/graph.hpp"
 
 namespace orchestrate {
+namespace {
 
-Strings Action::prerequisites() const {
-  Strings paths = inputs;
-  for (const auto& file : offered) {
-    paths.push_back(file.second);
-  }
-  return paths;
+/// Relative, and the only spelling of its file: no empty part, "." or "..".
+bool is_plain_path(const std::string& path) {
+  const Strings parts = split(path, "/");
+  return !parts.empty() && join(parts, "/") == path && !contains(parts, ".") && !contains(parts, "..");
 }
 
-std::string Graph::real_path(const std::string& path) const {
+} // namespace
+
+void Graph::claim(const std::string& path, const std::string& claimant) {
+  if (!is_plain_path(path)) {
+    throw GraphError(fmt::format("'{}', {}, is no plain relative path", path, claimant));
+  }
+  if (const auto same = owners_.find(path); same != owners_.end()) {
+    throw GraphError(fmt::format("{} is both {} and {}", path, same->second, claimant));
+  }
+  for (size_t slash = path.find('/'); slash != std::string::npos; slash = path.find('/', slash + 1)) {
+    if (const auto above = owners_.find(path.substr(0, slash)); above != owners_.end()) {
+      throw GraphError(fmt::format("{}, {}, lies within {}, {}", path, claimant, above->first, above->second));
+    }
+  }
+  if (const auto below = owners_.lower_bound(path + "/");
+      below != owners_.end() && below->first.starts_with(path + "/")) {
+    throw GraphError(fmt::format("{}, {}, lies within {}, {}", below->first, below->second, path, claimant));
+  }
+  owners_[path] = claimant;
+}
+
+Mount Graph::add_mount(const std::string& name, const std::string& folder) {
+  if (name.find('/') != std::string::npos) {
+    throw GraphError(fmt::format("the name of the mount {} holds a slash", name));
+  }
+  if (const auto known = mounts_.find(name); known == mounts_.end() || known->second != folder) {
+    claim(name, "the mount of " + folder);
+    mounts_[name] = folder;
+  }
+  return {.name = name, .folder = folder};
+}
+
+LiteralPath Graph::add_literal(const std::string& path, std::string content) {
+  if (const auto known = literals_.find(path); known == literals_.end() || known->second != content) {
+    claim(path, "a literal");
+    literals_[path] = std::move(content);
+  }
+  return {path};
+}
+
+void Graph::add(Action action) {
+  if (!labels_.insert(action.label).second) {
+    throw GraphError(fmt::format("two actions have the label '{}'", action.label));
+  }
+  const Command* const command = action.command();
+  if (action.outputs.empty() || (command && command->argv.empty())) {
+    throw GraphError(fmt::format("'{}' has no output, or no program to run", action.label));
+  }
+  for (const OutputPath& output : action.outputs) {
+    claim(output.text, fmt::format("an output of '{}'", action.label));
+    producers_[output.text] = actions_.size();
+  }
+  actions_.push_back(std::move(action));
+}
+
+std::optional<size_t> Graph::producer_of(const std::string& path) const {
+  const auto producer = producers_.find(path);
+  if (producer == producers_.end()) {
+    return std::nullopt;
+  }
+  return producer->second;
+}
+
+std::optional<std::string> Graph::locate(const std::string& path) const {
+  if (path.starts_with('/')) {
+    return path;
+  }
+  // The first part decides, since `claim` lets no literal or output lie under a mount's name.
   const size_t slash = std::min(path.find('/'), path.size());
-  const auto mount = mounts.find(path.substr(0, slash));
-  return mount == mounts.end() ? path : mount->second + path.substr(slash);
+  const auto mount = mounts_.find(path.substr(0, slash));
+  if (mount == mounts_.end()) {
+    return std::nullopt;
+  }
+  return mount->second + path.substr(slash);
 }
 
 std::string Graph::with_real_paths(const std::string& text) const {
@@ -22,9 +93,15 @@ std::string Graph::with_real_paths(const std::string& text) const {
   for (size_t start = 0; start < text.size();) {
     const size_t end = std::min(text.find_first_of(separators, start), text.size());
     const std::string word = text.substr(start, end - start);
-    const size_t option = word.starts_with("-I") || word.starts_with("-L") ? 2 : 0;
-    const bool is_path = option > 0 || word.find('/') != std::string::npos || word.size() == text.size();
-    result += (is_path ? word.substr(0, option) + real_path(word.substr(option)) : word) + text.substr(end, 1);
+    if (word.starts_with("-I") || word.starts_with("-L")) {
+      result += word.substr(0, 2) + shown_path(word.substr(2));
+    } else if (word.find('/') != std::string::npos || word.size() == text.size()) {
+      result += shown_path(word);
+    } else {
+      // In a sentence, a mount's bare name is more likely an ordinary word.
+      result += word;
+    }
+    result += text.substr(end, 1);
     start = end + 1;
   }
   return result;

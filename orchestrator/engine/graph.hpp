@@ -1,82 +1,63 @@
 #pragma once
 
-#include "engine/ingredient.hpp"
-#include "engine/observer.hpp"
+#include "engine/action.hpp"
+#include "support/error.hpp"
 
-#include <functional>
+#include <optional>
+#include <set>
 
 namespace orchestrate {
 
-/// Path to content.
-using Files = std::map<std::string, std::string>;
-
-/// One step of a build. Its paths are relative to a scratch folder, and are of three kinds: the
-/// outputs of other actions, the graph's literals, and files under a mount. Nothing in an action
-/// says where the checkout is, so its key does not either.
-struct Action {
-  /// How a command reports the files that it turned out to read.
-  enum class Reports { nothing, depfile, linker_trace };
-  static constexpr const char* depfile = "reads.d";
-
-  /// Unique within a graph.
-  std::string label;
-  /// What decides the outputs, besides the inputs and the arguments. This must identify the
-  /// program, whose own path is left out of the key.
-  Ingredients ingredients;
-  Strings inputs;
-  Strings outputs;
-
-  /// Either a command, or a function from inputs to outputs that is told how many threads it may use.
-  Strings argv = {};
-  std::function<Files(const Files&, unsigned)> function = {};
-  os::Variables environment = {};
-
-  /// Files that the command finds in its folder, each with the path that it comes from. Unlike an
-  /// input, one counts only if the command reads it.
-  std::map<std::string, std::string> offered = {};
-  Reports reports = Reports::nothing;
-  /// Where the command looks for files by name, so that a newly shadowing file is noticed.
-  Strings search_dirs = {};
-  /// The file that a compile command compiles. Only such commands go through a launcher.
-  std::string source = {};
-  /// Whether a failure shows the command. It is noise where the user cannot run it.
-  bool shows_command = true;
-  /// A rough running time. The longest chains start first.
-  int cost = 1;
-
-  /// A command that can use several threads is told how many, in an argument outside its key.
-  std::string threads_flag = {};
-  unsigned most_threads = 1;
-  /// Stated for commands that need more than a host compiler does.
-  unsigned memory_per_thread_mib = 0;
-
-  /// The inputs, and the sources of what is offered.
-  Strings prerequisites() const;
+/// The graph contradicts itself. The rules refuse a user's mistakes first, in the user's terms, so this is ours.
+class GraphError : public Error {
+public:
+  explicit GraphError(const std::string& problem)
+      : Error("the build graph is inconsistent: {}. This is a fault in orchestrate; please report it.", problem) {}
 };
 
-struct Graph {
+/// A build as actions and the files between them. Every path has one owner: whatever would give a path, a label or
+/// a mount's name a second meaning throws GraphError. Actions may be added in any order; `Schedule` joins them.
+class Graph {
+public:
   /// Keyed into every action.
   Ingredients ingredients;
-  /// The name of a link in the scratch folder, to the real folder.
-  std::map<std::string, std::string> mounts;
-  Files literals;
-  /// An action comes after those whose outputs it reads.
-  std::vector<Action> actions;
   /// Real folders from which no action may read, each with the reason.
   std::map<std::string, std::string> forbidden;
+  /// A program such as ccache, with its arguments, to put before the commands that take one.
   Strings launcher;
-  /// Shown for every build of this graph, even one with nothing to do.
-  Strings warnings;
 
-  /// What the build folder holds: a path within it, to a path of any of the three kinds.
-  std::map<std::string, std::string> published;
-  /// Each library and hand-written module, to the paths that it comes down to.
-  std::map<std::string, Strings> targets;
+  /// Adding the same mount or literal again is allowed, so that each rule can ask for what it needs.
+  Mount add_mount(const std::string& name, const std::string& folder);
+  LiteralPath add_literal(const std::string& path, std::string content);
+  void add(Action action);
 
-  /// Where a path under a mount really is. Any other path is returned as it is.
-  std::string real_path(const std::string& path) const;
-  /// Replaces every path under a mount in a command's output, or in one of its arguments.
+  /// Name to real folder.
+  const std::map<std::string, std::string>& mounts() const { return mounts_; }
+  /// Path to content.
+  const std::map<std::string, std::string>& literals() const { return literals_; }
+  const std::vector<Action>& actions() const { return actions_; }
+  /// The index of the action that writes a path.
+  std::optional<size_t> producer_of(const std::string& path) const;
+
+  /// Programs report paths as plain text. This gives the real place of one that is absolute or under a mount,
+  /// and nothing for any other, which lies in the scratch folder itself.
+  std::optional<std::string> locate(const std::string& path) const;
+  /// For people and editors: the real place of a path that has one, or else the path as it is.
+  std::string shown_path(const std::string& path) const { return locate(path).value_or(path); }
+  /// Does that to every path in a command's output, or in one of its arguments.
   std::string with_real_paths(const std::string& text) const;
+
+private:
+  /// Reserves a path of the scratch folder for a literal, an output or a mount's link.
+  void claim(const std::string& path, const std::string& claimant);
+
+  std::map<std::string, std::string> mounts_;
+  std::map<std::string, std::string> literals_;
+  std::vector<Action> actions_;
+  std::set<std::string> labels_;
+  std::map<std::string, size_t> producers_;
+  /// Each claimed path, with a description of its owner.
+  std::map<std::string, std::string> owners_;
 };
 
 } // namespace orchestrate

@@ -1,3 +1,5 @@
+// Answers a build's questions about the world, remembers them, and asks them again.
+
 #include "engine/observer.hpp"
 
 namespace orchestrate {
@@ -11,37 +13,50 @@ Digest digest_of_outcome(const os::Outcome& outcome) {
   return digest_of_fields({outcome.describe(), outcome.out, outcome.err});
 }
 
+/// The subject of a Question::output is a record of the working folder and then the arguments.
+os::Command remembered_command(const std::string& subject) {
+  const Strings fields = decode_record(subject).value();
+  return {.argv = {fields.begin() + 1, fields.end()}, .directory = fields.front(), .environment = {{"LC_ALL", "C"}}};
+}
+
 /// The latest moment that a time stamp may stand for. Whole seconds betray a coarse file system.
 int64_t latest_meaning(int64_t stamp_ns) { return stamp_ns % second_ns == 0 ? stamp_ns + settling_time_ns : stamp_ns; }
 
 } // namespace
 
+Observer::SavedFact Observer::saved_fact(const Strings& saved, size_t first) {
+  const std::string& signature = saved[first + 2];
+  return {.key = saved[first],
+          .fact = {.answer = saved[first + 1], .signature = signature, .settled = !signature.empty()}};
+}
+
 Observer::Fact Observer::answer(Question question, const std::string& subject, const Fact* hint) {
   switch (question) {
-  case Question::kind: return {std::string(1, static_cast<char>(os::status(subject).kind))};
-  case Question::variable: return {os::variable(subject.c_str())};
-  case Question::real_path: {
-    std::error_code ignored;
-    return {fs::canonical(subject, ignored)};
-  }
-  case Question::output: {
-    const Strings fields = decode_record(subject).value();
-    return {digest_of_outcome(os::run({Strings(fields.begin() + 1, fields.end()), fields[0], {{"LC_ALL", "C"}}}))};
-  }
+  case Question::kind: return {.answer = std::string(1, static_cast<char>(disk_.status(subject).kind))};
+  case Question::variable: return {.answer = os::variable(subject.c_str())};
+  case Question::real_path: return {.answer = disk_.real_path(subject)};
+  case Question::output: return {.answer = digest_of_outcome(os::run(remembered_command(subject)))};
   case Question::content:
   case Question::listing: break;
   }
-  const int64_t now = os::file_clock_ns();
-  os::FileStatus status = os::status(subject);
+  return look_at(question, subject, hint);
+}
+
+Observer::Fact Observer::look_at(Question question, const std::string& path, const Fact* hint) {
+  // The clock and the metadata are read before the content, so a write in between shows at the next look.
+  const int64_t now = disk_.now_ns();
+  os::FileStatus status = disk_.status(path);
   const bool same_metadata = hint && hint->signature == status.signature;
   if (same_metadata && hint->settled) {
     return *hint;
   }
-  Fact fact = {{}, std::move(status.signature), status.changed_ns + settling_time_ns < now, now};
+  Fact fact = {.signature = std::move(status.signature),
+               .settled = status.changed_ns + settling_time_ns < now,
+               .observed_ns = now};
   if (question == Question::listing) {
-    fact.answer = digest_of_fields(read_listing(subject));
+    fact.answer = digest_of_fields(read_listing(path));
   } else if (os::is_file(status.kind)) {
-    fact.answer = digest_of_file(subject);
+    fact.answer = disk_.digest(path);
   }
   if (same_metadata && hint->answer == fact.answer) {
     fact.observed_ns = hint->observed_ns;
@@ -64,11 +79,8 @@ const Strings& Observer::read_listing(const std::string& directory) {
   const std::scoped_lock lock(mutex_);
   const auto [listing, added] = listings_.try_emplace(directory);
   if (added) {
-    std::error_code ignored;
-    for (const auto& entry : fs::directory_iterator(directory, ignored)) {
-      listing->second.push_back(entry.path().filename());
-    }
-    std::erase(listing->second, "__pycache__");
+    listing->second = disk_.list(directory);
+    std::erase(listing->second, ignored_folder);
     std::ranges::sort(listing->second);
   }
   return listing->second;
@@ -81,7 +93,7 @@ std::optional<std::string> Observer::read(const std::string& path) {
   if (expected.empty()) {
     return std::nullopt;
   }
-  auto bytes = os::read_file(path);
+  auto bytes = disk_.read(path);
   if (!bytes || digest_of(*bytes) != expected) {
     throw InputChanged(path);
   }
@@ -102,7 +114,11 @@ std::string Observer::real_path(const std::string& path) { return ask(Question::
 std::string Observer::variable(const char* name) { return ask(Question::variable, name).answer; }
 
 std::string Observer::find_program(const std::string& name) {
-  for (const auto& directory : name.find('/') == std::string::npos ? split(variable("PATH"), ":") : Strings{"."}) {
+  Strings directories = {"."};
+  if (name.find('/') == std::string::npos) {
+    directories = split(variable("PATH"), ":");
+  }
+  for (const auto& directory : directories) {
     std::string candidate = fs::absolute(fs::path(directory) / name).lexically_normal();
     if (kind(candidate) == os::FileKind::executable) {
       return candidate;
@@ -115,7 +131,7 @@ void Observer::remember_output(const Strings& argv, const fs::path& directory, c
   Strings subject = {directory};
   append(subject, argv);
   const std::scoped_lock lock(mutex_);
-  facts_[static_cast<char>(Question::output) + encode_record(subject)] = {digest_of_outcome(outcome)};
+  facts_[static_cast<char>(Question::output) + encode_record(subject)] = {.answer = digest_of_outcome(outcome)};
 }
 
 void Observer::confirm_unchanged_since(const std::string& path, int64_t start_ns) {
@@ -124,7 +140,7 @@ void Observer::confirm_unchanged_since(const std::string& path, int64_t start_ns
   // Having seen the file before the start also covers one that a skewed clock dates in the future.
   const bool untouched =
       observed.observed_ns < start_ns ||
-      latest_meaning(std::max(os::status(path).changed_ns, os::link_status(path).changed_ns)) < start_ns;
+      latest_meaning(std::max(disk_.status(path).changed_ns, disk_.link_status(path).changed_ns)) < start_ns;
   if (!untouched || present.answer != observed.answer || present.signature != observed.signature) {
     throw InputChanged(path);
   }
@@ -167,15 +183,15 @@ Observer::Verdict Observer::recheck(const Strings& saved) {
   const std::scoped_lock lock(mutex_);
   Verdict verdict = Verdict::same;
   for (size_t i = 0; i + fields_per_fact <= saved.size(); i += fields_per_fact) {
-    const Fact before = {saved[i + 1], saved[i + 2], !saved[i + 2].empty()};
-    Fact now = answer(static_cast<Question>(saved[i][0]), saved[i].substr(1), &before);
+    auto [key, before] = saved_fact(saved, i);
+    Fact now = answer(static_cast<Question>(key[0]), key.substr(1), &before);
     if (now.answer != before.answer) {
       return Verdict::changed;
     }
     if (now.settled && now.signature != before.signature) {
       verdict = Verdict::same_with_new_metadata;
     }
-    facts_.emplace_hint(facts_.end(), saved[i], std::move(now));
+    facts_.emplace_hint(facts_.end(), std::move(key), std::move(now));
   }
   return verdict;
 }
@@ -183,8 +199,8 @@ Observer::Verdict Observer::recheck(const Strings& saved) {
 void Observer::take_hints(const Strings& saved) {
   const std::scoped_lock lock(mutex_);
   for (size_t i = 0; i + fields_per_fact <= saved.size(); i += fields_per_fact) {
-    if (!saved[i + 2].empty()) {
-      hints_.insert_or_assign(saved[i], Fact{saved[i + 1], saved[i + 2], true});
+    if (auto [key, fact] = saved_fact(saved, i); fact.settled) {
+      hints_.insert_or_assign(std::move(key), std::move(fact));
     }
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/digest.hpp"
+#include "engine/disk.hpp"
 #include "support/os/process.hpp"
 
 #include <map>
@@ -21,10 +21,19 @@ struct InputChanged : std::exception {
 /// when it was hashed, since two writes within one tick of the file system's clock look alike.
 class Observer {
 public:
+  Observer() = default;
+  explicit Observer(Disk& disk) : disk_(disk) {}
+
+  /// Left out of every listing: the programs that use a build drop their caches there, which is no change to it.
+  static constexpr const char* ignored_folder = "__pycache__";
+
+  /// For a look that need not be remembered, because another fact already covers it.
+  Disk& disk() { return disk_; }
+
   /// Empty when the file cannot be read.
   Digest digest(const std::string& path);
   std::optional<std::string> read(const std::string& path);
-  /// Sorted names, without `__pycache__`. Empty when there is no such folder.
+  /// Sorted names, without `ignored_folder`. Empty when there is no such folder.
   const Strings& list(const std::string& directory);
   os::FileKind kind(const std::string& path);
   bool is_file(const std::string& path) { return os::is_file(kind(path)); }
@@ -48,6 +57,7 @@ public:
   /// Starts over. What was hashed is not hashed again while its metadata stands.
   void restart();
 
+  /// Three fields for each fact: the question, its answer, and the signature if that is settled.
   Strings save();
   /// The files whose content was asked for.
   Strings files_read();
@@ -69,20 +79,32 @@ private:
   };
   struct Fact {
     std::string answer;
+    /// The metadata of a file or folder; see os::FileStatus.
     std::string signature = {};
     /// Whether the signature may stand in for the answer.
     bool settled = false;
+    /// When this answer was first given for this metadata, or 0 if that was in an earlier run.
     int64_t observed_ns = 0;
   };
   /// Keyed by the question's letter followed by its subject.
   using Facts = std::map<std::string, Fact>;
 
+  struct SavedFact {
+    std::string key;
+    Fact fact;
+  };
+  /// The fact whose fields start at `first`.
+  static SavedFact saved_fact(const Strings& saved, size_t first);
+
   Fact ask(Question question, const std::string& subject);
   Fact answer(Question question, const std::string& subject, const Fact* hint);
+  Fact look_at(Question question, const std::string& path, const Fact* hint);
   const Strings& read_listing(const std::string& directory);
 
+  Disk& disk_ = real_disk();
   std::recursive_mutex mutex_;
   Facts facts_;
+  /// Earlier answers, which hold only if the metadata is still the same.
   Facts hints_;
   std::map<std::string, Strings> listings_;
 };

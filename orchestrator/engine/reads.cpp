@@ -1,15 +1,17 @@
-#include "engine/reads.hpp"
+// Describes the present state of what a command read, and of what could shadow it.
 
-#include <set>
+#include "engine/reads.hpp"
 
 namespace orchestrate {
 namespace {
 
-/// The names under which a search could have found a file.
-void add_names(const std::string& file, const Strings& search_dirs, std::set<std::string>& names) {
+using NameSet = std::set<std::string>;
+
+/// Adds the names under which a search could have found a file.
+void add_search_names(const std::string& file, const Strings& search_dirs, NameSet& names) {
   const std::string base = file.substr(file.rfind('/') + 1);
   names.insert(base);
-  // The linker prefers a shared library to an archive.
+  // For one -l option, a linker takes either kind of library.
   if (base.ends_with(".a")) {
     names.insert(base.substr(0, base.size() - 1) + "so");
   }
@@ -23,79 +25,77 @@ void add_names(const std::string& file, const Strings& search_dirs, std::set<std
   }
 }
 
+Digest present_content(const Surroundings& surroundings, const Action& action, const std::string& file) {
+  if (const auto offered = action.offered.find(file); offered != action.offered.end()) {
+    return surroundings.artifacts.find(offered->second).digest;
+  }
+  if (const auto real = surroundings.graph.locate(file)) {
+    return surroundings.observer.digest(*real);
+  }
+  // It was offered when the record was made, and is no longer.
+  return {};
+}
+
+/// Those of `names` that exist below a real folder. It asks for listings, which are cheaper to check again than
+/// each absent file.
+Strings names_present_in(Observer& observer, const std::string& folder, const NameSet& names) {
+  Strings present;
+  const Strings& entries = observer.list(folder);
+  for (const auto& name : names) {
+    const std::string_view first_part = std::string_view(name).substr(0, name.find('/'));
+    if (first_part != ".." && !std::binary_search(entries.begin(), entries.end(), first_part, std::less<>())) {
+      continue;
+    }
+    const fs::path candidate = fs::path(folder) / name;
+    const Strings& neighbours = observer.list(candidate.parent_path());
+    if (std::binary_search(neighbours.begin(), neighbours.end(), candidate.filename().string())) {
+      present.push_back(name);
+    }
+  }
+  return present;
+}
+
+/// The same for a folder of the scratch folder itself.
+Strings names_offered_in(const Action& action, const std::string& folder, const NameSet& names) {
+  Strings present;
+  for (const auto& name : names) {
+    if (action.offered.contains(fs::path(folder) / name)) {
+      present.push_back(name);
+    }
+  }
+  return present;
+}
+
 } // namespace
 
-Strings parse_linker_trace(std::string_view text) {
-  Strings files;
-  for (std::string line : split(text, "\n")) {
-    // Old linkers print "-lc (/lib/libc.so)" and "(libx.a)y.o", newer ones "libx.a(y.o)".
-    if (line.starts_with('(') || (line.starts_with("-l") && line.ends_with(')'))) {
-      const size_t open = line.find('(') + 1;
-      line = line.substr(open, line.rfind(')') - open);
-    } else if (const size_t member = line.find(".a("); member != std::string::npos && line.ends_with(')')) {
-      line.resize(member + 2);
-    }
-    append_unique(files, line);
+Ingredients observe_reads(const Surroundings& surroundings, const Action& action, const Reads& reads) {
+  const Command* const command = action.command();
+  if (!command) {
+    return {};
   }
-  std::erase(files, "");
-  return files;
-}
-
-Strings find_include_tests(std::string_view source) {
-  constexpr std::string_view keyword = "__has_include";
-  Strings names;
-  for (size_t at = source.find(keyword); at != std::string_view::npos; at = source.find(keyword, at + 1)) {
-    const size_t open = source.find_first_not_of("_next \t(", at + keyword.size());
-    if (open != std::string_view::npos && (source[open] == '<' || source[open] == '"')) {
-      append_unique(names, std::string(source.substr(open + 1, source.find_first_of(">\"\n", open + 1) - open - 1)));
-    }
-  }
-  return names;
-}
-
-Ingredients observe_reads(Observer& observer, const Graph& graph, const Action& action, const Reads& reads,
-                          const ArtifactFinder& find) {
   Ingredients state;
-  std::set<std::string> names(reads.tested_names.begin(), reads.tested_names.end());
-  std::set<std::string> folders(action.search_dirs.begin(), action.search_dirs.end());
-  const std::set<std::string> was_read(reads.files.begin(), reads.files.end());
+  NameSet names(reads.tested_names.begin(), reads.tested_names.end());
+  NameSet folders(command->search_dirs.begin(), command->search_dirs.end());
+  NameSet known_files(reads.files.begin(), reads.files.end());
+  // A quoted include is first looked for beside the file that has it, so those folders are searched too.
   for (const auto& file : reads.files) {
-    const auto offered = action.offered.find(file);
-    const std::string real = graph.real_path(file);
-    state.push_back({std::string(file_label) + file, offered != action.offered.end() ? find(offered->second).digest
-                                                     : real.starts_with('/')         ? observer.digest(real)
-                                                                                     : ""});
-    add_names(file, action.search_dirs, names);
-    // A quoted include is first looked for beside the file that has it.
+    state.push_back(
+        {.kind = Ingredient::Kind::file, .name = file, .value = present_content(surroundings, action, file)});
+    add_search_names(file, command->search_dirs, names);
     folders.insert(fs::path(file).parent_path());
   }
-  for (const auto& input : action.inputs) {
-    folders.insert(fs::path(input).parent_path());
+  for (const Input& input : action.inputs) {
+    known_files.insert(input.text());
+    folders.insert(fs::path(input.text()).parent_path());
   }
 
   for (const auto& folder : folders) {
-    const std::string real = graph.real_path(folder);
-    if (!real.starts_with('/')) {
-      for (const auto& name : names) {
-        if (const std::string path = fs::path(folder) / name;
-            action.offered.contains(path) && !was_read.contains(path)) {
-          state.push_back({std::string(rival_label) + path, "present"});
-        }
-      }
-      continue;
-    }
-    const Strings& entries = observer.list(real);
-    for (const auto& name : names) {
-      const std::string_view first = std::string_view(name).substr(0, name.find('/'));
-      if (first != ".." && !std::ranges::binary_search(entries, first, std::less<>())) {
-        continue;
-      }
-      // Listings are cheaper to check again than each absent file.
-      const fs::path candidate = fs::path(real) / name;
-      const std::string path = fs::path(folder) / name;
-      if (std::ranges::binary_search(observer.list(candidate.parent_path()), candidate.filename().string()) &&
-          !was_read.contains(path) && !contains(action.inputs, path)) {
-        state.push_back({std::string(rival_label) + path, "present"});
+    const auto real = surroundings.graph.locate(folder);
+    const Strings present =
+        real ? names_present_in(surroundings.observer, *real, names) : names_offered_in(action, folder, names);
+    for (const auto& name : present) {
+      if (std::string path = fs::path(folder) / name; !known_files.contains(path)) {
+        state.push_back({.kind = Ingredient::Kind::same_named_file, .name = std::move(path), .value = "present"});
       }
     }
   }

@@ -1,37 +1,30 @@
 #pragma once
 
+#include "engine/artifacts.hpp"
 #include "engine/graph.hpp"
 
+/// The second half of a key. What a command reads is known only after it has run, so a result is filed under its
+/// declared inputs, together with the list of what else it read and the state of those files. It serves again only
+/// while that state holds.
 namespace orchestrate {
 
-/// The files that a linker named under --trace. Archive members count as their archive.
-Strings parse_linker_trace(std::string_view text);
-
-/// The names in a source's `__has_include` tests.
-Strings find_include_tests(std::string_view source);
-
-/// What a command turned out to depend on, beyond its declared inputs.
+/// What a command turned out to depend on, beyond its declared inputs. Both lists are sorted.
 struct Reads {
+  /// As the command spells them. Each is offered, absolute or under a mount.
   Strings files;
-  /// Names that it looked for, perhaps in vain.
+  /// Names that it asked about, whether or not such a file existed.
   Strings tested_names;
 };
 
-struct Artifact {
-  Digest digest;
-  /// Valid while the Store object lives. Empty for a file under a mount.
-  fs::path file;
+/// What it takes to look at the files of one graph.
+struct Surroundings {
+  const Graph& graph;
+  Observer& observer;
+  const Artifacts& artifacts;
 };
 
-/// Finds an output, a literal or a mounted file. The digest is empty if there is none.
-using ArtifactFinder = std::function<Artifact(const std::string& path)>;
-
-/// The present state of those dependencies: each file's content, and which other files of the same
-/// names exist where the command searches. A new one among those may shadow a file that was read.
-Ingredients observe_reads(Observer& observer, const Graph& graph, const Action& action, const Reads& reads,
-                          const ArtifactFinder& find);
-
-inline constexpr std::string_view file_label = "file ";
-inline constexpr std::string_view rival_label = "same-named file ";
+/// The present state of those dependencies: each file's content, and which other files of the same names exist
+/// where the command searches. A new one among those may shadow a file that was read.
+Ingredients observe_reads(const Surroundings& surroundings, const Action& action, const Reads& reads);
 
 } // namespace orchestrate

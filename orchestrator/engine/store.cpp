@@ -1,3 +1,5 @@
+// The content-keyed cache on disk: adding, pinning, locking and eviction.
+
 #include "engine/store.hpp"
 
 #include "support/error.hpp"
@@ -9,6 +11,7 @@ namespace {
 
 constexpr const char* versioned_folder = "store-v1";
 constexpr uint64_t block_size = 4096;
+/// The standard content of CACHEDIR.TAG, which keeps backup programs out.
 constexpr const char* cache_tag = "Signature: 8a477f597d28d172789f06886806bc55\n";
 
 uint64_t on_disk(uint64_t size) { return (size / block_size + 1) * block_size; }
@@ -22,7 +25,7 @@ void list_stored(const fs::path& folder, std::vector<StoredFile>& files) {
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(folder, ignored)) {
     if (is_digest(entry.path().filename().string())) {
-      files.push_back({entry.path(), os::link_status(entry.path())});
+      files.push_back({.path = entry.path(), .status = os::link_status(entry.path())});
     }
   }
 }
@@ -36,17 +39,21 @@ void sort_newest_first(std::vector<StoredFile>& files) {
 uint64_t parse_size(const std::string& text, std::string_view source) {
   const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
   const std::string unit = upper(text.substr(digits));
-  if (digits == 0 || digits > 12 || !(unit.empty() || matches("[KMG]|[KMG]B|[KMG]IB", unit)) ||
-      (!unit.empty() && digits > 8)) {
-    throw UsageError("{}: '{}' is not a size such as 500M or 2G", source, text);
+  // The limits on digits keep the result within 64 bits.
+  if (digits > 0 && digits <= 12 && unit.empty()) {
+    return std::stoull(text);
   }
-  return std::stoull(text) << (unit.empty() ? 0 : 10 * (std::string_view("KMG").find(unit[0]) + 1));
+  if (digits > 0 && digits <= 8 && matches("[KMG]|[KMG]B|[KMG]IB", unit)) {
+    const size_t powers_of_1024 = std::string_view("KMG").find(unit[0]) + 1;
+    return std::stoull(text) << (10 * powers_of_1024);
+  }
+  throw UsageError("{}: '{}' is not a size such as 500M or 2G", source, text);
 }
 
 void link_or_copy(const fs::path& from, const fs::path& to, std::error_code& error) {
   fs::create_hard_link(from, to, error);
-  if (error && error != std::errc::file_exists) {
-    error = os::copy_content(from, to) ? std::error_code() : error;
+  if (error && error != std::errc::file_exists && os::copy_content(from, to)) {
+    error.clear();
   }
 }
 
@@ -63,9 +70,9 @@ uint64_t Store::size_limit() {
   return parse_size(chosen.empty() ? "2G" : chosen, "ORCHESTRATE_CACHE_SIZE");
 }
 
-Store::Store() : root_(location() / versioned_folder) {
+Store::Store(const fs::path& folder, uint64_t limit) : root_(folder / versioned_folder), limit_(limit) {
   try {
-    fs::create_directories(location());
+    fs::create_directories(folder);
     os::force_directory(root_ / "scratch");
     // The lock keeps others from taking our new folder for a dead one before it is leased.
     const auto guard = os::lock_byte(root_ / "locks");
@@ -82,7 +89,7 @@ Store::Store() : root_(location() / versioned_folder) {
     }
   } catch (const std::runtime_error& error) {
     throw Error("cannot use the store in {}: {}\nSet ORCHESTRATE_CACHE_DIR to a writable folder with free space.",
-                location().string(), error.what());
+                folder.string(), error.what());
   }
 }
 
@@ -102,7 +109,11 @@ void Store::stay_within_limit() {
   }
   const auto guard = os::lock_byte(root_ / "locks");
   const auto tally = decode_record(os::read_file(root_ / "size").value_or(""));
-  uint64_t total = tally && tally->size() == 1 ? std::stoull(tally->front()) + bytes_added_ : UINT64_MAX;
+  // With no tally to go by, eviction makes a true one.
+  uint64_t total = UINT64_MAX;
+  if (tally && tally->size() == 1) {
+    total = std::stoull(tally->front()) + bytes_added_;
+  }
   if (total > limit_) {
     total = evict(limit_ / 10 * 8).bytes;
   }
@@ -200,6 +211,7 @@ void Store::save_record(const Digest& key, const Strings& record) {
 }
 
 os::Descriptor Store::lock(const Digest& key) {
+  // `lock_byte` drops the two lowest bits; the third keeps every key off the byte that guards the store as a whole.
   return os::lock_byte(root_ / "locks", std::stoull(key.substr(0, 15), nullptr, 16) | 4U);
 }
 

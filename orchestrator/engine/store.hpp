@@ -12,16 +12,21 @@ namespace orchestrate {
 ///     objects/<ab>/<digest>     file content
 ///     actions/<key>/<digest>    records of past runs, one for each set of files that was read
 ///     scratch/<random>/         one running build's files, leased while it lives
+///     locks                     byte 0 guards `scratch` and `size`; each key locks a byte of its own
+///     size                      a running total of the bytes added, which may be too high
 ///
 /// Files appear by rename and are checked whenever they are used, so a crash or any damage is
 /// only a miss. Anything may be evicted at any time, because a build pins what it uses.
 class Store {
 public:
   /// Also removes the scratch folders of builds that died.
-  Store();
+  Store(const fs::path& folder, uint64_t limit);
+  /// The user's own, at `location` and with `size_limit`.
+  Store() : Store(location(), size_limit()) {}
   Store(const Store&) = delete;
   ~Store();
 
+  /// From ORCHESTRATE_CACHE_DIR, or else in the user's cache folder.
   static fs::path location();
   /// From ORCHESTRATE_CACHE_SIZE.
   static uint64_t size_limit();
@@ -60,7 +65,7 @@ private:
   fs::path root_;
   fs::path scratch_;
   os::Descriptor lease_;
-  uint64_t limit_ = size_limit();
+  uint64_t limit_;
   std::atomic<uint64_t> next_name_ = 0;
   std::atomic<uint64_t> bytes_added_ = 0;
 };

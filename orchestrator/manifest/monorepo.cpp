@@ -7,6 +7,11 @@
 namespace orchestrate {
 namespace {
 
+/// An unpacked sdist has no neighbours, and builds against their installed copies.
+bool builds_dependencies(Observer& observer, const Manifest& manifest) {
+  return !manifest.depends_on.empty() && !observer.is_file(manifest.root / "PKG-INFO");
+}
+
 /// Loads each project once, depth first, so that it lands after its dependencies.
 class Collector {
 public:
@@ -15,8 +20,7 @@ public:
   std::vector<Manifest> projects;
 
   void add_dependencies(const Manifest& manifest) {
-    // An unpacked sdist has no neighbours, and builds against their installed copies.
-    if (manifest.depends_on.empty() || observer_.is_file(manifest.root / "PKG-INFO")) {
+    if (!builds_dependencies(observer_, manifest)) {
       return;
     }
     chain_.push_back(manifest.root);
@@ -57,12 +61,38 @@ private:
   Strings chain_;
 };
 
+/// Walks as Collector does, so the order is the same whichever project `loaded` was made for.
+void pick_dependencies(Observer& observer, const Manifest& manifest, const std::vector<Manifest>& loaded,
+                       std::vector<const Manifest*>& picked) {
+  if (!builds_dependencies(observer, manifest)) {
+    return;
+  }
+  for (const auto& folder : manifest.depends_on) {
+    const fs::path root = observer.real_path(manifest.root / folder.string());
+    const auto dependency = std::ranges::find(loaded, root, &Manifest::root);
+    if (dependency == loaded.end()) {
+      throw std::logic_error("a dependency was not loaded");
+    }
+    if (!contains(picked, &*dependency)) {
+      pick_dependencies(observer, *dependency, loaded, picked);
+      picked.push_back(&*dependency);
+    }
+  }
+}
+
 } // namespace
 
 std::vector<Manifest> load_dependencies(Observer& observer, const Manifest& manifest) {
   Collector collector(observer);
   collector.add_dependencies(manifest);
   return std::move(collector.projects);
+}
+
+std::vector<const Manifest*> dependencies_among(Observer& observer, const Manifest& manifest,
+                                                const std::vector<Manifest>& loaded) {
+  std::vector<const Manifest*> picked;
+  pick_dependencies(observer, manifest, loaded, picked);
+  return picked;
 }
 
 std::vector<Manifest> load_with_dependencies(Observer& observer, const fs::path& root) {

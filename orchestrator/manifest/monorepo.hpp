@@ -8,7 +8,11 @@ namespace orchestrate {
 /// Every project that `manifest` depends on, directly or not, each after its own dependencies.
 std::vector<Manifest> load_dependencies(Observer& observer, const Manifest& manifest);
 
-/// The same for the project at `root`, which comes last.
+/// The same, picked from `loaded`, which must hold them all.
+std::vector<const Manifest*> dependencies_among(Observer& observer, const Manifest& manifest,
+                                                const std::vector<Manifest>& loaded);
+
+/// `load_dependencies` for the project at `root`, which comes last.
 std::vector<Manifest> load_with_dependencies(Observer& observer, const fs::path& root);
 
 /// What `plan`, `check` and `ci` work on: the manifest where they run, and the projects it reaches.

@@ -1,63 +1,69 @@
+// The rule for `bundle`: check a staged library, and publish it.
+
 #include "rules/bundles.hpp"
 
-#include "support/elf.hpp"
-#include "support/error.hpp"
-
-namespace orchestrate {
+namespace orchestrate::rules {
 namespace {
-
-Strings needed_libraries(const std::string& file) {
-  auto library = elf::read_shared_library(file);
-  if (!library) {
-    throw Error("{} cannot be bundled, since it is no shared library; build and stage it again", file);
-  }
-  return std::move(library->needed);
-}
 
 /// A library's major shows in the catalogue sonames that it links to.
 void require_this_major(const std::string& file, const Strings& needed, int major) {
-  for (const auto& recipe : catalogue(major)) {
-    const Strings& ours = recipe.sonames;
-    const std::string stem = ours[0].substr(0, ours[0].find(".so") + 3);
+  for (const Recipe& recipe : catalogue(major)) {
+    const std::string& ours = recipe.sonames.front();
+    const std::string any_version = ours.substr(0, ours.find(".so")) + ".so.";
     for (const auto& soname : needed) {
-      if (soname.starts_with(stem + ".") && !contains(ours, soname)) {
+      if (soname.starts_with(any_version) && !contains(recipe.sonames, soname)) {
         throw Error(
             "{} was built for another CUDA major: it links to {}, and CUDA {} has {}. Stage a build for each major, "
             "as in bundle = \"lib/cu{{cuda}}/...\".",
-            file, soname, major, ours[0]);
+            file, soname, major, ours);
       }
     }
   }
 }
 
-} // namespace
-
-std::string bundled_path(const Planner& planner, const Recipe& recipe) {
-  return planner.in_package("_libs/" + recipe.sonames[0]);
+void note_missing_bundle(Context& context, const Recipe& recipe, const SourcePath& staged) {
+  if (context.manifest.strict) {
+    throw Error("{} is missing, and the build is strict; stage the library first", staged.real);
+  }
+  context.result.warnings.push_back(
+      fmt::format("{} is missing, so it is not bundled; the package will need {} installed where it runs",
+                  recipe.bundle, recipe.sonames.front()));
 }
 
-std::map<std::string, Strings> plan_bundles(Planner& planner) {
-  std::map<std::string, Strings> needs;
-  for (const auto& recipe : planner.libraries()) {
+/// Several libraries may live in one file, under whatever path.
+void publish_bundle(Context& context, const Recipe& recipe, const SourcePath& staged) {
+  const std::string path = bundled_path(context, recipe);
+  const auto earlier = context.result.published.find(path);
+  if (earlier == context.result.published.end()) {
+    context.publish(path, staged);
+  } else if (context.observer.digest(earlier->second.real()) != context.observer.digest(staged.real)) {
+    recipe.location.fail(fmt::format("{} and {} differ, but both would be bundled as {}; give each its own `soname`",
+                                     earlier->second.real(), staged.real, recipe.sonames.front()));
+  }
+}
+
+} // namespace
+
+std::string bundled_path(const Context& context, const Recipe& recipe) {
+  return context.in_package("_libs/" + recipe.sonames.front());
+}
+
+BundledNeeds add_bundles(Context& context) {
+  BundledNeeds needs;
+  for (const Recipe& recipe : context.libraries()) {
     if (recipe.bundle.empty()) {
       continue;
     }
-    const std::string source = Planner::in_project(recipe.bundle);
-    const std::string file = planner.graph.real_path(source);
-    planner.graph.targets[recipe.name].push_back(source);
-    if (planner.host.is_outline) {
-      planner.graph.published[bundled_path(planner, recipe)] = source;
-    } else if (planner.observer.is_file(file)) {
-      planner.graph.published[bundled_path(planner, recipe)] = source;
-      needs[recipe.sonames[0]] = needed_libraries(file);
-      require_this_major(file, needs[recipe.sonames[0]], planner.toolkit.major);
-    } else if (planner.manifest.strict) {
-      throw Error("{} is missing, and the build is strict; stage the library first", file);
-    } else {
-      planner.graph.warnings.push_back(
-          fmt::format("{} is missing, so it is not bundled; the package will need {} installed where it runs",
-                      recipe.bundle, recipe.sonames[0]));
+    const SourcePath staged = context.in_project(recipe.bundle);
+    context.result.targets[recipe.name].emplace_back(staged);
+    const std::optional<Strings> needed = context.toolchain.libraries_needed_by(staged.real);
+    if (!needed) {
+      note_missing_bundle(context, recipe, staged);
+      continue;
     }
+    require_this_major(staged.real, *needed, context.major());
+    publish_bundle(context, recipe, staged);
+    needs[recipe.sonames.front()] = *needed;
   }
   for (auto& [soname, needed] : needs) {
     std::erase_if(needed, [&](const std::string& other) { return !needs.contains(other); });
@@ -65,4 +71,4 @@ std::map<std::string, Strings> plan_bundles(Planner& planner) {
   return needs;
 }
 
-} // namespace orchestrate
+} // namespace orchestrate::rules

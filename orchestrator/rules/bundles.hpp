@@ -1,13 +1,17 @@
 #pragma once
 
-#include "rules/planner.hpp"
+#include "rules/context.hpp"
 
-namespace orchestrate {
+/// Prebuilt libraries that ship inside the package.
+namespace orchestrate::rules {
+
+/// For each bundled library's soname, the other bundled ones that it links to, which must be loaded first.
+using BundledNeeds = std::map<std::string, Strings>;
 
 /// Where a library's staged file goes in the build.
-std::string bundled_path(const Planner& planner, const Recipe& recipe);
+std::string bundled_path(const Context& context, const Recipe& recipe);
 
-/// Publishes the staged libraries. Returns, for each soname, the other bundled ones that it links to.
-std::map<std::string, Strings> plan_bundles(Planner& planner);
+/// Publishes each library that has `bundle` and is staged.
+BundledNeeds add_bundles(Context& context);
 
-} // namespace orchestrate
+} // namespace orchestrate::rules

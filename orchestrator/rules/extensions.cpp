@@ -1,256 +1,209 @@
+// The rule for a hand-written module: compile each source by its kind, add the guard, and link.
+
 #include "rules/extensions.hpp"
 
-#include "rules/bindings.hpp"
-#include "rules/bundles.hpp"
-#include "rules/cuda.hpp"
+#include "rules/device_code.hpp"
+#include "rules/libraries_to_link.hpp"
+#include "rules/library_headers.hpp"
 #include "rules/python_steps.hpp"
-#include "rules/site.hpp"
-#include "support/error.hpp"
+#include "rules/runtime.hpp"
+#include "rules/source_tree.hpp"
 
-namespace orchestrate {
+namespace orchestrate::rules {
 namespace {
 
-constexpr const char* guard_source = "generated/tools/guard.cpp";
-constexpr const char* precompiled_text = "#include <pybind11/pybind11.h>\n";
+/// The guard takes the init function's place, and calls it under this name.
+constexpr const char* renamed_init = "orchestrate_module_init";
 
-std::string last_part(const Module& module) { return module.name.substr(module.name.rfind('.') + 1); }
-
-/// One file name for each path.
-std::string object_name(const std::string& source) {
-  return replace_all(replace_all(replace_all(source, "+", "++"), "-", "+-"), "/", "-");
-}
-
-class ExtensionPlanner {
+class ExtensionRule {
 public:
-  explicit ExtensionPlanner(Planner& planner) : planner_(planner) {}
+  ExtensionRule(Context& context, const Module& module)
+      : context_(context), module_(module), extension_(*module.settings) {}
 
-  void add(const Module& module) {
-    const Extension& settings = *module.settings;
-    std::optional<CudaPlanner> cuda;
-    if (module.has_source(".cu")) {
-      if (!nvcc_) {
-        nvcc_ = planner_.host.is_outline ? Nvcc{.host = planner_.host.cxx}
-                                         : probe_nvcc(planner_.observer, planner_.toolkit);
-      }
-      cuda.emplace(planner_, *nvcc_, module);
+  void add() {
+    const std::string file = installed_file();
+    if (module_.has_source(SourceKind::cuda)) {
+      device_code_.emplace(context_, module_);
     }
-    Strings objects;
-    Strings device_objects;
-    for (const auto& source : module.sources) {
-      Planner::Compile compile = describe_compile(module, source);
-      if (source.ends_with(".cu")) {
-        device_objects.push_back(objects.emplace_back(cuda->add_compile(compile)));
-      } else {
-        objects.push_back(planner_.add_compile(source.ends_with(".c") ? c_compiler() : planner_.host.cxx, compile));
-      }
-    }
-    if (cuda && settings.relocatable_device_code) {
-      objects.push_back(cuda->add_device_link(device_objects));
-    }
-    objects.push_back(add_guard(module));
+    package_folders_ = find_package_folders();
+    generated_headers_ = context_.published_matching(fmt::format("site/*.h|{}/*", Runtime::include_folder));
 
-    const std::string output = fmt::format("modules/extensions/{}.so", module.name);
-    planner_.add_link(module.name, output, objects, link_flags(module));
-    planner_.graph.targets[module.name].push_back(output);
-    const std::string file = settings.limited_api ? planner_.stable_module_file(module.path())
-                                                  : module.path() + planner_.host.python.extension_suffix;
-    if (planner_.graph.published.contains("site/" + planner_.stable_module_file(module.path())) ||
-        !planner_.graph.published.emplace("site/" + file, output).second) {
-      settings.location.fail(fmt::format("{} is the name of a generated module; choose another", module.name));
+    Link link = {.subject = link_subject(),
+                 .product = module_.name,
+                 .output = linked_path(context_, "extensions/" + module_.name)};
+    for (const auto& source : module_.sources) {
+      link.objects.push_back(add_source(source));
     }
+    if (device_code_ && extension_.relocatable_device_code) {
+      link.objects.push_back(device_code_->add_device_link(own_object("device-link")));
+    }
+    link.objects.push_back(add_guard());
+    link.settings = module_link_settings(context_, module_);
+    context_.publish(file, add_link(context_, link));
+    context_.result.targets[module_.name].emplace_back(link.output);
   }
 
 private:
-  const Compiler& c_compiler() {
-    if (!c_compiler_) {
-      c_compiler_ = planner_.host.is_outline ? planner_.host.cxx : probe_compiler(planner_.observer, Language::c);
+  std::string installed_file() const {
+    const std::string stem = "site/" + module_.path();
+    std::string stable = context_.stable_module_file(stem);
+    if (context_.is_published(stable)) {
+      extension_.location.fail(fmt::format("{} is the name of a generated module; choose another", module_.name));
     }
-    return *c_compiler_;
+    return extension_.limited_api ? stable : stem + context_.toolchain.python().extension_suffix;
   }
 
-  /// Mounts a folder of an installed package, and returns the flag that includes from it.
-  std::string include_from_package(const Module& module, const std::string& folder) {
-    const std::string real = find_in_packages(planner_, folder);
-    const std::string& python = planner_.host.python.executable;
+  /// A library's layers are labelled without their package, so a top-level module can have the same name.
+  std::string link_subject() const {
+    for (const Recipe& recipe : context_.libraries()) {
+      if (module_.name == recipe.name || module_.name == "cy" + recipe.name) {
+        return "extension " + module_.name;
+      }
+    }
+    return module_.name;
+  }
+
+  std::string init_function() const { return "PyInit_" + module_.name.substr(module_.name.rfind('.') + 1); }
+
+  OutputPath own_object(const std::string& name) const {
+    return object_path(context_, fmt::format("extensions/{}/{}", module_.name, name));
+  }
+
+  IncludeFolder mount_package_folder(const std::string& folder) {
+    const std::string real = context_.toolchain.find_in_packages(folder);
     if (real.empty()) {
-      throw Error("{} needs {}, which {} does not have; run `{} -m pip install {}`", module.name, folder, python,
-                  python, folder.substr(0, folder.find('/')));
+      throw Error("{0} needs {1}, which {2} does not have; run `{2} -m pip install {3}`", module_.name, folder,
+                  context_.toolchain.python().executable, folder.substr(0, folder.find('/')));
     }
-    const std::string mount = "package-" + replace_all(folder, "/", "-");
-    planner_.graph.mounts[mount] = real;
-    return "-I" + mount;
+    return {.path = context_.graph().add_mount("package-" + flat_name(folder), real).name};
   }
 
-  Strings search_flags(const Module& module) {
-    Strings flags = {"-Isite", "-Igenerated/include", "-Ipython"};
-    for (const auto& folder : module.settings->include_dirs) {
-      flags.insert(flags.end() - 3, "-I" + Planner::in_project(folder));
+  /// The include folders of installed packages. pybind11's is among them whenever it is installed.
+  std::vector<IncludeFolder> find_package_folders() {
+    constexpr const char* pybind11_folder = "pybind11/include";
+    std::vector<IncludeFolder> folders;
+    for (const auto& folder : extension_.package_include_dirs) {
+      folders.push_back(mount_package_folder(folder));
     }
-    for (const auto& folder : module.settings->package_include_dirs) {
-      flags.push_back(include_from_package(module, folder));
+    if (!context_.toolchain.find_in_packages(pybind11_folder).empty() ||
+        uses_pybind11(context_.observer, context_.manifest, module_)) {
+      folders.push_back(mount_package_folder(pybind11_folder));
     }
-    if (!find_in_packages(planner_, "pybind11/include").empty() ||
-        std::ranges::any_of(module.sources, [&](auto& source) {
-          return mentions_pybind11(planner_.observer, planner_.manifest, source);
-        })) {
-      flags.push_back(include_from_package(module, "pybind11/include"));
-    }
-    for (const auto& dependency : planner_.dependencies) {
-      flags.push_back("-I" + dependency.site);
-    }
-    append(flags, header_flags(planner_, planner_.libraries()));
-    return flags;
+    return folders;
   }
 
-  Planner::Compile describe_compile(const Module& module, const std::string& source) {
-    const Extension& settings = *module.settings;
-    const bool is_c = source.ends_with(".c");
-    const bool is_cython = source.ends_with(".pyx");
-    Planner::Compile compile = {module.name + " " + source,
-                                is_cython ? add_cythonize(planner_, module, source) : Planner::in_project(source),
-                                fmt::format("objects/{}/{}.o", module.name, object_name(source)),
-                                {},
-                                search_flags(module),
-                                20};
-    compile.offered = planner_.published_matching("site/*.h|generated/include/*");
-    append(compile.flags, {is_c ? "-std=gnu11" : "-std=c++17", "-O2", "-fvisibility=hidden",
-                           fmt::format("-DORCHESTRATE_PACKAGE={}", planner_.manifest.package)});
-    if (settings.limited_api && !planner_.host.python.free_threaded) {
-      compile.flags.emplace_back("-DPy_LIMITED_API=0x030b0000");
-    }
-    for (const auto& define : settings.defines) {
-      compile.flags.push_back("-D" + define);
-    }
-    append(compile.flags, is_c ? settings.c_flags : settings.flags);
+  CompileSettings settings_for(const Compiler& compiler) {
+    CompileSettings settings = base_settings(context_);
+    settings.optimisation = CompileSettings::Optimisation::full;
+    settings.user_flags = compiler.language == Language::c ? extension_.c_flags : extension_.flags;
 
-    if (is_cython) {
-      const std::string own = source_folder(planner_.observer, planner_.manifest);
-      append(compile.flags,
-             {"-iquote", Planner::in_project(fs::path(source).parent_path()), "-iquote", Planner::in_project(own)});
-    } else if (!is_c && !source.ends_with(".cu") && settings.precompile && planner_.graph.launcher.empty() &&
-               mentions_pybind11(planner_.observer, planner_.manifest, source)) {
-      use_precompiled_header(compile);
+    settings.defines.push_back("ORCHESTRATE_PACKAGE=" + context_.manifest.package);
+    if (extension_.limited_api && context_.toolchain.python().has_limited_api()) {
+      settings.defines.push_back(limited_api_define());
     }
-    // The guard takes the init function's place, and calls it under this name.
-    compile.flags.push_back(fmt::format("-DPyInit_{}=orchestrate_module_init", last_part(module)));
-    return compile;
+    append(settings.defines, extension_.defines);
+
+    std::vector<IncludeFolder>& folders = settings.include_folders;
+    for (const auto& folder : extension_.include_dirs) {
+      folders.push_back({.path = context_.in_project(folder).text});
+    }
+    folders.push_back({.path = "site"});
+    folders.push_back({.path = Runtime::include_folder});
+    include_python(context_, compiler, settings);
+    folders.insert(folders.end(), package_folders_.begin(), package_folders_.end());
+    for (const Context::Dependency& dependency : context_.dependencies()) {
+      folders.push_back({.path = dependency.site.name});
+    }
+    for (IncludeFolder& folder : library_include_folders(context_, context_.libraries())) {
+      folders.push_back(std::move(folder));
+    }
+    return settings;
   }
 
-  /// Sources with the same flags share one. Launchers cannot cache compiles that use it.
-  void use_precompiled_header(Planner::Compile& compile) {
-    const std::string name = "pybind11-" + digest_of_fields(compile.flags).substr(0, 8);
-    const std::string header = fmt::format("generated/precompiled/{}.h", name);
-    const std::string output = header + (planner_.host.cxx.is_clang ? ".pch" : ".gch");
-    if (!planner_.graph.literals.contains(header)) {
-      planner_.publish_text(header, precompiled_text);
-      Strings flags = compile.flags;
-      append(flags, planner_.host.cxx.is_clang ? Strings{"-Xclang", "-fno-pch-timestamp"} : Strings());
-      append(flags, {"-x", "c++-header"});
-      planner_.add_compile(planner_.host.cxx, {name, header, output, {}, flags, 30});
+  OutputPath add_source(const std::string& source) {
+    const SourceKind kind = source_kind(source).value();
+    const Language language = kind == SourceKind::c ? Language::c : Language::cxx;
+    const Compiler& compiler =
+        kind == SourceKind::cuda ? device_code_->host_compiler() : context_.toolchain.compiler(language);
+    Compile compile = {.subject = module_.name + " " + source,
+                       .product = module_.name,
+                       .source = context_.in_project(source),
+                       .object = own_object(flat_name(source)),
+                       .settings = settings_for(compiler),
+                       .offered = generated_headers_,
+                       .demand = {.time = 20}};
+    if (kind == SourceKind::cython) {
+      translate_cython(source, compile);
+    } else if (kind == SourceKind::cxx && gains_from_precompiling(source)) {
+      use_precompiled_pybind11(compile);
     }
-    append(compile.inputs, {header, output});
-    append(compile.flags, {"-include", header});
+    // Last, since modules with otherwise equal settings share a precompiled header.
+    compile.settings.defines.push_back(fmt::format("{}={}", init_function(), renamed_init));
+    if (kind == SourceKind::cuda) {
+      return device_code_->add_compile(std::move(compile));
+    }
+    return add_compile(context_, compile, language);
   }
 
-  std::string add_guard(const Module& module) {
-    planner_.add_resources("bindings/tools/", "generated/tools/");
-    Strings flags = {"-Ipython",
-                     "-nostdinc++",
-                     "-fno-exceptions",
-                     "-DORCHESTRATE_MODULE=" + module.name,
-                     "-DORCHESTRATE_PACKAGE=" + planner_.manifest.package,
-                     "-DORCHESTRATE_INIT=PyInit_" + last_part(module)};
-    return planner_.add_compile(
-        planner_.host.cxx,
-        {module.name + " guard", guard_source, fmt::format("objects/{}/guard.o", module.name), {}, flags});
+  void translate_cython(const std::string& source, Compile& compile) {
+    compile.source = add_cythonize(context_, module_, source);
+    // The generated file lies elsewhere, so `cdef extern from "x.h"` would not find what is beside the .pyx.
+    const Strings beside = {fs::path(source).parent_path(), source_folder(context_.observer, context_.manifest)};
+    for (const auto& folder : beside) {
+      compile.settings.include_folders.push_back(
+          {.path = context_.in_project(folder).text, .use = IncludeFolder::Use::quoted_only});
+    }
   }
 
-  /// In a wheel, the way to NVIDIA's wheels: from the module's own place, and from its place in a
-  /// wheel of several majors.
-  Strings toolkit_run_paths(const Module& module, const std::string& library, const std::string& file) const {
-    if (!planner_.relocatable) {
-      return {fs::path(planner_.graph.real_path(file)).parent_path()};
-    }
-    Strings paths;
-    for (const fs::path place : {"site/" + module.path(), planner_.in_package("_cu/" + module.path())}) {
-      const fs::path folder = "site" / wheel_library_folder(library, planner_.toolkit.major);
-      paths.push_back("$ORIGIN/" + folder.lexically_relative(place.parent_path()).string());
-    }
-    return paths;
+  bool gains_from_precompiling(const std::string& source) const {
+    // Launchers cannot cache a compile that uses a precompiled header.
+    return extension_.precompile && context_.graph().launcher.empty() &&
+           mentions_pybind11(context_.observer, context_.manifest, source);
   }
 
-  bool holds_shared_library(const std::string& folder, const Strings& names) const {
-    return !planner_.host.is_outline && std::ranges::any_of(names, [&](const std::string& name) {
-      return planner_.observer.is_file(planner_.manifest.root / folder / fmt::format("lib{}.so", name));
-    });
+  /// Sources with the same flags share one.
+  void use_precompiled_pybind11(Compile& compile) {
+    const Dialect dialect = host_dialect(context_);
+    const std::string name = "pybind11-" + digest_of_fields(dialect.flags(compile.settings)).substr(0, 8);
+    const LiteralPath header =
+        context_.publish_text(fmt::format("generated/precompiled/{}.h", name), "#include <pybind11/pybind11.h>\n");
+    const OutputPath precompiled = {dialect.precompiled_file(header.text)};
+    if (!context_.graph().producer_of(precompiled.text)) {
+      add_compile(context_, {.subject = name, .source = header, .object = precompiled, .demand = {.time = 30}},
+                  dialect.precompile(compile.settings, header.text), dialect.compiler().identity);
+    }
+    compile.headers = {header, precompiled};
+    compile.settings.first_header = header.text;
   }
 
-  Strings link_flags(const Module& module) {
-    using Cudart = Extension::Cudart;
-    const Extension& settings = *module.settings;
-    Strings libraries = settings.libraries;
-    if (settings.relocatable_device_code && module.has_source(".cu")) {
-      libraries.emplace_back("cudadevrt");
-    }
-    if (settings.cudart == Cudart::shared) {
-      libraries.emplace_back("cudart");
-    } else if (settings.cudart == Cudart::static_ ||
-               (settings.cudart == Cudart::automatic && module.has_source(".cu"))) {
-      libraries.emplace_back("cudart_static");
-    }
-    Strings flags;
-    Strings run_paths;
-    for (const auto& folder : settings.library_dirs) {
-      flags.push_back("-L" + Planner::in_project(folder));
-      // A wheel must hold no path of this machine; there, a shared library needs `bundle`.
-      if (!planner_.relocatable && holds_shared_library(folder, libraries)) {
-        run_paths.push_back(planner_.graph.real_path(Planner::in_project(folder)));
-      }
-    }
-    for (const auto& name : libraries) {
-      const auto bundled = std::ranges::find_if(planner_.libraries(), [&](const Recipe& recipe) {
-        return recipe.sonames[0].starts_with(fmt::format("lib{}.so", name)) &&
-               planner_.graph.published.contains(bundled_path(planner_, recipe));
-      });
-      if (bundled != planner_.libraries().end()) {
-        // By name, since the path would become the dependency of a library that has no soname.
-        const fs::path staged = Planner::in_project(bundled->bundle);
-        append(flags, {"-L" + staged.parent_path().string(), "-l:" + staged.filename().string()});
-        const fs::path folder = fs::path(bundled_path(planner_, *bundled)).parent_path();
-        append_unique(run_paths,
-                      "$ORIGIN/" + folder.lexically_relative(fs::path("site/" + module.path()).parent_path()).string());
-      } else if (const std::string file = planner_.find_toolkit_library(name); !file.empty()) {
-        flags.push_back(file);
-        // A link stub must never be what the module loads.
-        if (!file.ends_with(".a") && file.find("/stubs/") == std::string::npos) {
-          for (const auto& folder : toolkit_run_paths(module, name, file)) {
-            append_unique(run_paths, folder);
-          }
-        }
-      } else {
-        flags.push_back("-l" + name);
-      }
-    }
-    for (const auto& folder : run_paths) {
-      append(flags, {"-Xlinker", "-rpath", "-Xlinker", folder});
-    }
-    append(flags, {"-lrt", "-lpthread", "-ldl"});
-    append(flags, settings.link_flags);
-    return flags;
+  OutputPath add_guard() {
+    CompileSettings settings = base_settings(context_);
+    settings.has_exceptions = false;
+    settings.has_cxx_library = false;
+    include_python(context_, context_.toolchain.compiler(Language::cxx), settings);
+    append(settings.defines, {"ORCHESTRATE_MODULE=" + module_.name, "ORCHESTRATE_PACKAGE=" + context_.manifest.package,
+                              "ORCHESTRATE_INIT=" + init_function()});
+    return add_compile(context_, {.subject = module_.name + " guard",
+                                  .product = module_.name,
+                                  .source = publish_tool(context_, "guard.cpp"),
+                                  .object = own_object("guard"),
+                                  .settings = std::move(settings)});
   }
 
-  Planner& planner_;
-  std::optional<Nvcc> nvcc_;
-  std::optional<Compiler> c_compiler_;
+  Context& context_;
+  const Module& module_;
+  const Extension& extension_;
+  std::optional<DeviceCode> device_code_;
+  std::vector<IncludeFolder> package_folders_;
+  std::map<std::string, Input> generated_headers_;
 };
 
 } // namespace
 
-void plan_extensions(Planner& planner, const std::vector<Module>& modules) {
-  ExtensionPlanner extensions(planner);
+void add_extensions(Context& context, const std::vector<Module>& modules) {
   for (const Module& module : modules) {
-    extensions.add(module);
+    ExtensionRule(context, module).add();
   }
 }
 
-} // namespace orchestrate
+} // namespace orchestrate::rules

@@ -1,11 +1,12 @@
 #pragma once
 
+#include "rules/context.hpp"
 #include "rules/modules.hpp"
-#include "rules/planner.hpp"
 
-namespace orchestrate {
+namespace orchestrate::rules {
 
-/// Compiles and links the hand-written modules. Call it after `plan_bindings` and `plan_bundles`.
-void plan_extensions(Planner& planner, const std::vector<Module>& modules);
+/// Compiles and links the hand-written modules. Call it after `add_bindings` and `add_bundles`, since they may
+/// include and link what those publish.
+void add_extensions(Context& context, const std::vector<Module>& modules);
 
-} // namespace orchestrate
+} // namespace orchestrate::rules

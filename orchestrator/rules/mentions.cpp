@@ -1,16 +1,18 @@
+// Picks includes and cimports out of a source, line by line.
+
 #include "rules/mentions.hpp"
 
-#include "engine/reads.hpp"
+#include "engine/read_reports.hpp"
 
 namespace orchestrate {
 namespace {
 
 constexpr auto none = std::string_view::npos;
 
-void read_directive(std::string_view line, bool is_cython, Mentions& mentions) {
+void read_directive(std::string_view line, Syntax syntax, Mentions& mentions) {
   const size_t hash = line.find('#');
-  const size_t start = hash == none ? none : line.find_first_not_of(" \t", hash + 1);
-  if (start == none) {
+  const size_t start = line.find_first_not_of(" \t", hash + 1);
+  if (hash == none || start == none) {
     return;
   }
   const size_t end = std::min(line.find_first_of(" \t<\"\\/", start), line.size());
@@ -20,7 +22,8 @@ void read_directive(std::string_view line, bool is_cython, Mentions& mentions) {
   const size_t open = line.find_first_not_of(" \t", end);
   if (open != none && (line[open] == '<' || line[open] == '"')) {
     mentions.files.emplace(line.substr(open + 1, line.find_first_of(">\"", open + 1) - open - 1));
-  } else if (line.find("//") > hash && (!is_cython || start == hash + 1)) {
+  } else if (line.find("//") > hash && (syntax != Syntax::cython || start == hash + 1)) {
+    // In Cython, "# include" with a space is more likely a comment.
     mentions.has_computed_include = true;
   }
 }
@@ -39,14 +42,17 @@ void read_statement(const std::string& statement, Mentions& mentions) {
 
 } // namespace
 
-Mentions find_mentions(std::string_view text, bool is_cython) {
+Mentions find_mentions(std::string_view text, Syntax syntax) {
   Mentions mentions;
   std::ranges::move(find_include_tests(text), std::inserter(mentions.files, mentions.files.end()));
   std::string statement;
   bool in_list = false;
-  for (const auto& line : split(text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0), "\r\n")) {
-    read_directive(line, is_cython, mentions);
-    if (!is_cython) {
+  if (constexpr std::string_view byte_order_mark = "\xef\xbb\xbf"; text.starts_with(byte_order_mark)) {
+    text.remove_prefix(byte_order_mark.size());
+  }
+  for (const auto& line : split(text, "\r\n")) {
+    read_directive(line, syntax, mentions);
+    if (syntax != Syntax::cython) {
       continue;
     }
     const std::string code = line.substr(0, line.find('#'));

@@ -17,6 +17,8 @@ struct Mentions {
   bool has_computed_include = false;
 };
 
-Mentions find_mentions(std::string_view text, bool is_cython);
+enum class Syntax { c, cython };
+
+Mentions find_mentions(std::string_view text, Syntax syntax);
 
 } // namespace orchestrate

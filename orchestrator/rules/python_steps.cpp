@@ -1,14 +1,18 @@
+// The rules that run Cython and the stub writer.
+
 #include "rules/python_steps.hpp"
 
-#include "rules/site.hpp"
-#include "support/error.hpp"
+#include "rules/source_tree.hpp"
 #include "support/quote.hpp"
+#include "support/resources.hpp"
 
-#include <ranges>
-
-namespace orchestrate {
+namespace orchestrate::rules {
 namespace {
 
+constexpr const char* tools_source = "bindings/tools/";
+constexpr const char* tools_folder = "generated/tools/";
+
+/// `values` are Python literals already.
 std::string python_dict(const std::map<std::string, std::string>& values) {
   std::string text = "{";
   for (const auto& [name, value] : values) {
@@ -17,107 +21,124 @@ std::string python_dict(const std::map<std::string, std::string>& values) {
   return text + "}";
 }
 
-Action python_action(Planner& planner, const std::string& label, const std::string& script) {
-  const Python& python = planner.host.python;
-  Action action = {label,
-                   {{"Python", python.abi_tag}},
-                   planner.add_resources("bindings/tools/", "generated/tools/"),
-                   {},
-                   {python.executable, "-B", "generated/tools/" + script}};
-  // The script does not run in our working folder, where a relative entry would lead.
-  action.environment = {{"PYTHONPATH", join(python.path, ":")},
-                        {"PYTHONHASHSEED", "0"},
-                        {"PYTHONSAFEPATH", ""},
-                        {"ORCHESTRATE_IN_BUILD", "1"}};
-  action.reports = Action::Reports::depfile;
-  action.shows_command = false;
+Action script_action(Context& context, const std::string& verb, const Module& module) {
+  Action action = {.label = verb + " " + module.name,
+                   .product = module.name,
+                   .ingredients = {Ingredient::setting("Python", context.toolchain.python().abi_tag)}};
+  // The scripts import each other.
+  for (LiteralPath& file : context.publish_resources(tools_source, tools_folder)) {
+    action.inputs.emplace_back(std::move(file));
+  }
   return action;
+}
+
+Command script_command(Context& context, const std::string& script, const Strings& arguments) {
+  const Python& python = context.toolchain.python();
+  Command command = {.argv = {python.executable, "-B", tools_folder + script},
+                     // The last makes an editable install of this project stand aside.
+                     .environment = {{"PYTHONHASHSEED", "0"}, {"PYTHONSAFEPATH", ""}, {"ORCHESTRATE_IN_BUILD", "1"}},
+                     // The script does not run in our working folder, where a relative entry would lead.
+                     .folder_variables = {{"PYTHONPATH", join(python.path, ":")}},
+                     .reports = Command::Reports::depfile,
+                     .is_shown_on_failure = false};
+  append(command.argv, arguments);
+  return command;
+}
+
+/// Where Cython looks for .pxd and .pxi files, in order.
+Strings cython_search_path(Context& context, const Module& module, const fs::path& cython_package) {
+  Strings folders = {context.in_project(source_folder(context.observer, context.manifest)).text, "site"};
+  for (const auto& folder : module.settings->include_dirs) {
+    folders.push_back(context.in_project(folder).text);
+  }
+  for (const Context::Dependency& dependency : context.dependencies()) {
+    folders.push_back(dependency.site.name);
+  }
+  const Strings& python_path = context.toolchain.python().path;
+  for (size_t i = 0; i < python_path.size(); ++i) {
+    if (context.observer.is_directory(python_path[i])) {
+      folders.push_back(context.graph().add_mount(fmt::format("packages{}", i), python_path[i]).name);
+    }
+  }
+  folders.push_back(context.graph().add_mount("cython", cython_package / "Includes").name);
+  return folders;
+}
+
+void add_module_stub(Context& context, const Module& module, const std::map<std::string, Input>& site,
+                     const Digest& file_names) {
+  const OutputPath stub = {fmt::format("site/{}.pyi", module.path())};
+  if (!module.settings->stubs || context.is_published(stub.text)) {
+    return;
+  }
+  Action action = script_action(context, "stub", module);
+  action.outputs = {stub};
+  action.offered = site;
+  // An import can fail for want of a file, which is then never read.
+  action.ingredients.push_back(Ingredient::setting("the project's file names", file_names));
+
+  Command command = script_command(context, "write_stub.py", {module.name, stub.text});
+  std::string dependency_sites;
+  for (const Context::Dependency& dependency : context.dependencies()) {
+    dependency_sites += dependency.site.folder + ":";
+    // A build's folder is named after its content.
+    action.ingredients.push_back(Ingredient::setting("the build of " + dependency.manifest->package,
+                                                     fs::path(dependency.site.folder).parent_path().filename()));
+  }
+  command.folder_variables["PYTHONPATH"].insert(0, dependency_sites);
+  action.work = std::move(command);
+  context.graph().add(std::move(action));
+  context.publish(stub.text, stub);
 }
 
 } // namespace
 
-std::string find_in_packages(Planner& planner, const std::string& path) {
-  if (planner.host.is_outline) {
-    return "/nowhere/" + path;
-  }
-  for (const fs::path folder : planner.host.python.path) {
-    if (planner.observer.kind(folder / path) != os::FileKind::missing) {
-      return folder / path;
-    }
-  }
-  return {};
+LiteralPath publish_tool(Context& context, const std::string& name) {
+  return context.publish_text(tools_folder + name, std::string(resources().at(tools_source + name)));
 }
 
-std::string add_cythonize(Planner& planner, const Module& module, const std::string& source) {
-  const std::string version_file = find_in_packages(planner, "Cython/Shadow.py");
+OutputPath add_cythonize(Context& context, const Module& module, const std::string& source) {
+  const fs::path version_file = context.toolchain.find_in_packages("Cython/Shadow.py");
   if (version_file.empty()) {
-    throw Error("{} needs Cython, which {} does not have; run `{} -m pip install cython`", source,
-                planner.host.python.executable, planner.host.python.executable);
+    throw Error("{0} needs Cython, which {1} does not have; run `{1} -m pip install cython`", source,
+                context.toolchain.python().executable);
   }
-  std::string output = fmt::format("generated/extensions/{}.cpp", module.name);
-  Action action = python_action(planner, "cythonize " + module.name, "cythonize.py");
-  action.ingredients.push_back({"Cython version", planner.observer.digest(version_file)});
-  action.inputs.push_back(Planner::in_project(source));
-  action.outputs = {output};
-  action.offered = planner.published_matching("site/*.pxd");
-
-  const std::string own = source_folder(planner.observer, planner.manifest);
-  Strings folders = {Planner::in_project(own.empty() ? "." : own), "site"};
-  for (const auto& folder : module.settings->include_dirs) {
-    folders.push_back(Planner::in_project(folder));
-  }
-  for (const auto& dependency : planner.dependencies) {
-    folders.push_back(dependency.site);
-  }
-  planner.graph.mounts["cython"] = fs::path(version_file).parent_path() / "Includes";
-  for (size_t i = 0; i < planner.host.python.path.size(); ++i) {
-    if (const std::string& folder = planner.host.python.path[i]; planner.observer.is_directory(folder)) {
-      planner.graph.mounts[folders.emplace_back(fmt::format("packages{}", i))] = folder;
-    }
-  }
-  folders.emplace_back("cython");
-
+  const SourcePath pyx = context.in_project(source);
+  OutputPath output = {fmt::format("generated/extensions/{}.cpp", module.name)};
   CythonSettings settings = module.settings->cython;
   settings.directives.try_emplace("language_level", "3");
-  settings.compile_time["ORCHESTRATE_CUDA_MAJOR"] = std::to_string(planner.toolkit.major);
-  append(action.argv, {action.inputs.back(), module.name, output, python_dict(settings.directives),
-                       python_dict(settings.compile_time)});
-  // The folders of packages differ between environments, so only what is read from them is keyed.
-  action.ingredients.push_back({"include folders", join(module.settings->include_dirs, " ")});
-  action.environment["ORCHESTRATE_CYTHON_PATH"] = join(folders, "\n");
-  action.search_dirs = folders;
-  action.cost = 15;
-  planner.graph.actions.push_back(std::move(action));
-  planner.graph.published[output] = output;
+  settings.compile_time["ORCHESTRATE_CUDA_MAJOR"] = std::to_string(context.major());
+
+  Command command = script_command(
+      context, "cythonize.py",
+      {pyx.text, module.name, output.text, python_dict(settings.directives), python_dict(settings.compile_time)});
+  command.search_dirs = cython_search_path(context, module, version_file.parent_path());
+  // The folders of packages differ between environments, so of the whole list only the manifest's part is keyed.
+  command.folder_variables["ORCHESTRATE_CYTHON_PATH"] = join(command.search_dirs, "\n");
+
+  Action action = script_action(context, "cythonize", module);
+  action.ingredients.push_back(Ingredient::setting("include folders", join(module.settings->include_dirs, " ")));
+  action.ingredients.push_back(Ingredient::setting("Cython version", context.observer.digest(version_file)));
+  action.inputs.emplace_back(pyx);
+  action.offered = context.published_matching("site/*.pxd");
+  action.outputs = {output};
+  action.work = std::move(command);
+  action.demand.time = 15;
+  context.graph().add(std::move(action));
+  context.publish(output.text, output);
   return output;
 }
 
-void plan_module_stubs(Planner& planner, const std::vector<Module>& modules) {
-  auto site = planner.published_matching("site/*");
+void add_module_stubs(Context& context, const std::vector<Module>& modules) {
+  std::map<std::string, Input> site = context.published_matching("site/*");
   std::erase_if(site, [](const auto& file) { return file.first.ends_with(".pyi"); });
   Strings names;
-  for (const auto& file : site) {
-    names.push_back(file.first);
+  for (const auto& [path, file] : site) {
+    names.push_back(path);
   }
+  const Digest file_names = digest_of_fields(names);
   for (const Module& module : modules) {
-    const std::string output = fmt::format("site/{}.pyi", module.path());
-    if (!module.settings->stubs || planner.graph.published.contains(output)) {
-      continue;
-    }
-    Action action = python_action(planner, "stub " + module.name, "write_stub.py");
-    append(action.argv, {module.name, output});
-    action.outputs = {output};
-    action.offered = site;
-    for (const auto& dependency : planner.dependencies | std::views::reverse) {
-      const fs::path folder = planner.graph.real_path(dependency.site);
-      action.environment["PYTHONPATH"].insert(0, folder.string() + ":");
-      action.ingredients.push_back({"the build of " + dependency.manifest->package, folder.parent_path().filename()});
-    }
-    // An import can fail for want of a file, which is then never read.
-    action.ingredients.push_back({"the project's file names", digest_of_fields(names)});
-    planner.graph.actions.push_back(std::move(action));
-    planner.graph.published[output] = output;
+    add_module_stub(context, module, site, file_names);
   }
 }
 
-} // namespace orchestrate
+} // namespace orchestrate::rules

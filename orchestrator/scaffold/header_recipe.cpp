@@ -32,7 +32,7 @@ std::string table_opening(const std::string& name, const fs::path& header, const
     absolute_dirs.push_back(fs::absolute(folder));
   }
   const HeaderFile file = {.path = header,
-                           .includes = find_mentions(os::read_file(header).value_or(""), false).files,
+                           .includes = find_mentions(os::read_file(header).value_or(""), Syntax::c).files,
                            .has_own_folder = fs::is_directory(header.parent_path() / header.stem())};
   return text + propose_header_keys(file, absolute_dirs, root);
 }
@@ -140,7 +140,7 @@ std::string guess_library_keys(const Workspace& workspace, const Draft& draft, c
                                const json& functions) {
   const Strings stems = guess_library_stems(draft.library, header, guess_prefix(functions));
   Strings folders = guess_library_folders(header, draft.root);
-  append(folders, workspace.host.cxx.library_dirs);
+  append(folders, workspace.toolchain->compiler(Language::cxx).library_dirs);
   return propose_library_keys(find_library_file(stems, folders), stems.front(), draft.root);
 }
 

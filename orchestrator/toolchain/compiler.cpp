@@ -1,9 +1,12 @@
+// Probes GCC or Clang: what really runs behind its name, and where it looks for headers and libraries.
+
 #include "toolchain/compiler.hpp"
 
 #include "support/error.hpp"
+#include "toolchain/flags.hpp"
+#include "toolchain/program_identity.hpp"
 
 #include <array>
-#include <fstream>
 
 namespace orchestrate {
 namespace {
@@ -13,63 +16,79 @@ constexpr std::array search_path_variables = {"CPATH", "C_INCLUDE_PATH", "CPLUS_
 constexpr std::array other_variables = {"GCC_EXEC_PREFIX", "LD_RUN_PATH", "SOURCE_DATE_EPOCH", "CCC_OVERRIDE_OPTIONS",
                                         "GCC_COMPARE_DEBUG"};
 constexpr std::array launcher_names = {"sccache", "ccache", "distcc", "icecc"};
-constexpr std::array<std::string_view, 9> path_options = {"-isystem",   "-iquote", "-idirafter", "-include", "-imacros",
-                                                          "--sysroot=", "-I",      "-L",         "-B"};
 
-std::string from_project(const std::string& path) {
-  return path.starts_with('/') ? path : fmt::format("{}/{}", project_mount, path);
-}
-
-Strings flags_from(Observer& observer, const char* variable) {
-  Strings flags = split_words(observer.variable(variable));
-  for (size_t i = 0; i < flags.size(); ++i) {
-    const auto* const option =
-        std::ranges::find_if(path_options, [&](auto name) { return flags[i].starts_with(name); });
-    if (option == path_options.end()) {
-      continue;
-    }
-    if (flags[i] != *option) {
-      flags[i] = std::string(*option) + from_project(flags[i].substr(option->size()));
-    } else if (++i < flags.size()) {
-      flags[i] = from_project(flags[i]);
-    }
+/// Sets `command` and `launcher`, and returns the path of the program.
+std::string find_command(Observer& observer, const char* variable, Compiler& compiler) {
+  Strings& command = compiler.command;
+  command = split_words(observer.variable(variable));
+  while (!command.empty() && contains(launcher_names, fs::path(command[0]).filename().string())) {
+    compiler.launcher.push_back(command[0]);
+    command.erase(command.begin());
   }
-  return flags;
+  if (command.empty()) {
+    command = {compiler.language == Language::cxx ? "c++" : "cc"};
+  }
+  // NVCC_CCBIN may name the compiler's folder.
+  if (command[0].starts_with('/') && observer.is_directory(command[0])) {
+    command[0] += "/g++";
+  }
+  std::string program = observer.find_program(command[0]);
+  if (program.empty()) {
+    throw Error("cannot find the compiler '{}'; install GCC or Clang (g++ on Debian and Ubuntu, gcc-c++ on Fedora), "
+                "or set {}",
+                command[0], variable);
+  }
+  // A relative path would lead nowhere from a scratch folder.
+  if (command[0].find('/') != std::string::npos) {
+    command[0] = program;
+  }
+  return program;
 }
 
-void read_environment(Observer& observer, Compiler& compiler) {
+void read_variables(Observer& observer, Compiler& compiler) {
+  const auto flags_in = [&](const char* variable) {
+    return with_paths_from(project_mount, split_words(observer.variable(variable)));
+  };
+  compiler.flags = flags_in("CPPFLAGS");
+  append(compiler.flags, flags_in(compiler.language == Language::cxx ? "CXXFLAGS" : "CFLAGS"));
+  compiler.link_flags = flags_in("LDFLAGS");
+
   for (const char* name : search_path_variables) {
-    Strings folders = split(observer.variable(name), ":");
-    std::ranges::transform(folders, folders.begin(), from_project);
+    Strings folders;
+    for (const auto& folder : split(observer.variable(name), ":")) {
+      folders.push_back(fs::path(project_mount) / folder);
+    }
     if (!folders.empty()) {
       compiler.environment[name] = join(folders, ":");
     }
-    compiler.identity.push_back({fmt::format("variable {}", name), join(folders, ":")});
+    compiler.identity.push_back(Ingredient::variable(name, join(folders, ":")));
   }
   for (const char* name : other_variables) {
-    compiler.identity.push_back({fmt::format("variable {}", name), observer.variable(name)});
+    compiler.identity.push_back(Ingredient::variable(name, observer.variable(name)));
   }
   // It picks the compiler's own libraries, whose content is keyed.
   observer.variable("LD_LIBRARY_PATH");
 }
 
-/// The flags without those that name files, which exist only in a scratch folder.
-Strings probe_command(const Compiler& compiler, const Strings& question) {
-  Strings argv = compiler.command;
-  for (size_t i = 0; i < compiler.flags.size(); ++i) {
-    if (compiler.flags[i] == "-include" || compiler.flags[i] == "-imacros") {
-      ++i;
-    } else {
-      argv.push_back(compiler.flags[i]);
+/// A question goes without the flags that name files, which exist only in a scratch folder.
+Strings question(Strings command, const Strings& flags, const Strings& words) {
+  for (const Flag& flag : parse_flags(flags)) {
+    if (!flag.is_forced_include()) {
+      append(command, flag.words);
     }
   }
-  append(argv, question);
-  return argv;
+  append(command, words);
+  return command;
+}
+
+/// The words that preprocess an empty source.
+Strings on_empty_source(const char* option, Language language) {
+  return {option, "-E", "-x", language == Language::cxx ? "c++" : "c", "/dev/null"};
 }
 
 os::Outcome ask(const Strings& argv, os::Variables environment = {}) {
   environment["LC_ALL"] = "C";
-  os::Outcome outcome = os::run({argv, "/", environment});
+  os::Outcome outcome = os::run({.argv = argv, .directory = "/", .environment = environment});
   if (!outcome.succeeded()) {
     throw Error("the compiler does not work: it {}. Check CC, CXX and the flag variables.\n$ {}\n{}",
                 outcome.describe(), display_command(argv), trim(outcome.out + outcome.err));
@@ -77,35 +96,20 @@ os::Outcome ask(const Strings& argv, os::Variables environment = {}) {
   return outcome;
 }
 
-Strings parse_include_dirs(const std::string& report) {
-  constexpr std::string_view absent = "ignoring nonexistent directory \"";
-  Strings folders;
-  bool listing = false;
-  for (const auto& line : split(report, "\n")) {
-    if (line.starts_with(absent)) {
-      append_unique(folders, line.substr(absent.size(), line.size() - absent.size() - 1));
-    } else if (listing && line.starts_with(' ')) {
-      append_unique(folders, line.substr(1));
-    } else {
-      listing = line.ends_with("search starts here:");
-    }
-  }
-  return folders;
-}
-
-/// Reads the answer to `-###`, and returns the programs that it names.
-Strings parse_self_report(Observer& observer, const std::string& report, Compiler& compiler) {
+/// Reads the answer to `-###`. Returns the real paths of the programs that it names, the compiler's own first.
+Strings read_self_report(Observer& observer, const std::string& report, Compiler& compiler) {
+  constexpr std::string_view version_word = " version ";
   Strings programs;
   for (const auto& line : split(report, "\n")) {
-    const size_t version = line.find(" version ");
+    const size_t version = line.find(version_word);
+    const std::string name = version == std::string::npos ? "" : line.substr(0, version);
     if (line.starts_with("COLLECT_GCC=")) {
       programs.push_back(line.substr(line.find('=') + 1));
     } else if (line.starts_with(" /") || line.starts_with(" \"")) {
       programs.push_back(split_words(line).front());
-    } else if (line.starts_with("gcc version ") ||
-               (version != std::string::npos && line.substr(0, version).ends_with("clang"))) {
-      compiler.is_clang = !line.starts_with("gcc");
-      compiler.major_version = static_cast<int>(std::strtol(line.c_str() + version + 9, nullptr, 10));
+    } else if (name == "gcc" || name.ends_with("clang")) {
+      compiler.family = name == "gcc" ? Compiler::Family::gcc : Compiler::Family::clang;
+      compiler.major_version = static_cast<int>(std::strtol(&line[version + version_word.size()], nullptr, 10));
       compiler.description = trim(line);
     }
   }
@@ -115,97 +119,103 @@ Strings parse_self_report(Observer& observer, const std::string& report, Compile
   return programs;
 }
 
-} // namespace
+void identify(Observer& observer, const std::string& program, const char* variable, Compiler& compiler) {
+  // `-###` compiles nothing, and shows what really runs behind any wrapper.
+  const Strings self_query = question(compiler.command, compiler.flags, on_empty_source("-###", compiler.language));
+  const os::Outcome self = ask(self_query);
+  Strings programs = read_self_report(observer, self.err, compiler);
+  if (compiler.description.empty()) {
+    throw Error("'{}' is neither GCC nor Clang; set {} to one of those", join(compiler.command, " "), variable);
+  }
 
-void add_program_identity(Observer& observer, const std::string& program, Ingredients& identity) {
-  if (program.empty()) {
-    return;
+  const auto is_flag = [](const std::string& word) { return matches("[-@]*", word); };
+  compiler.bare_command = {compiler.command.begin(),
+                           std::find_if(compiler.command.begin() + 1, compiler.command.end(), is_flag)};
+  if (const std::string named = observer.real_path(program); !contains(programs, named)) {
+    // It is a wrapper, whose own bytes do not say what it will run next time.
+    observer.remember_output(self_query, "/", self);
+    programs.push_back(named);
+    if (!programs.front().empty()) {
+      compiler.bare_command = {programs.front()};
+    }
   }
-  Strings files = {program};
-  std::string magic(4, '\0');
-  std::ifstream(program).read(magic.data(), 4);
-  if (magic == "\177ELF") {
-    append(files, os::shared_libraries(program));
+
+  for (const char* query : {"-print-prog-name=as", "-print-prog-name=ld"}) {
+    Strings argv = question(compiler.command, compiler.flags, {query});
+    for (const auto& flag : compiler.link_flags) {
+      if (flag.starts_with("-fuse-ld=")) {
+        argv.push_back(flag);
+      }
+    }
+    programs.push_back(observer.real_path(observer.find_program(trim(ask(argv).out))));
   }
-  for (const auto& file : files) {
-    Ingredient ingredient = {"program " + fs::path(file).filename().string(), observer.digest(file), file};
-    const auto same = [&](const Ingredient& known) {
-      return known.label == ingredient.label && known.value == ingredient.value;
-    };
-    if (std::ranges::none_of(identity, same)) {
-      identity.push_back(std::move(ingredient));
+  compiler.identity.push_back(Ingredient::setting("compiler", compiler.description));
+  compiler.identity.push_back(Ingredient::setting("compiler settings", digest_of(self.err)));
+  for (const auto& behind : programs) {
+    add_program_identity(observer, behind, compiler.identity);
+  }
+}
+
+void find_include_dirs(Observer& observer, Compiler& compiler) {
+  constexpr std::string_view absent = "ignoring nonexistent directory \"";
+  const Strings query = question(compiler.command, compiler.flags, on_empty_source("-v", compiler.language));
+  bool is_in_list = false;
+  for (const auto& line : split(ask(query, compiler.environment).err, "\n")) {
+    if (line.starts_with(absent)) {
+      append_unique(compiler.include_dirs, line.substr(absent.size(), line.size() - absent.size() - 1));
+    } else if (is_in_list && line.starts_with(' ')) {
+      append_unique(compiler.include_dirs, line.substr(1));
+    } else {
+      is_in_list = line.ends_with("search starts here:");
+    }
+  }
+  for (const auto& folder : compiler.include_dirs) {
+    if (folder.starts_with('/') && observer.is_file(folder + "/stdarg.h")) {
+      compiler.builtin_include_dirs.push_back(folder);
     }
   }
 }
 
-Compiler probe_compiler(Observer& observer, Language language, const char* variable) {
-  const bool cxx = language == Language::cxx;
-  variable = variable ? variable : cxx ? "CXX" : "CC";
-  Compiler compiler;
-  compiler.command = split_words(observer.variable(variable));
-  while (!compiler.command.empty() && contains(launcher_names, fs::path(compiler.command[0]).filename().string())) {
-    compiler.launcher.push_back(compiler.command[0]);
-    compiler.command.erase(compiler.command.begin());
-  }
-  if (compiler.command.empty()) {
-    compiler.command = {cxx ? "c++" : "cc"};
-  }
-  // NVCC_CCBIN may name the compiler's folder.
-  if (compiler.command[0].starts_with('/') && observer.is_directory(compiler.command[0])) {
-    compiler.command[0] += "/g++";
-  }
-  const std::string program = observer.find_program(compiler.command[0]);
-  if (program.empty()) {
-    throw Error("cannot find the compiler '{}'; install GCC or Clang (g++ on Debian and Ubuntu, gcc-c++ on Fedora), "
-                "or set {}",
-                compiler.command[0], variable);
-  }
-  if (compiler.command[0].find('/') != std::string::npos) {
-    compiler.command[0] = program;
-  }
-  compiler.flags = flags_from(observer, "CPPFLAGS");
-  append(compiler.flags, flags_from(observer, cxx ? "CXXFLAGS" : "CFLAGS"));
-  compiler.link_flags = flags_from(observer, "LDFLAGS");
-  read_environment(observer, compiler);
-
-  // `-###` compiles nothing, and shows what really runs behind any wrapper.
-  const Strings self_query = probe_command(compiler, {"-###", "-E", "-x", cxx ? "c++" : "c", "/dev/null"});
-  const os::Outcome self = ask(self_query);
-  Strings programs = parse_self_report(observer, self.err, compiler);
-  if (compiler.description.empty()) {
-    throw Error("'{}' is neither GCC nor Clang; set {} to one of those", join(compiler.command, " "), variable);
-  }
-  if (!contains(programs, observer.real_path(program))) {
-    observer.remember_output(self_query, "/", self);
-    programs.push_back(observer.real_path(program));
-  }
-  for (const char* tool : {"-print-prog-name=as", "-print-prog-name=ld"}) {
-    Strings argv = probe_command(compiler, {tool});
-    std::ranges::copy_if(compiler.link_flags, std::back_inserter(argv),
-                         [](auto& flag) { return flag.starts_with("-fuse-ld="); });
-    programs.push_back(observer.real_path(observer.find_program(trim(ask(argv).out))));
-  }
-  compiler.identity.push_back({"compiler", compiler.description});
-  compiler.identity.push_back({"compiler settings", digest_of(self.err)});
-  for (const auto& behind : programs) {
-    add_program_identity(observer, behind, compiler.identity);
-  }
-
-  compiler.include_dirs = parse_include_dirs(
-      ask(probe_command(compiler, {"-v", "-E", "-x", cxx ? "c++" : "c", "/dev/null"}), compiler.environment).err);
-  for (const auto& line : split(ask(probe_command(compiler, {"-print-search-dirs"}), compiler.environment).out, "\n")) {
+void find_library_dirs(Compiler& compiler) {
+  const Strings query = question(compiler.command, compiler.flags, {"-print-search-dirs"});
+  for (const auto& line : split(ask(query, compiler.environment).out, "\n")) {
     if (line.starts_with("libraries: =")) {
       compiler.library_dirs = split(line.substr(line.find('=') + 1), ":");
     }
   }
-  for (size_t i = 0; i < compiler.link_flags.size(); ++i) {
-    const std::string& flag = compiler.link_flags[i];
-    if (flag.starts_with("-L")) {
-      compiler.library_dirs.push_back(flag == "-L" && i + 1 < compiler.link_flags.size() ? compiler.link_flags[i + 1]
-                                                                                         : flag.substr(2));
+  for (const Flag& flag : parse_flags(compiler.link_flags)) {
+    if (flag.option == "-L") {
+      compiler.library_dirs.push_back(flag.value);
     }
   }
+}
+
+} // namespace
+
+Compiler probe_compiler(Observer& observer, Language language) {
+  return probe_compiler(observer, language, language == Language::cxx ? "CXX" : "CC");
+}
+
+Compiler probe_compiler(Observer& observer, Language language, const char* variable) {
+  Compiler compiler = {.language = language};
+  const std::string program = find_command(observer, variable, compiler);
+  read_variables(observer, compiler);
+  identify(observer, program, variable, compiler);
+  find_include_dirs(observer, compiler);
+  find_library_dirs(compiler);
   return compiler;
+}
+
+std::map<std::string, std::string> predefined_macros(const Strings& command, const Strings& flags, Language language) {
+  constexpr std::string_view directive = "#define ";
+  std::map<std::string, std::string> macros;
+  for (const auto& line : split(ask(question(command, flags, on_empty_source("-dM", language))).out, "\n")) {
+    if (line.starts_with(directive)) {
+      const size_t name_end = std::min(line.find_first_of(" (", directive.size()), line.size());
+      macros[line.substr(directive.size(), name_end - directive.size())] = line.substr(name_end);
+    }
+  }
+  return macros;
 }
 
 } // namespace orchestrate

@@ -1,9 +1,12 @@
 #pragma once
 
 #include "engine/ingredient.hpp"
-#include "engine/observer.hpp"
+#include "support/os/process.hpp"
 
+/// Finds a host compiler, and asks it about itself.
 namespace orchestrate {
+
+class Observer;
 
 enum class Language { c, cxx };
 
@@ -13,30 +16,42 @@ inline constexpr const char* project_mount = "project";
 
 /// A host compiler as CC or CXX and the flag variables define it.
 struct Compiler {
+  enum class Family { gcc, clang };
+
+  Language language = Language::cxx;
   /// The program and any arguments that its variable gave, without a launcher.
   Strings command;
+  /// The same compiler with no wrapper around it and no flag.
+  Strings bare_command;
   /// A leading sccache, ccache or distcc from the variable.
   Strings launcher;
   /// CPPFLAGS and CFLAGS or CXXFLAGS, and LDFLAGS. Relative paths are taken from the project.
   Strings flags;
   Strings link_flags;
+  /// The search path variables that are set, with their relative paths taken from the project too.
   os::Variables environment;
 
-  bool is_clang = false;
+  Family family = Family::gcc;
   int major_version = 0;
+  /// The line in which it states its version.
   std::string description;
   /// Where `#include` looks, with the folders that it would use if they existed.
   Strings include_dirs;
+  /// Those of them that hold its own headers, such as stdarg.h, which suit no other compiler.
+  Strings builtin_include_dirs;
   Strings library_dirs;
   /// What the compiler says of itself, the content of every program and library behind it, and
   /// the variables that change its output.
   Ingredients identity;
 };
 
-/// `variable` names the compiler, if not CC or CXX.
-Compiler probe_compiler(Observer& observer, Language language, const char* variable = nullptr);
+/// The compiler that CC or CXX names, or else `cc` or `c++`.
+Compiler probe_compiler(Observer& observer, Language language);
+/// The same for another variable.
+Compiler probe_compiler(Observer& observer, Language language, const char* variable);
 
-/// The content of a program and of the shared libraries that it loads.
-void add_program_identity(Observer& observer, const std::string& program, Ingredients& identity);
+/// The `#define` lines in force at the top of a source, when `command` is given `flags`. Each maps a macro's name to
+/// the rest of its line: any parameters, a space, and the replacement.
+std::map<std::string, std::string> predefined_macros(const Strings& command, const Strings& flags, Language language);
 
 } // namespace orchestrate

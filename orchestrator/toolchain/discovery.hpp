@@ -3,6 +3,7 @@
 #include "manifest/line.hpp"
 #include "toolchain/toolkit.hpp"
 
+/// Chooses a toolkit among those that this machine has.
 namespace orchestrate {
 
 struct ToolkitRequest {
@@ -14,6 +15,7 @@ struct ToolkitRequest {
   /// The interpreter's import path, for NVIDIA's wheels.
   Strings python_path;
   bool needs_nvcc = false;
+  Platform platform = Platform::native();
 };
 
 /// The first toolkit that the line allows and that has the headers. A named one is never passed over:

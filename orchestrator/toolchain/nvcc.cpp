@@ -1,20 +1,66 @@
+// Probes nvcc, and resolves the architectures that a module is compiled for.
+
 #include "toolchain/nvcc.hpp"
 
+#include "engine/observer.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
 
 namespace orchestrate {
 namespace {
 
-/// The number after `marker` in the toolkit's host_config.h, or 0.
-int stated_limit(const std::string& header, std::string_view marker) {
-  const size_t at = header.find(marker);
-  return at == std::string::npos ? 0 : static_cast<int>(std::strtol(header.c_str() + at + marker.size(), nullptr, 10));
+/// Used when nothing names an architecture. Its PTX runs on every GPU that CUDA 13 supports.
+constexpr const char* default_architecture = "75";
+
+Compiler find_host_compiler(Observer& observer, const Compiler& cxx) {
+  for (const char* variable : {"CUDAHOSTCXX", "NVCC_CCBIN"}) {
+    if (!observer.variable(variable).empty()) {
+      return probe_compiler(observer, Language::cxx, variable);
+    }
+  }
+  return cxx;
+}
+
+Strings list_architectures(const std::string& nvcc) {
+  // --list-gpu-arch leaves out the suffixed targets that the help names.
+  const os::Outcome help = os::run({.argv = {nvcc, "--help"}, .directory = "/"});
+  Strings architectures;
+  for (const auto& word : split(help.out, "'")) {
+    if (matches("sm_[1-9]*", word) && is_identifier(word)) {
+      append_unique(architectures, word.substr(3));
+    }
+  }
+  if (architectures.empty()) {
+    throw Error("{} does not work: it {}\n{}", nvcc, help.describe(), trim(help.err));
+  }
+  std::sort(architectures.begin(), architectures.end(), [](const std::string& a, const std::string& b) {
+    return std::pair(std::stoi(a), a) < std::pair(std::stoi(b), b);
+  });
+  return architectures;
+}
+
+/// What crt/host_config.h says of one family of compilers.
+struct HostCompilerLimit {
+  const char* family;
+  const char* program;
+  /// 0 or less if the header does not say.
+  int newest_version;
+};
+
+HostCompilerLimit stated_limit(const std::string& header, Compiler::Family family) {
+  const auto number_after = [&](std::string_view marker) {
+    const size_t at = header.find(marker);
+    return at == std::string::npos ? 0 : static_cast<int>(std::strtol(&header[at + marker.size()], nullptr, 10));
+  };
+  if (family == Compiler::Family::clang) {
+    return {.family = "Clang", .program = "clang++", .newest_version = number_after("#if (__clang_major__ >=") - 1};
+  }
+  return {.family = "GCC", .program = "g++", .newest_version = number_after("#if __GNUC__ >")};
 }
 
 Strings native_architectures(Observer& observer, const Nvcc& nvcc) {
   const Strings argv = {fs::path(nvcc.path).parent_path() / "__nvcc_device_query"};
-  const os::Outcome outcome = os::run({argv, "/", {{"LC_ALL", "C"}}});
+  const os::Outcome outcome = os::run({.argv = argv, .directory = "/", .environment = {{"LC_ALL", "C"}}});
   observer.remember_output(argv, "/", outcome);
   Strings found;
   for (const auto& word : split(outcome.out, ", \n")) {
@@ -24,95 +70,101 @@ Strings native_architectures(Observer& observer, const Nvcc& nvcc) {
   }
   if (found.empty()) {
     log::warning(fmt::format("no GPU answers, so 'native' means architecture {}", default_architecture));
+    return {default_architecture};
   }
-  return found.empty() ? Strings{default_architecture} : found;
+  return found;
 }
 
-/// Machine code for each, and PTX for the newest.
-Strings every_architecture(const Nvcc& nvcc, bool majors_only) {
-  Strings all;
+/// Spells out "native", "all" and "all-major". The last two mean machine code for each, and PTX for the newest.
+Strings expand_entry(Observer& observer, const Nvcc& nvcc, const std::string& entry) {
+  if (entry == "native") {
+    return native_architectures(observer, nvcc);
+  }
+  if (entry != "all" && entry != "all-major") {
+    return {entry};
+  }
+  Strings entries;
   for (const auto& architecture : nvcc.architectures) {
-    if (is_number(architecture) && (!majors_only || all.empty() || architecture.ends_with('0'))) {
-      all.push_back(architecture + "-real");
+    const bool starts_generation = entries.empty() || architecture.ends_with('0');
+    if (is_number(architecture) && (entry == "all" || starts_generation)) {
+      entries.push_back(architecture + "-real");
     }
   }
-  all.back() = replace_all(all.back(), "-real", "");
-  return all;
+  entries.back() = replace_all(entries.back(), "-real", "");
+  return entries;
 }
 
 } // namespace
 
-Nvcc probe_nvcc(Observer& observer, const Toolkit& toolkit) {
-  Nvcc nvcc = {toolkit.nvcc, toolkit.version(), {}, split_words(observer.variable("CUDAFLAGS")), {}, {}};
-  const char* const variable = !observer.variable("CUDAHOSTCXX").empty()  ? "CUDAHOSTCXX"
-                               : !observer.variable("NVCC_CCBIN").empty() ? "NVCC_CCBIN"
-                                                                          : nullptr;
-  nvcc.host = probe_compiler(observer, Language::cxx, variable);
+Nvcc probe_nvcc(Observer& observer, const Toolkit& toolkit, const Compiler& cxx) {
+  Nvcc nvcc = {.path = toolkit.nvcc,
+               .version = toolkit.version(),
+               .host = find_host_compiler(observer, cxx),
+               .flags = split_words(observer.variable("CUDAFLAGS")),
+               .architectures = list_architectures(toolkit.nvcc)};
   nvcc.identity = nvcc.host.identity;
   for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CUDAHOSTCXX", "INCLUDES",
                            "SYSTEM_INCLUDES", "PTXAS_FLAGS", "CUDAFE_FLAGS"}) {
-    nvcc.identity.push_back({fmt::format("variable {}", name), observer.variable(name)});
+    nvcc.identity.push_back(Ingredient::variable(name, observer.variable(name)));
   }
   const fs::path top = fs::path(observer.real_path(nvcc.path)).parent_path().parent_path();
   for (const char* part : {"bin/nvcc", "bin/nvcc.profile", "bin/cudafe++", "bin/ptxas", "bin/fatbinary", "bin/nvlink",
                            "nvvm/bin/cicc", "nvvm/libdevice/libdevice.10.bc"}) {
-    nvcc.identity.push_back({"program " + fs::path(part).filename().string(), observer.digest(top / part), top / part});
+    nvcc.identity.push_back(Ingredient::program(top / part, observer.digest(top / part)));
   }
-
-  // --list-gpu-arch leaves out the suffixed targets that the help names.
-  const os::Outcome help = os::run({{nvcc.path, "--help"}, "/"});
-  for (const auto& word : split(help.out, "'")) {
-    if (matches("sm_[1-9]*", word) && is_identifier(word)) {
-      append_unique(nvcc.architectures, word.substr(3));
-    }
-  }
-  if (nvcc.architectures.empty()) {
-    throw Error("{} does not work: it {}\n{}", nvcc.path, help.describe(), trim(help.err));
-  }
-  std::ranges::sort(nvcc.architectures, {}, [](const std::string& name) { return std::pair(std::stoi(name), name); });
   return nvcc;
 }
 
 void check_host_compiler(Observer& observer, const Toolkit& toolkit, const Nvcc& nvcc, const Strings& flags) {
-  const std::string all_flags =
-      join(flags, " ") + observer.variable("NVCC_PREPEND_FLAGS") + observer.variable("NVCC_APPEND_FLAGS");
-  for (const auto& folder :
-       all_flags.find("-allow-unsupported-compiler") == std::string::npos ? toolkit.include_dirs : Strings()) {
-    const std::string header = observer.read(folder + "/crt/host_config.h").value_or("");
-    const int newest = nvcc.host.is_clang ? stated_limit(header, "#if (__clang_major__ >=") - 1
-                                          : stated_limit(header, "#if __GNUC__ >");
-    if (newest > 0 && nvcc.host.major_version > newest) {
+  const std::string all_flags = join(flags, " ") + join(nvcc.flags, " ") + observer.variable("NVCC_PREPEND_FLAGS") +
+                                observer.variable("NVCC_APPEND_FLAGS");
+  if (all_flags.find("-allow-unsupported-compiler") != std::string::npos) {
+    return;
+  }
+  for (const auto& folder : toolkit.include_dirs) {
+    const auto limit = stated_limit(observer.read(folder + "/crt/host_config.h").value_or(""), nvcc.host.family);
+    if (limit.newest_version > 0 && nvcc.host.major_version > limit.newest_version) {
       throw Error("nvcc {0} supports {1} up to version {2}, but the host compiler is {3}.\nInstall {4}-{2} and set "
                   "CUDAHOSTCXX={4}-{2}, or use a newer toolkit. "
                   "To try anyway, add -allow-unsupported-compiler to `nvcc-flags`.",
-                  nvcc.version, nvcc.host.is_clang ? "Clang" : "GCC", newest, nvcc.host.description,
-                  nvcc.host.is_clang ? "clang++" : "g++");
+                  nvcc.version, limit.family, limit.newest_version, nvcc.host.description, limit.program);
     }
   }
 }
 
-Strings architecture_flags(Observer& observer, const Nvcc& nvcc, const Strings& wanted, const std::string& source) {
-  Strings flags;
-  for (const auto& word : wanted) {
-    for (const auto& entry : word == "native"                       ? native_architectures(observer, nvcc)
-                             : word == "all" || word == "all-major" ? every_architecture(nvcc, word != "all")
-                                                                    : Strings{word}) {
-      const std::string number = entry.substr(0, entry.find('-'));
-      const std::string kind = entry.substr(number.size());
-      if (!contains(nvcc.architectures, number) || !contains(Strings{"", "-real", "-virtual"}, kind)) {
-        throw UsageError("{}: nvcc {} has no architecture '{}'. It has {}; -real or -virtual may follow, and native, "
-                         "all and all-major work too.",
-                         source, nvcc.version, entry, join(nvcc.architectures, ", "));
-      }
-      if (kind != "-virtual") {
-        append_unique(flags, fmt::format("-gencode=arch=compute_{0},code=sm_{0}", number));
-      }
-      if (kind != "-real") {
-        append_unique(flags, fmt::format("-gencode=arch=compute_{0},code=compute_{0}", number));
-      }
+std::vector<GpuTarget> choose_gpu_targets(Observer& observer, const Nvcc& nvcc, WantedArchitectures wanted) {
+  if (Strings chosen = split(observer.variable("CUDAARCHS"), ";, "); !chosen.empty()) {
+    wanted = {.entries = std::move(chosen), .place = "CUDAARCHS"};
+  } else if (wanted.entries.empty()) {
+    wanted.entries = {default_architecture};
+  }
+  Strings entries;
+  for (const auto& entry : wanted.entries) {
+    append(entries, expand_entry(observer, nvcc, entry));
+  }
+
+  std::vector<GpuTarget> targets;
+  const auto add = [&](const GpuTarget& target) {
+    if (!contains(targets, target)) {
+      targets.push_back(target);
+    }
+  };
+  for (const auto& entry : entries) {
+    const std::string architecture = entry.substr(0, entry.find('-'));
+    const std::string suffix = entry.substr(architecture.size());
+    if (!contains(nvcc.architectures, architecture) || !contains(Strings{"", "-real", "-virtual"}, suffix)) {
+      throw UsageError("{}: nvcc {} has no architecture '{}'. It has {}; -real or -virtual may follow, and native, "
+                       "all and all-major work too.",
+                       wanted.place, nvcc.version, entry, join(nvcc.architectures, ", "));
+    }
+    if (suffix != "-virtual") {
+      add({.architecture = architecture, .form = GpuTarget::Form::machine_code});
+    }
+    if (suffix != "-real") {
+      add({.architecture = architecture, .form = GpuTarget::Form::ptx});
     }
   }
-  return flags;
+  return targets;
 }
 
 } // namespace orchestrate

@@ -3,10 +3,8 @@
 #include "toolchain/compiler.hpp"
 #include "toolchain/toolkit.hpp"
 
+/// Finds out what a toolkit's nvcc is, and what it can compile for.
 namespace orchestrate {
-
-/// Used when nothing names an architecture. Its PTX runs on every GPU that CUDA 13 supports.
-inline constexpr const char* default_architecture = "75";
 
 struct Nvcc {
   std::string path;
@@ -15,20 +13,36 @@ struct Nvcc {
   Compiler host;
   /// CUDAFLAGS.
   Strings flags;
-  /// As "80" and "90a".
+  /// As "80" and "90a", oldest first.
   Strings architectures;
   /// nvcc's programs, the host compiler's identity, and the variables that nvcc reads.
   Ingredients identity;
 };
 
-Nvcc probe_nvcc(Observer& observer, const Toolkit& toolkit);
+/// `cxx` is the host compiler unless one of nvcc's own variables names another.
+Nvcc probe_nvcc(Observer& observer, const Toolkit& toolkit, const Compiler& cxx);
 
 /// Fails, naming a fix, if the host compiler is newer than the toolkit's header allows, unless
 /// `flags` or nvcc's variables lift that limit.
 void check_host_compiler(Observer& observer, const Toolkit& toolkit, const Nvcc& nvcc, const Strings& flags);
 
-/// One -gencode flag for each entry in CMake's notation: "80", "90-real", "native", "all-major"...
-/// An entry that this nvcc lacks is a UsageError that starts with `source`.
-Strings architecture_flags(Observer& observer, const Nvcc& nvcc, const Strings& wanted, const std::string& source);
+/// One form of device code for one architecture.
+struct GpuTarget {
+  enum class Form { machine_code, ptx };
+  std::string architecture;
+  Form form = Form::machine_code;
+
+  bool operator==(const GpuTarget&) const = default;
+};
+
+/// Architectures as a user names them, in CMake's notation: "80", "90-real", "native", "all-major"...
+struct WantedArchitectures {
+  Strings entries;
+  /// Where they were named, to start an error message with.
+  std::string place;
+};
+
+/// CUDAARCHS if that is set, or else `wanted`, or else a default. An entry that this nvcc lacks is a UsageError.
+std::vector<GpuTarget> choose_gpu_targets(Observer& observer, const Nvcc& nvcc, WantedArchitectures wanted);
 
 } // namespace orchestrate

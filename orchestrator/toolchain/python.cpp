@@ -1,11 +1,13 @@
+// Runs a short script in the interpreter, and records what decides that script's answer.
+
 #include "toolchain/python.hpp"
 
+#include "engine/field_reader.hpp"
+#include "engine/observer.hpp"
 #include "support/error.hpp"
 
 namespace orchestrate {
 namespace {
-
-constexpr size_t fixed_fields = 6;
 
 // Fields end in NUL, which no path holds. The first one absorbs whatever site hooks print.
 constexpr const char* probe_script = R"(
@@ -17,13 +19,46 @@ sys.stdout.flush()
 sys.stdout.buffer.write(b"".join(os.fsencode(field) + b"\0" for field in fields + sys.path if field))
 )";
 
+std::string interpreter_name(Observer& observer, const std::string& chosen) {
+  if (!chosen.empty()) {
+    return chosen;
+  }
+  const std::string environment = observer.variable("VIRTUAL_ENV");
+  return environment.empty() ? "python3" : environment + "/bin/python";
+}
+
+/// Nothing unless the answer is whole, and CPython 3's.
+std::optional<Python> read_answer(const std::string& printed) {
+  constexpr std::string_view implementation = "cpython 3.";
+  const Strings fields = split(printed, std::string_view("\0", 1));
+  FieldReader reader(fields);
+  reader.text(); // what site hooks printed
+  Python python = {.executable = reader.text()};
+  const std::string version = reader.text();
+  const std::string abi = reader.text();
+  python.include_dir = reader.text();
+  python.extension_suffix = reader.text();
+  if (!version.starts_with(implementation) || python.extension_suffix.empty()) {
+    return std::nullopt;
+  }
+  python.minor = std::stoi(version.substr(implementation.size()));
+  const std::string abi_flags = abi.substr(std::string_view("abi").size());
+  python.free_threaded = abi_flags.find('t') != std::string::npos;
+  python.abi_tag = fmt::format("cp3{}{}", python.minor, abi_flags);
+  while (!reader.at_end()) {
+    python.path.push_back(reader.text());
+  }
+  return python;
+}
+
 } // namespace
+
+std::string limited_api_define() { return fmt::format("Py_LIMITED_API=0x03{:02x}0000", oldest_python_minor); }
 
 std::string Python::version() const { return fmt::format("3.{}{}", minor, free_threaded ? "t" : ""); }
 
 Python probe_python(Observer& observer, const std::string& chosen) {
-  const std::string environment = observer.variable("VIRTUAL_ENV");
-  const std::string name = !chosen.empty() ? chosen : environment.empty() ? "python3" : environment + "/bin/python";
+  const std::string name = interpreter_name(observer, chosen);
   const std::string program = observer.find_program(name);
   if (program.empty()) {
     throw Error("cannot find the Python interpreter '{}'; install Python 3.{} or later, or name one with --python",
@@ -34,26 +69,20 @@ Python probe_python(Observer& observer, const std::string& chosen) {
   }
   // -P keeps the working folder, where pyenv and its kin look for their settings, off sys.path.
   const Strings argv = {program, "-P", "-c", probe_script};
-  const os::Outcome outcome = os::run({argv, fs::current_path(), {{"LC_ALL", "C"}}});
-  const Strings fields = split(outcome.out, std::string_view("\0", 1));
-  if (!outcome.succeeded() || fields.size() < fixed_fields || !fields[2].starts_with("cpython 3.")) {
+  const os::Outcome outcome =
+      os::run({.argv = argv, .directory = fs::current_path(), .environment = {{"LC_ALL", "C"}}});
+  std::optional<Python> answer = read_answer(outcome.out);
+  if (!outcome.succeeded() || !answer) {
     throw Error("{} is not a working CPython 3.{} or later; name one with --python\n{}", program, oldest_python_minor,
                 trim(outcome.err));
   }
-  Python python;
-  python.executable = fields[1];
-  python.minor = std::stoi(fields[2].substr(fields[2].find('.') + 1));
-  python.free_threaded = fields[3].find('t') != std::string::npos;
-  python.abi_tag = fmt::format("cp3{}{}", python.minor, fields[3].substr(3));
-  python.include_dir = fields[4];
-  python.extension_suffix = fields[5];
-  python.path.assign(fields.begin() + fixed_fields, fields.end());
-
+  Python python = std::move(*answer);
   // An editable install keeps its build requirements there, and puts its own last build on the path.
   append(python.path, split(observer.variable("ORCHESTRATE_PACKAGES"), ":"));
   std::erase_if(python.path,
                 [](const auto& folder) { return folder.find("/build/.orchestrate/") != std::string::npos; });
 
+  // These say which interpreter runs, unless the program is a shim; then only asking again does.
   observer.digest(program);
   observer.digest(fs::path(program).parent_path().parent_path() / "pyvenv.cfg");
   if (observer.real_path(program) != observer.real_path(python.executable)) {

@@ -1,8 +1,11 @@
 #pragma once
 
-#include "engine/observer.hpp"
+#include "support/text.hpp"
 
+/// Finds the Python interpreter, and asks it about itself.
 namespace orchestrate {
+
+class Observer;
 
 /// Python 3.11 is the oldest that is supported, and the version of the limited API that modules keep to.
 inline constexpr int oldest_python_minor = 11;
@@ -22,7 +25,12 @@ struct Python {
 
   /// "3.13" or "3.13t".
   std::string version() const;
+  /// A free-threaded build has no limited API, so there every module is for one interpreter alone.
+  bool has_limited_api() const { return !free_threaded; }
 };
+
+/// "Py_LIMITED_API=...", for the oldest Python.
+std::string limited_api_define();
 
 /// Asks `chosen`, or else the active virtual environment's interpreter, or else python3.
 Python probe_python(Observer& observer, const std::string& chosen);

@@ -1,4 +1,8 @@
+// Recognises a toolkit from NVIDIA's installer, from conda or from NVIDIA's wheels, and reads its version.
+
 #include "toolchain/toolkit.hpp"
+
+#include "engine/observer.hpp"
 
 #include <fmt/core.h>
 
@@ -7,12 +11,7 @@
 namespace orchestrate {
 namespace {
 
-#if defined(__aarch64__)
-constexpr const char* target_folder = "targets/sbsa-linux";
-#else
-constexpr const char* target_folder = "targets/x86_64-linux";
-#endif
-
+/// The number that a header defines a macro as, or 0.
 int macro_value(const std::string& header, std::string_view name) {
   for (size_t at = header.find(name); at != std::string::npos; at = header.find(name, at + 1)) {
     const size_t start = header.rfind('\n', at) + 1;
@@ -23,6 +22,15 @@ int macro_value(const std::string& header, std::string_view name) {
     }
   }
   return 0;
+}
+
+/// 1000 * major + 10 * minor, as the headers in a folder state it, or 0.
+int cuda_version_in(Observer& observer, const fs::path& include_dir) {
+  if (const int version =
+          macro_value(observer.read(include_dir / "cuda_runtime_api.h").value_or(""), "CUDART_VERSION")) {
+    return version;
+  }
+  return macro_value(observer.read(include_dir / "cuda.h").value_or(""), "CUDA_VERSION");
 }
 
 void add_folder(Observer& observer, Strings& folders, const fs::path& folder) {
@@ -42,9 +50,10 @@ void add_tree(Observer& observer, Toolkit& toolkit, const fs::path& top) {
 }
 
 /// Version 0 when `versioned_headers` holds no CUDA headers.
-Toolkit begin_toolkit(Observer& observer, const fs::path& root, const char* layout, const fs::path& versioned_headers) {
+Toolkit begin_toolkit(Observer& observer, const fs::path& root, Toolkit::Layout layout,
+                      const fs::path& versioned_headers) {
   const int version = cuda_version_in(observer, versioned_headers);
-  Toolkit toolkit = {root, layout, "", version / 1000, version % 1000 / 10, {}, {}, ""};
+  Toolkit toolkit = {.root = root, .layout = layout, .major = version / 1000, .minor = version % 1000 / 10};
   // conda's nvcc finds its headers only when it is called as bin/nvcc.
   if (version && observer.kind(root / "bin/nvcc") == os::FileKind::executable) {
     toolkit.nvcc = root / "bin/nvcc";
@@ -52,7 +61,7 @@ Toolkit begin_toolkit(Observer& observer, const fs::path& root, const char* layo
   return toolkit;
 }
 
-/// Wheels with a folder of their own (all of CUDA 12's, and NCCL and cuDNN later too) tell their
+/// Wheels with a folder of their own (all of CUDA 12's, and later those released apart from the toolkit) tell their
 /// major only through the name of their dist-info.
 void add_wheel_folders(Observer& observer, Toolkit& toolkit, const fs::path& nvidia) {
   for (const auto& folder : observer.list(nvidia)) {
@@ -67,10 +76,11 @@ void add_wheel_folders(Observer& observer, Toolkit& toolkit, const fs::path& nvi
 std::vector<Toolkit> inspect_wheels(Observer& observer, const fs::path& nvidia) {
   std::vector<Toolkit> found;
   for (const auto& folder : observer.list(nvidia)) {
+    // From CUDA 13 on the wheels share one folder. Before, the one with the version's header stands for them all.
     const bool shared_folder = matches("cu[0-9][0-9]", folder);
     if (shared_folder || folder == "cuda_runtime") {
-      Toolkit toolkit =
-          begin_toolkit(observer, shared_folder ? nvidia / folder : nvidia, "wheels", nvidia / folder / "include");
+      Toolkit toolkit = begin_toolkit(observer, shared_folder ? nvidia / folder : nvidia, Toolkit::Layout::wheels,
+                                      nvidia / folder / "include");
       if (toolkit.major) {
         add_tree(observer, toolkit, nvidia / folder);
         add_wheel_folders(observer, toolkit, nvidia);
@@ -81,7 +91,23 @@ std::vector<Toolkit> inspect_wheels(Observer& observer, const fs::path& nvidia) 
   return found;
 }
 
+Toolkit::Layout layout_at(Observer& observer, const fs::path& root) {
+  if (root.parent_path().filename() == "nvidia") {
+    return Toolkit::Layout::wheels;
+  }
+  return observer.is_directory(root / "conda-meta") ? Toolkit::Layout::conda : Toolkit::Layout::system;
+}
+
 } // namespace
+
+const char* Toolkit::layout_name() const {
+  switch (layout) {
+  case Layout::system: break;
+  case Layout::conda: return "conda";
+  case Layout::wheels: return "wheels";
+  }
+  return "system";
+}
 
 std::string Toolkit::version() const { return fmt::format("{}.{}", major, minor); }
 
@@ -95,20 +121,16 @@ Strings Toolkit::lacking(Observer& observer, const Strings& headers) const {
   return missing;
 }
 
-fs::path wheel_library_folder(const std::string& name, int major) {
-  const std::map<std::string, std::string> irregular = {
-      {"cudart", "cuda_runtime"}, {"nvrtc", "cuda_nvrtc"}, {"cublasLt", "cublas"}};
-  const std::string own = irregular.contains(name) ? irregular.at(name) : lower(name);
-  return fs::path("nvidia") / (major == 12 || name == "nccl" || name == "cudnn" ? own : fmt::format("cu{}", major)) /
-         "lib";
+fs::path usual_wheel_folder(const std::string& link_name, int major) {
+  const std::string folder = major == 12 ? lower(link_name) : fmt::format("cu{}", major);
+  return fs::path("nvidia") / folder / "lib";
 }
 
-int cuda_version_in(Observer& observer, const fs::path& include_dir) {
-  const int runtime = macro_value(observer.read(include_dir / "cuda_runtime_api.h").value_or(""), "CUDART_VERSION");
-  return runtime ? runtime : macro_value(observer.read(include_dir / "cuda.h").value_or(""), "CUDA_VERSION");
+int cuda_major_in(Observer& observer, const fs::path& include_dir) {
+  return cuda_version_in(observer, include_dir) / 1000;
 }
 
-std::vector<Toolkit> inspect_toolkit_root(Observer& observer, const fs::path& root) {
+std::vector<Toolkit> inspect_toolkit_root(Observer& observer, const fs::path& root, Platform platform) {
   if (!observer.is_directory(root)) {
     return {};
   }
@@ -121,14 +143,13 @@ std::vector<Toolkit> inspect_toolkit_root(Observer& observer, const fs::path& ro
     return inspect_wheels(observer, root);
   }
 
-  const bool in_wheels = root.parent_path().filename() == "nvidia";
-  const char* layout = in_wheels ? "wheels" : observer.is_directory(root / "conda-meta") ? "conda" : "system";
-  for (const fs::path& top : {root / target_folder, root}) {
+  const Toolkit::Layout layout = layout_at(observer, root);
+  for (const fs::path& top : {root / platform.toolkit_folder(), root}) {
     Toolkit toolkit = begin_toolkit(observer, root, layout, top / "include");
     if (toolkit.major) {
       add_tree(observer, toolkit, top);
       add_tree(observer, toolkit, root);
-      if (in_wheels) {
+      if (layout == Toolkit::Layout::wheels) {
         add_wheel_folders(observer, toolkit, root.parent_path());
       }
       return {toolkit};

@@ -1,35 +1,48 @@
 #pragma once
 
-#include "engine/observer.hpp"
+#include "support/os/files.hpp"
+#include "support/text.hpp"
+#include "toolchain/platform.hpp"
 
+/// What a CUDA toolkit on disk consists of, in each of the ways that it is installed.
 namespace orchestrate {
 
+class Observer;
+
 struct Toolkit {
+  enum class Layout { system, conda, wheels };
+
   fs::path root;
-  /// "system", "conda" or "wheels".
-  std::string layout;
-  /// How it was found, such as "CUDA_HOME".
+  Layout layout = Layout::system;
+  /// How it was found, for people, such as "CUDA_HOME".
   std::string origin;
   int major = 0;
   int minor = 0;
   Strings include_dirs;
-  /// Never a `stubs` folder.
+  /// Never a folder of link-only libraries.
   Strings library_dirs;
   /// Empty when there is none; bindings do not need it.
   std::string nvcc;
 
+  /// Below a library folder, NVIDIA keeps libraries that serve for linking alone, and must never be loaded.
+  static constexpr const char* link_only_folder = "stubs";
+
   std::string version() const;
+  /// "system", "conda" or "wheels".
+  const char* layout_name() const;
   /// Those of `headers` that no include folder holds.
   Strings lacking(Observer& observer, const Strings& headers) const;
 };
 
-/// 1000 * major + 10 * minor, as the headers in a folder state it, or 0.
-int cuda_version_in(Observer& observer, const fs::path& include_dir);
+/// The CUDA major that the headers in a folder belong to, or 0.
+int cuda_major_in(Observer& observer, const fs::path& include_dir);
 
-/// Where NVIDIA's wheels put the library of `-l<name>`, relative to site-packages.
-fs::path wheel_library_folder(const std::string& name, int major);
+/// Where NVIDIA's wheels put the library of that link name, relative to site-packages, unless its recipe has a
+/// `wheel-folder`.
+fs::path usual_wheel_folder(const std::string& link_name, int major);
 
 /// The toolkits under one root: none, one, or, in a site-packages folder, one per major.
-std::vector<Toolkit> inspect_toolkit_root(Observer& observer, const fs::path& root);
+std::vector<Toolkit> inspect_toolkit_root(Observer& observer, const fs::path& root,
+                                          Platform platform = Platform::native());
 
 } // namespace orchestrate

@@ -5,13 +5,13 @@ project(fuzz LANGUAGES CXX)
 set(CMAKE_CXX_STANDARD 20)
 find_package(fmt REQUIRED)
 
-set(driver ${PROJECT_SOURCE_DIR}/../../orchestrator)
-set(sources engine/reads engine/graph rules/mentions manifest/line bindgen/surface/comments support/depfile support/digest
-            engine/observer support/elf support/os/environment support/os/files support/os/process
+set(tool ${PROJECT_SOURCE_DIR}/../../orchestrator)
+set(sources engine/read_reports rules/mentions manifest/line bindgen/surface/comments support/depfile support/digest
+            support/elf support/os/environment support/os/files support/os/process
             support/os/signals support/patterns support/quote support/text support/words)
-list(TRANSFORM sources REPLACE ".+" "${driver}/\\0.cpp")
+list(TRANSFORM sources REPLACE ".+" "${tool}/\\0.cpp")
 add_executable(parsers parsers.cpp ${sources})
-target_include_directories(parsers PRIVATE ${driver} ${driver}/../bindings/include)
+target_include_directories(parsers PRIVATE ${tool} ${tool}/../bindings/include)
 target_compile_definitions(parsers PRIVATE _GLIBCXX_ASSERTIONS)
 target_compile_options(parsers PRIVATE -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_link_options(parsers PRIVATE -fsanitize=fuzzer,address,undefined)

@@ -2,10 +2,11 @@
 // tests replay the inputs in found/. An input's first byte picks the parser.
 
 #include "bindgen/surface/comments.hpp"
-#include "engine/reads.hpp"
+#include "engine/read_reports.hpp"
 #include "manifest/line.hpp"
 #include "rules/mentions.hpp"
 #include "support/depfile.hpp"
+#include "support/digest.hpp"
 #include "support/elf.hpp"
 #include "support/error.hpp"
 
@@ -69,8 +70,8 @@ void release_lines(const std::string& input) {
 }
 
 void sources(const std::string& input) {
-  for (const bool is_cython : {false, true}) {
-    require(find_mentions(input + "\n\n#include <last.h>", is_cython).files.contains("last.h"),
+  for (const Syntax syntax : {Syntax::c, Syntax::cython}) {
+    require(find_mentions(input + "\n\n#include <last.h>", syntax).files.contains("last.h"),
             "nothing hides a later include");
   }
 }

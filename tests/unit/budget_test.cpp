@@ -1,3 +1,5 @@
+// How threads and memory are shared among actions.
+
 #include "engine/budget.hpp"
 
 #include <gtest/gtest.h>
@@ -5,22 +7,17 @@
 namespace orchestrate {
 namespace {
 
-Action threaded(unsigned most_threads) {
-  Action action;
-  action.most_threads = most_threads;
-  action.memory_per_thread_mib = 2000;
-  return action;
-}
+Demand threaded(unsigned most_threads) { return {.most_threads = most_threads, .memory_per_thread_mib = 2000}; }
 
 TEST(Budget, ThreadsStayWithinTheJobs) {
-  Budget budget(6, 100'000, true);
+  Budget budget({.jobs = 6, .memory_mib = 100'000});
   const Budget::Share first(budget, threaded(4));
   EXPECT_EQ(first.threads(), 4);
   EXPECT_EQ(Budget::Share(budget, threaded(4)).threads(), 2);
 }
 
 TEST(Budget, ThreadsStayWithinTheMemory) {
-  Budget budget(16, 9000, true);
+  Budget budget({.jobs = 16, .memory_mib = 9000});
   {
     const Budget::Share first(budget, threaded(3));
     EXPECT_EQ(Budget::Share(budget, threaded(8)).threads(), 1);
@@ -29,7 +26,7 @@ TEST(Budget, ThreadsStayWithinTheMemory) {
 }
 
 TEST(Budget, ACommandTooLargeForTheMachineStillRuns) {
-  Budget budget(16, 1000, true);
+  Budget budget({.jobs = 16, .memory_mib = 1000});
   EXPECT_EQ(Budget::Share(budget, threaded(8)).threads(), 1);
 }
 

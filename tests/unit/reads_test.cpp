@@ -1,4 +1,6 @@
-#include "engine/reads.hpp"
+// The forms in which programs tell what they read.
+
+#include "engine/read_reports.hpp"
 #include "support/depfile.hpp"
 
 #include <gtest/gtest.h>
@@ -23,13 +25,6 @@ TEST(IncludeTests, FindsBothFormsAndSkipsTheFeatureTest) {
       find_include_tests(
           "#if defined(__has_include) && __has_include ( <a/b.h> )\n#elif __has_include_next(\"c.h\")\n__has_include"),
       (Strings{"a/b.h", "c.h"}));
-}
-
-TEST(Mounts, AreReplacedOnlyWhereTheyStartAPath) {
-  Graph graph;
-  graph.mounts = {{"project", "/real"}};
-  EXPECT_EQ(graph.with_real_paths("project/a.h:1: the project in my/project/b -Iproject"),
-            "/real/a.h:1: the project in my/project/b -I/real");
 }
 
 } // namespace

@@ -1,0 +1,49 @@
+// Gives other programs the use of a finished build.
+
+#include "build/built.hpp"
+
+#include "build/build_directory.hpp"
+#include "engine/observer.hpp"
+#include "manifest/manifest.hpp"
+#include "rules/source_tree.hpp"
+#include "support/os/lock.hpp"
+
+namespace orchestrate {
+
+Strings Built::sites() const {
+  Strings all = {site()};
+  for (const auto& dependency : dependencies) {
+    all.push_back(dependency + "/site");
+  }
+  return all;
+}
+
+std::vector<os::Descriptor> Built::take_leases() const {
+  std::vector<os::Descriptor> leases;
+  for (const fs::path each : sites()) {
+    leases.push_back(os::take_lease(each.parent_path() / BuildDirectory::marker));
+  }
+  return leases;
+}
+
+os::Variables environment_for(const Built& built, const Manifest& manifest, const fs::path& folder) {
+  Strings path = built.sites();
+  os::Variables environment = {{"ORCHESTRATE_CUDA", std::to_string(built.major)}};
+  // Python puts the working folder first, where the bare sources would hide the build.
+  if (Observer observer; source_folder(observer, manifest) == "." && folder == manifest.root) {
+    environment["PYTHONSAFEPATH"] = "1";
+    path.push_back(manifest.root);
+  }
+  append(path, split(os::variable("PYTHONPATH"), ":"));
+  environment["PYTHONPATH"] = join(path, ":");
+  return environment;
+}
+
+Strings with_interpreter(Strings argv, const std::string& python) {
+  if (argv[0] == "python" || argv[0] == "python3") {
+    argv[0] = python;
+  }
+  return argv;
+}
+
+} // namespace orchestrate

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "support/os/files.hpp"
+#include "support/text.hpp"
+#include "toolchain/requests.hpp"
+
+/// What the command line says about a build.
+namespace orchestrate {
+
+class Observer;
+namespace os {
+class Jobserver;
+}
+
+struct BuildOptions {
+  fs::path root;
+  /// Majors or "all". With none, ORCHESTRATE_CUDA decides, and then the current line.
+  Strings cuda;
+  std::string python;
+  Strings toolkits;
+  Configuration configuration = Configuration::release;
+  Destination destination = Destination::this_machine;
+  bool strict = false;
+  /// 0 for the default.
+  unsigned jobs = 0;
+  os::Jobserver* jobserver = nullptr;
+};
+
+/// The majors that `cuda` names, or with none the default, among the registered ones.
+std::vector<int> chosen_majors(const Strings& cuda, const std::vector<int>& registered, Observer& observer);
+
+/// For the commands that work on every line by default: the majors that `cuda` names, or with none
+/// all the registered ones. ORCHESTRATE_CUDA has no say.
+std::vector<int> all_or_chosen_majors(const Strings& cuda, const std::vector<int>& registered);
+
+} // namespace orchestrate

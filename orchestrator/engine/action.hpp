@@ -1,0 +1,76 @@
+#pragma once
+
+#include "engine/ingredient.hpp"
+#include "engine/paths.hpp"
+#include "support/os/process.hpp"
+
+#include <functional>
+#include <map>
+#include <variant>
+
+/// The steps that a graph consists of.
+namespace orchestrate {
+
+/// A program to run in a scratch folder that holds the action's inputs and a link for each mount.
+struct Command {
+  /// How the program tells which files it turned out to read.
+  enum class Reports { nothing, depfile, linker_trace };
+  /// Where it must write a depfile.
+  static constexpr const char* depfile = "reads.d";
+
+  /// The program's own path is left out of the key, so the action's ingredients must identify it.
+  Strings argv;
+  /// More arguments, which follow from what the key has already, and so would only clutter `explain`.
+  Strings derived_arguments;
+  /// Added to the tool's own environment, and keyed.
+  os::Variables environment;
+  /// Variables that list this machine's folders for the program to look in. As for a mount, the key has what is
+  /// read from those folders, and not where they are.
+  os::Variables folder_variables;
+
+  Reports reports = Reports::nothing;
+  /// Where the program looks for files by name, so that a new file that shadows another is noticed.
+  Strings search_dirs;
+  /// Whether the graph's launcher may run it. Launchers understand compiles alone.
+  bool takes_launcher = false;
+  /// Whether a failure shows the command. It is noise where the user could not run it.
+  bool is_shown_on_failure = true;
+  /// What goes before the number of threads that it may use. The result must not depend on that number.
+  std::string threads_option;
+};
+
+/// Work inside the tool. Given the content of each input, it returns that of each output, in the action's order.
+using Function = std::function<Strings(const Strings& inputs, unsigned threads)>;
+
+/// What an action takes to run. None of it is in the key.
+struct Demand {
+  /// A rough running time, in any unit. The longest chains of actions start first.
+  int time = 1;
+  unsigned most_threads = 1;
+  /// Stated only where it is more than a host compiler needs.
+  unsigned memory_per_thread_mib = 0;
+};
+
+struct Action {
+  /// Names the action to people, and finds it again in the last build's reports. Unique within a graph.
+  std::string label;
+  /// What it helps to make, such as a module's name, or "". The engine only passes this on.
+  std::string product;
+  /// What decides the outputs, besides the inputs and the command.
+  Ingredients ingredients;
+  std::vector<Input> inputs;
+  /// More files for a command, by the path at which it finds them. Unlike an input, one counts only if it is read.
+  std::map<std::string, Input> offered;
+  std::vector<OutputPath> outputs;
+  std::variant<Command, Function> work;
+  Demand demand;
+
+  /// Null for a function.
+  const Command* command() const { return std::get_if<Command>(&work); }
+  /// The input that commands spell so, or null.
+  const Input* find_input(const std::string& text) const;
+  /// The inputs, and all that is offered.
+  std::vector<const Input*> prerequisites() const;
+};
+
+} // namespace orchestrate

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "rules/context.hpp"
+#include "toolchain/dialect.hpp"
+
+/// The compile and link actions that all other rules are built from.
+namespace orchestrate::rules {
+
+struct Compile {
+  /// The action's label is "compile " and this.
+  std::string subject;
+  /// The module that it is for.
+  std::string product;
+  Input source;
+  OutputPath object;
+  CompileSettings settings;
+  /// Generated headers that it reads.
+  std::vector<Input> headers;
+  /// Generated headers that it might read; see Action::offered.
+  std::map<std::string, Input> offered;
+  Demand demand;
+};
+
+struct Link {
+  /// The action's label is "link " and this.
+  std::string subject;
+  std::string product;
+  std::vector<OutputPath> objects;
+  OutputPath output;
+  LinkSettings settings;
+};
+
+/// The settings that every compile starts from.
+CompileSettings base_settings(const Context& context);
+/// Makes Python.h visible to that compiler.
+void include_python(Context& context, const Compiler& compiler, CompileSettings& settings);
+Dialect host_dialect(Context& context, Language language = Language::cxx);
+/// "objects/<stem>.o".
+OutputPath object_path(const Context& context, const std::string& stem);
+/// "modules/<stem>.so".
+OutputPath linked_path(const Context& context, const std::string& stem);
+
+/// With the host compiler of that language. Returns the object.
+OutputPath add_compile(Context& context, const Compile& compile, Language language = Language::cxx);
+/// With commands that some dialect has spelled for it, and the identity of the compiler that they run.
+OutputPath add_compile(Context& context, const Compile& compile, CompileCommands commands, const Ingredients& identity);
+/// Returns the output.
+OutputPath add_link(Context& context, const Link& link);
+
+} // namespace orchestrate::rules

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "rules/compiling.hpp"
+#include "rules/modules.hpp"
+#include "toolchain/nvcc_dialect.hpp"
+
+namespace orchestrate::rules {
+
+/// The nvcc steps of one module.
+class DeviceCode {
+public:
+  /// Fails if nvcc cannot serve the module's architectures, or its host compiler.
+  DeviceCode(Context& context, const Module& module);
+
+  const Compiler& host_compiler() const { return dialect_.nvcc().host; }
+  OutputPath add_compile(Compile compile);
+  /// Links the device code of all that was compiled into one more object, at that path.
+  OutputPath add_device_link(const OutputPath& output);
+
+private:
+  Context& context_;
+  const Module& module_;
+  const NvccDialect dialect_;
+  std::vector<OutputPath> objects_;
+};
+
+} // namespace orchestrate::rules

@@ -1,0 +1,164 @@
+// Resolves an extension's `libraries`, `library-dirs` and `cudart` into what the linker is asked for.
+
+#include "rules/libraries_to_link.hpp"
+
+#include "rules/bundles.hpp"
+
+namespace orchestrate::rules {
+namespace {
+
+/// The best file for a link name among a folder's: the plain shared library, then a versioned one, then an archive.
+std::string best_library_file(const Platform& platform, const Strings& files, const std::string& name) {
+  std::string shared = platform.shared_library_file(name);
+  if (contains(files, shared)) {
+    return shared;
+  }
+  for (const auto& file : files) {
+    if (file.starts_with(shared) && matches(".[0-9]|.[0-9][0-9]", file.substr(shared.size()))) {
+      return file;
+    }
+  }
+  const std::string archive = platform.static_library_file(name);
+  return contains(files, archive) ? archive : "";
+}
+
+/// The module's own `libraries`, and what its device code needs.
+Strings link_names(const Module& module) {
+  const Extension& settings = *module.settings;
+  const bool has_device_code = module.has_source(SourceKind::cuda);
+  Strings names = settings.libraries;
+  if (has_device_code && settings.relocatable_device_code) {
+    names.emplace_back("cudadevrt");
+  }
+  if (settings.cudart == Extension::Cudart::shared) {
+    names.emplace_back("cudart");
+  } else if (settings.cudart == Extension::Cudart::static_ ||
+             (settings.cudart == Extension::Cudart::automatic && has_device_code)) {
+    names.emplace_back("cudart_static");
+  }
+  return names;
+}
+
+class LibraryResolver {
+public:
+  LibraryResolver(Context& context, const Module& module) : context_(context), module_(module) {}
+
+  LinkSettings resolve() {
+    const Strings names = link_names(module_);
+    for (const auto& folder : module_.settings->library_dirs) {
+      add_folder(context_.in_project(folder), names);
+    }
+    for (const auto& name : names) {
+      if (const Recipe* bundled = find_bundled(name)) {
+        add_bundled(*bundled);
+      } else if (const auto file = find_toolkit_library(context_, name)) {
+        add_from_toolkit(name, *file);
+      } else {
+        settings_.items.push_back({.kind = LinkItem::Kind::name, .text = name});
+      }
+    }
+    settings_.services = {SystemService::clocks, SystemService::threads, SystemService::dynamic_loading};
+    settings_.user_flags = module_.settings->link_flags;
+    return std::move(settings_);
+  }
+
+private:
+  void add_run_path(const RunPath& run_path) {
+    if (!contains(settings_.run_paths, run_path)) {
+      settings_.run_paths.push_back(run_path);
+    }
+  }
+
+  /// The way to a folder from a module's file. Both are paths of the build folder.
+  void add_run_path_between(const fs::path& module_file, const fs::path& folder) {
+    add_run_path({.start = RunPath::Start::own_folder, .path = folder.lexically_relative(module_file.parent_path())});
+  }
+
+  void add_folder(const SourcePath& folder, const Strings& names) {
+    settings_.items.push_back({.kind = LinkItem::Kind::folder, .text = folder.text});
+    // A wheel must hold no path of this machine; there, a shared library needs `bundle`.
+    if (context_.destination == Destination::wheel) {
+      return;
+    }
+    for (const auto& name : names) {
+      if (context_.observer.is_file(fs::path(folder.real) / context_.platform.shared_library_file(name))) {
+        add_run_path({.start = RunPath::Start::root, .path = folder.real});
+      }
+    }
+  }
+
+  const Recipe* find_bundled(const std::string& name) const {
+    for (const Recipe& recipe : context_.libraries()) {
+      if (recipe.link_name() == name && !recipe.bundle.empty() &&
+          context_.is_published(bundled_path(context_, recipe))) {
+        return &recipe;
+      }
+    }
+    return nullptr;
+  }
+
+  void add_bundled(const Recipe& recipe) {
+    // By name, since the path would become the dependency of a library that has no soname.
+    const fs::path staged = context_.in_project(recipe.bundle).text;
+    settings_.items.push_back({.kind = LinkItem::Kind::folder, .text = staged.parent_path()});
+    settings_.items.push_back({.kind = LinkItem::Kind::file_name, .text = staged.filename()});
+    add_run_path_between("site/" + module_.path(), fs::path(bundled_path(context_, recipe)).parent_path());
+  }
+
+  void add_from_toolkit(const std::string& name, const SourcePath& file) {
+    settings_.items.push_back({.kind = LinkItem::Kind::path, .text = file.text});
+    const fs::path real = file.real;
+    const bool is_loaded = real.filename() != context_.platform.static_library_file(name) &&
+                           real.parent_path().filename() != Toolkit::link_only_folder;
+    if (!is_loaded) {
+      return;
+    }
+    if (context_.destination == Destination::this_machine) {
+      add_run_path({.start = RunPath::Start::root, .path = real.parent_path()});
+      return;
+    }
+    // The way to NVIDIA's wheels: from the module's own place, and from its place in a wheel of several majors.
+    const fs::path folder = "site" / wheel_folder(name);
+    add_run_path_between("site/" + module_.path(), folder);
+    add_run_path_between(context_.in_package("_cu/" + module_.path()), folder);
+  }
+
+  fs::path wheel_folder(const std::string& name) const {
+    for (const auto* recipes : {&context_.libraries(), &catalogue(context_.major())}) {
+      for (const Recipe& recipe : *recipes) {
+        if (recipe.link_name() == name && !recipe.wheel_folder.empty()) {
+          return recipe.wheel_folder;
+        }
+      }
+    }
+    return usual_wheel_folder(name, context_.major());
+  }
+
+  Context& context_;
+  const Module& module_;
+  LinkSettings settings_;
+};
+
+} // namespace
+
+std::optional<SourcePath> find_toolkit_library(Context& context, const std::string& name) {
+  const Strings& folders = context.toolkit.library_dirs;
+  // A link-only library serves only where the toolkit has no other, as for NVIDIA's driver.
+  for (const std::string& below : {std::string(), fmt::format("/{}", Toolkit::link_only_folder)}) {
+    for (size_t i = 0; i < folders.size(); ++i) {
+      const std::string file = best_library_file(context.platform, context.observer.list(folders[i] + below), name);
+      if (!file.empty()) {
+        return context.graph()
+            .add_mount(fmt::format("cudalib{}", i), folders[i])
+            .at(fmt::format(".{}/{}", below, file));
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+LinkSettings module_link_settings(Context& context, const Module& module) {
+  return LibraryResolver(context, module).resolve();
+}
+
+} // namespace orchestrate::rules

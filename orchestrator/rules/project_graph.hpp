@@ -1,0 +1,58 @@
+#pragma once
+
+#include "engine/graph.hpp"
+#include "toolchain/requests.hpp"
+
+/// The way into the rules: a manifest in, a graph out. Nothing runs here.
+namespace orchestrate {
+
+class Observer;
+class Toolchain;
+struct Manifest;
+struct Recipe;
+struct Toolkit;
+
+/// One line of one project, and how to build it. The toolkit's major says which line.
+struct GraphRequest {
+  struct Dependency {
+    const Manifest* manifest = nullptr;
+    /// The `site` folder of its build. Only `project_graph` needs it.
+    fs::path site;
+  };
+
+  const Manifest& manifest;
+  const Toolkit& toolkit;
+  /// The projects that it depends on, each after its own dependencies.
+  std::vector<Dependency> dependencies;
+  Configuration configuration = Configuration::release;
+  Destination destination = Destination::this_machine;
+};
+
+/// How one source is compiled, for compile_commands.json.
+struct EditorCommand {
+  std::string source;
+  Strings arguments;
+};
+
+struct ProjectGraph {
+  Graph graph;
+  /// What the build folder holds, by the path within it.
+  std::map<std::string, Input> published;
+  /// Each library and hand-written module, to the files that it comes down to.
+  std::map<std::string, std::vector<Input>> targets;
+  std::vector<EditorCommand> editor_commands;
+  /// Shown for every build of this graph, even one with nothing to do.
+  Strings warnings;
+};
+
+/// The whole importable project, published under `site/`, with the sources that it was compiled from.
+ProjectGraph project_graph(Observer& observer, Toolchain& toolchain, const GraphRequest& request);
+
+/// A stand-in for each library, and the Python module that controls them. It publishes these alone, each under its
+/// file's name.
+ProjectGraph stand_in_graph(Observer& observer, Toolchain& toolchain, const GraphRequest& request);
+
+/// Each library's description, published under the library's name. Nothing is compiled.
+ProjectGraph description_graph(Observer& observer, Toolchain& toolchain, const GraphRequest& request);
+
+} // namespace orchestrate

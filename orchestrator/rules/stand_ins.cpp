@@ -1,0 +1,57 @@
+// The rule for stand-ins: libraries that export the real one's symbols, and only report their calls.
+
+#include "rules/stand_ins.hpp"
+
+#include "rules/compiling.hpp"
+#include "rules/generation.hpp"
+#include "rules/library_headers.hpp"
+#include "support/resources.hpp"
+
+namespace orchestrate::rules {
+namespace {
+
+constexpr const char* stand_in_folder = "stand-ins";
+
+/// One of the files that all stand-ins share.
+LiteralPath add_fixed_part(Context& context, const std::string& name) {
+  return context.graph().add_literal(fmt::format("{}/{}", stand_in_folder, name),
+                                     std::string(resources().at("stubs/" + name)));
+}
+
+void add_stand_in(Context& context, const Recipe& recipe) {
+  const std::string& soname = recipe.sonames.front();
+  if (context.is_published(soname)) {
+    recipe.location.fail(fmt::format("another library has the soname {} too, and one file cannot stand in for both; "
+                                     "name one library at a time, each with a folder of its own in -o",
+                                     soname));
+  }
+  const std::string subject = "stand-in " + recipe.name;
+  const std::string stem = fmt::format("{}/{}", stand_in_folder, recipe.name);
+  const OutputPath source = {fmt::format("generated/{}.cpp", stem)};
+  add_generation(context, recipe, "generate " + subject, {{.kind = emit::File::stand_in_source, .path = source}});
+
+  CompileSettings settings = library_settings(context, recipe);
+  settings.hides_symbols = false;
+  settings.include_folders.insert(settings.include_folders.begin(), {.path = stand_in_folder});
+  const OutputPath object = add_compile(context, {.subject = subject,
+                                                  .source = source,
+                                                  .object = object_path(context, stem),
+                                                  .settings = std::move(settings),
+                                                  .headers = {add_fixed_part(context, "stand_in.h")}});
+  // No soname is set, so that the stand-in never answers for the real library.
+  context.publish(soname, add_link(context, {.subject = subject,
+                                             .objects = {object},
+                                             .output = linked_path(context, stem),
+                                             .settings = {.exports = LinkSettings::Exports::everything}}));
+}
+
+} // namespace
+
+void add_stand_ins(Context& context) {
+  context.publish("stand_in.py", add_fixed_part(context, "stand_in.py"));
+  for (const Recipe& recipe : context.libraries()) {
+    add_stand_in(context, recipe);
+  }
+}
+
+} // namespace orchestrate::rules

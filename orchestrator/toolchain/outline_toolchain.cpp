@@ -1,0 +1,59 @@
+// A toolchain that probes nothing, for those who want a build's graph and not its results.
+
+#include "toolchain/toolchain.hpp"
+
+namespace orchestrate {
+namespace {
+
+/// Whatever it names lies in this folder, which is in no project.
+constexpr const char* nowhere = "/nowhere/";
+
+Compiler outline_compiler(Language language, const std::string& program) {
+  return {.language = language, .command = {program}, .bare_command = {program}};
+}
+
+class OutlineToolchain final : public Toolchain {
+public:
+  explicit OutlineToolchain(Platform platform) : platform_(platform) {}
+
+  Platform platform() const override { return platform_; }
+  const Python& python() const override { return python_; }
+  std::string python_headers() override { return find_in_packages("python"); }
+  std::string find_in_packages(const std::string& path) override { return nowhere + path; }
+  const Compiler& compiler(Language language) override { return language == Language::cxx ? cxx_ : c_; }
+  Strings launcher() override { return {}; }
+  const Nvcc& nvcc(const Toolkit& /*toolkit*/, const Strings& /*user_flags*/) override { return nvcc_; }
+  const Scanner& scanner() const override { return scanner_; }
+  const Ingredients& generator_identity() const override { return no_identity_; }
+  std::optional<Strings> libraries_needed_by(const std::string& /*file*/) override { return Strings(); }
+
+  const std::map<std::string, std::string>& predefined_macros(const Strings& /*command*/,
+                                                              const Strings& /*flags*/) override {
+    return no_macros_;
+  }
+
+  /// The entries stay as they were written, so that a change to them is a change to the graph.
+  std::vector<GpuTarget> gpu_targets(const Nvcc& /*nvcc*/, const WantedArchitectures& wanted) override {
+    std::vector<GpuTarget> targets;
+    for (const auto& entry : wanted.entries) {
+      targets.push_back({.architecture = entry});
+    }
+    return targets;
+  }
+
+private:
+  const Platform platform_;
+  const Python python_ = {.executable = "python", .extension_suffix = platform_.shared_object_file("")};
+  const Compiler cxx_ = outline_compiler(Language::cxx, "c++");
+  const Compiler c_ = outline_compiler(Language::c, "cc");
+  const Nvcc nvcc_ = {.path = "nvcc", .host = cxx_};
+  const Scanner scanner_ = {.path = "orchestrate-scan", .clang_headers = std::string(nowhere) + "clang"};
+  const Ingredients no_identity_;
+  const std::map<std::string, std::string> no_macros_;
+};
+
+} // namespace
+
+std::unique_ptr<Toolchain> outline_toolchain(Platform platform) { return std::make_unique<OutlineToolchain>(platform); }
+
+} // namespace orchestrate

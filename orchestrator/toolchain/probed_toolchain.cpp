@@ -1,0 +1,115 @@
+// The toolchain of this machine.
+
+#include "support/elf.hpp"
+#include "support/error.hpp"
+#include "toolchain/program_identity.hpp"
+#include "toolchain/toolchain.hpp"
+
+namespace orchestrate {
+namespace {
+
+Scanner probe_scanner(Observer& observer) {
+  const fs::path programs = os::own_executable().parent_path();
+  Scanner scanner = {.path = programs / "orchestrate-scan", .clang_headers = ORCHESTRATE_CLANG_HEADERS};
+  if (!observer.is_file(scanner.path)) {
+    throw Error("{} is missing; reinstall orchestrate", scanner.path);
+  }
+  // The tool's wheel has a copy, since the machine may have no Clang.
+  if (const fs::path bundled = programs.parent_path() / "lib/orchestrate/include"; observer.is_directory(bundled)) {
+    scanner.clang_headers = bundled;
+  }
+  add_program_identity(observer, scanner.path, scanner.identity);
+  return scanner;
+}
+
+class ProbedToolchain final : public Toolchain {
+public:
+  ProbedToolchain(Observer& observer, const std::string& python)
+      : observer_(observer), python_(probe_python(observer, python)), cxx_(probe_compiler(observer, Language::cxx)),
+        scanner_(probe_scanner(observer)),
+        generator_identity_{Ingredient::program(os::own_executable(), observer.digest(os::own_executable()))} {}
+
+  Platform platform() const override { return Platform::native(); }
+  const Python& python() const override { return python_; }
+  const Scanner& scanner() const override { return scanner_; }
+  const Ingredients& generator_identity() const override { return generator_identity_; }
+
+  std::string python_headers() override {
+    require_python_headers(observer_, python_);
+    return python_.include_dir;
+  }
+
+  std::string find_in_packages(const std::string& path) override {
+    for (const fs::path folder : python_.path) {
+      if (observer_.kind(folder / path) != os::FileKind::missing) {
+        return folder / path;
+      }
+    }
+    return {};
+  }
+
+  const Compiler& compiler(Language language) override {
+    if (language == Language::cxx) {
+      return cxx_;
+    }
+    if (!c_) {
+      c_ = probe_compiler(observer_, Language::c);
+    }
+    return *c_;
+  }
+
+  const std::map<std::string, std::string>& predefined_macros(const Strings& command, const Strings& flags) override {
+    const std::string question = encode_record(command) + encode_record(flags);
+    if (!macros_.contains(question)) {
+      macros_.emplace(question, orchestrate::predefined_macros(command, flags, Language::cxx));
+    }
+    return macros_.at(question);
+  }
+
+  Strings launcher() override {
+    const Strings chosen = split_words(observer_.variable("ORCHESTRATE_LAUNCHER"));
+    return chosen.empty() ? cxx_.launcher : chosen;
+  }
+
+  const Nvcc& nvcc(const Toolkit& toolkit, const Strings& user_flags) override {
+    if (!nvcc_by_path_.contains(toolkit.nvcc)) {
+      nvcc_by_path_.emplace(toolkit.nvcc, probe_nvcc(observer_, toolkit, cxx_));
+    }
+    const Nvcc& found = nvcc_by_path_.at(toolkit.nvcc);
+    check_host_compiler(observer_, toolkit, found, user_flags);
+    return found;
+  }
+
+  std::vector<GpuTarget> gpu_targets(const Nvcc& nvcc, const WantedArchitectures& wanted) override {
+    return choose_gpu_targets(observer_, nvcc, wanted);
+  }
+
+  std::optional<Strings> libraries_needed_by(const std::string& file) override {
+    if (!observer_.is_file(file)) {
+      return std::nullopt;
+    }
+    auto library = elf::read_shared_library(file);
+    if (!library) {
+      throw Error("{} cannot be bundled, since it is no shared library; build and stage it again", file);
+    }
+    return std::move(library->needed);
+  }
+
+private:
+  Observer& observer_;
+  const Python python_;
+  const Compiler cxx_;
+  const Scanner scanner_;
+  const Ingredients generator_identity_;
+  std::optional<Compiler> c_;
+  std::map<std::string, Nvcc> nvcc_by_path_;
+  std::map<std::string, std::map<std::string, std::string>> macros_;
+};
+
+} // namespace
+
+std::unique_ptr<Toolchain> probe_toolchain(Observer& observer, const std::string& python) {
+  return std::make_unique<ProbedToolchain>(observer, python);
+}
+
+} // namespace orchestrate

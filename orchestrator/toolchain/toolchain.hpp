@@ -1,0 +1,58 @@
+#pragma once
+
+#include "toolchain/nvcc.hpp"
+#include "toolchain/platform.hpp"
+#include "toolchain/python.hpp"
+
+#include <memory>
+
+namespace orchestrate {
+
+/// orchestrate-scan, which reads headers with libclang.
+struct Scanner {
+  std::string path;
+  /// The folder of the headers that come with that libclang, such as stdarg.h.
+  std::string clang_headers;
+  Ingredients identity;
+};
+
+/// Everything that rules ask about this machine's programs and installed packages. They ask nothing else about
+/// them, so the same rules can also outline a build where none is installed.
+class Toolchain {
+public:
+  virtual ~Toolchain() = default;
+
+  /// What is built for.
+  virtual Platform platform() const = 0;
+  virtual const Python& python() const = 0;
+  /// The folder that holds Python.h. It is an Error if there is none.
+  virtual std::string python_headers() = 0;
+  /// The real path of a file or folder that an installed Python package has, or "".
+  virtual std::string find_in_packages(const std::string& path) = 0;
+
+  virtual const Compiler& compiler(Language language) = 0;
+  /// See the function of this name in compiler.hpp. This is for C++.
+  virtual const std::map<std::string, std::string>& predefined_macros(const Strings& command, const Strings& flags) = 0;
+  /// The launcher that ORCHESTRATE_LAUNCHER or CXX names, if any.
+  virtual Strings launcher() = 0;
+  /// `user_flags` may lift its limit on the host compiler's version.
+  virtual const Nvcc& nvcc(const Toolkit& toolkit, const Strings& user_flags) = 0;
+  virtual std::vector<GpuTarget> gpu_targets(const Nvcc& nvcc, const WantedArchitectures& wanted) = 0;
+
+  virtual const Scanner& scanner() const = 0;
+  /// Identifies the code that generates sources, which is the tool itself.
+  virtual const Ingredients& generator_identity() const = 0;
+
+  /// The sonames that a prebuilt library links to. Nothing if the file is missing, and an Error if it is no library.
+  virtual std::optional<Strings> libraries_needed_by(const std::string& file) = 0;
+};
+
+/// The real programs. Python, the C++ compiler and the scanner are found at once, and the rest when first asked for.
+/// Each is probed once. `python` is the user's choice, or "". The observer must outlive the toolchain, and after its
+/// `restart` a new toolchain is needed.
+std::unique_ptr<Toolchain> probe_toolchain(Observer& observer, const std::string& python);
+
+/// Probes nothing, and has everything. A graph made with it shows what depends on what, and cannot run.
+std::unique_ptr<Toolchain> outline_toolchain(Platform platform = Platform::native());
+
+} // namespace orchestrate
