@@ -1,3 +1,5 @@
+"""Builds the hand-written C module that calls are compared with."""
+
 import subprocess
 import sysconfig
 from pathlib import Path

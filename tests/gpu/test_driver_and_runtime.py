@@ -1,3 +1,5 @@
+"""The bindings of NVIDIA's driver and of the CUDA runtime, on a real GPU."""
+
 import ctypes
 import gc
 import os

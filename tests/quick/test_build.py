@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from harness import script, tree
+from harness import actions_of, script, tree
 from provisions import ROOT
 
 
@@ -54,3 +54,12 @@ def test_a_library_of_the_driver_is_not_taken_from_the_toolkit(tiny):
     assert tiny.python(code) == "True"
     tiny.append("pyproject.toml", "from-driver = true\n")
     assert tiny.python(code) == "False"
+
+
+def test_explain_tells_a_library_named_runtime_from_the_runtime(tiny):
+    tiny.edit("pyproject.toml", "library.alpha]", "library.runtime]\ncatalogue = false")
+    tiny.build()
+    tiny.edit("include/alpha.h", "int a, int b", "int a, int b, int c")
+    actions = tiny.json("explain")["builds"][0]["actions"]
+    assert sorted(each["action"] for each in actions) == sorted(actions_of("runtime"))
+    assert [each["reasons"] for each in actions if each["will_run"]] == [[f"{tiny.root}/include/alpha.h changed"]]

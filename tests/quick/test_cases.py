@@ -168,9 +168,9 @@ TESTED_ELSEWHERE = {
     "library.from-driver": "quick/test_build.py::test_a_library_of_the_driver_is_not_taken_from_the_toolkit",
     "library.packages": "e2e/test_toolkits.py::test_a_later_install_keeps_the_earlier_libraries",
     "library.supported-version-function": "e2e/test_wheels.py::test_the_wheel_of_all_majors_chooses_at_import",
+    "library.known-majors": "unit/rules_test.cpp::WarnOfAMajorThatARecipeDoesNotKnow",
+    "library.wheel-folder": "unit/rules_test.cpp::FindNvidiasWheelsWhereTheRecipesSay",
 }
-# Keys of that kind which no test covers.
-UNTESTED = {"library.known-majors", "library.wheel-folder"}
 
 
 def keys_below(table, definitions):
@@ -203,10 +203,10 @@ def keys_used(values, table, definitions):
 def test_every_key_of_a_recipe_has_a_case():
     definitions = json.loads((ROOT / "docs/manifest.schema.json").read_text())["$defs"]
     used = {key for case in CASES.values() for key in keys_used(case.recipe, "library", definitions)}
-    assert used == set(keys_below("library", definitions)) - UNTESTED
+    assert used == set(keys_below("library", definitions))
 
 
 @pytest.mark.parametrize("key", TESTED_ELSEWHERE)
 def test_a_key_without_a_case_names_a_real_test(key):
     file, test = TESTED_ELSEWHERE[key].split("::")
-    assert f"def {test}(" in (ROOT / "tests" / file).read_text()
+    assert re.search(rf"^(def |TEST_F\(\w+, ){test}\b", (ROOT / "tests" / file).read_text(), re.M)

@@ -1,3 +1,5 @@
+// Replays the inputs with which the fuzzer once broke a parser.
+
 #include "support/os/files.hpp"
 
 #include <gtest/gtest.h>
