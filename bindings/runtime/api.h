@@ -17,7 +17,7 @@ namespace orchestrate::runtime {
 
 inline constexpr const char* api_capsule_name = "orchestrate.runtime.2";
 
-/// Each returns false with an exception set.
+/// Each function fills in a new module from its table, or returns false with an exception set.
 struct Api {
   int cuda_major;
   bool (*start_loader)(PyObject* module, const tables::Loader* table);
@@ -25,13 +25,18 @@ struct Api {
   bool (*start_lowpp)(PyObject* module, const tables::Lowpp* table, PyObject* loader);
 };
 
-/// Owns one reference, or none.
+/// Owns one reference, or none. It takes over the one that it is given.
 class Ref {
 public:
   explicit Ref(PyObject* object = nullptr) : object_(object) {}
   Ref(const Ref&) = delete;
   Ref& operator=(const Ref&) = delete;
-  ~Ref() { Py_XDECREF(object_); }
+  /// The function makes less code to compile than the macro, at each of the many places that this runs.
+  ~Ref() {
+    if (object_) {
+      Py_DecRef(object_);
+    }
+  }
 
   operator PyObject*() const { return object_; }
 
@@ -48,7 +53,10 @@ private:
 /// `from .name import ...` on behalf of `module`; returns the imported module.
 inline PyObject* import_relative(PyObject* module, const char* name) {
   const Ref from_list(Py_BuildValue("(s)", "__name__"));
-  return from_list ? PyImport_ImportModuleLevel(name, PyModule_GetDict(module), nullptr, from_list, 1) : nullptr;
+  if (!from_list) {
+    return nullptr;
+  }
+  return PyImport_ImportModuleLevel(name, PyModule_GetDict(module), nullptr, from_list, 1);
 }
 
 /// The slots of a module that keeps its state process-wide and is safe without the GIL.
@@ -60,5 +68,15 @@ inline PyModuleDef_Slot module_slots[] = {
 #endif
     {0, nullptr},
 };
+
+/// `doc` may be null. As a constant, the definition needs no code to run when the module is loaded.
+constexpr PyModuleDef module_definition(const char* name, const char* doc, PyModuleDef_Slot* slots) {
+  PyModuleDef definition = {};
+  definition.m_base = PyModuleDef_HEAD_INIT;
+  definition.m_name = name;
+  definition.m_doc = doc;
+  definition.m_slots = slots;
+  return definition;
+}
 
 } // namespace orchestrate::runtime

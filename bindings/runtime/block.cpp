@@ -1,3 +1,5 @@
+// The type `_Block`: the memory of struct objects, and the buffer that they export.
+
 #include "block.h"
 
 namespace orchestrate::runtime {
@@ -12,19 +14,26 @@ PyObject* block_new(PyObject* type, PyObject* arguments, PyObject* /*fields*/) {
                         &length)) {
     return nullptr;
   }
-  const Ref capsule(PyObject_GetAttrString(type, "_layout"));
-  const auto* layout = static_cast<Layout*>(capsule ? PyCapsule_GetPointer(capsule, nullptr) : nullptr);
-  return layout ? new_block(type, *layout, length) : nullptr;
+  const auto* const layout = static_cast<Layout*>(capsule_attribute(type, "_layout"));
+  if (!layout) {
+    return nullptr;
+  }
+  return new_block(type, *layout, length);
 }
 
+/// _view(address, size, length, readonly), a class method.
 PyObject* block_view(PyObject* type, PyObject* arguments) {
-  Block view = {};
+  char* data = nullptr;
+  Py_ssize_t size = 0;
+  Py_ssize_t length = 0;
   int readonly = 0;
-  return PyArg_ParseTuple(arguments, "Knnp", &view.data, &view.size, &view.length, &readonly)
-             ? new_view(type, view.data, view.size, view.length, readonly != 0)
-             : nullptr;
+  if (!PyArg_ParseTuple(arguments, "Knnp", &data, &size, &length, &readonly)) {
+    return nullptr;
+  }
+  return new_view(type, data, size, length, readonly != 0);
 }
 
+/// _expect_references(): from now on a pointer field is always set through Python, which lets go of its old target.
 PyObject* block_expect_references(PyObject* self, PyObject* /*unused*/) {
   block_of(self).holds_references = true;
   return Py_NewRef(Py_None);
@@ -73,10 +82,11 @@ PyObject* new_block(PyObject* type, const Layout& layout, Py_ssize_t length) {
   if (!block.allocation) {
     return PyErr_NoMemory();
   }
-  block.data =
-      static_cast<char*>(block.allocation) + (-reinterpret_cast<uintptr_t>(block.allocation) & (layout.alignment - 1));
-  for (Py_ssize_t i = 0; layout.initialize && i < length; ++i) {
-    layout.initialize(block.data + i * layout.size);
+  block.data = align_up(static_cast<char*>(block.allocation), layout.alignment);
+  if (layout.initialize) {
+    for (Py_ssize_t i = 0; i < length; ++i) {
+      layout.initialize(block.data + i * layout.size);
+    }
   }
   return object.release();
 }
@@ -88,7 +98,7 @@ PyObject* new_view(PyObject* type, char* data, Py_ssize_t size, Py_ssize_t lengt
     view->size = size;
     view->length = length;
     view->readonly = readonly;
-    // Its owner may, at any time.
+    // The struct that owns the memory may come to hold some at any time.
     view->holds_references = true;
   }
   return reinterpret_cast<PyObject*>(view);
@@ -100,7 +110,8 @@ bool add_block_type(PyObject* module) {
                                  type_slot(Py_bf_getbuffer, block_buffer),  type_slot(Py_sq_length, block_length),
                                  type_slot(Py_nb_int, block_address),       type_slot(Py_tp_methods, block_methods),
                                  type_slot(Py_tp_getset, block_attributes), {0, nullptr}};
-    PyType_Spec block_spec = {"utils._Block", sizeof(Block), 0, Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, block_slots};
+    PyType_Spec block_spec = type_spec("utils._Block", sizeof(Block), block_slots);
+    block_spec.flags |= Py_TPFLAGS_BASETYPE;
     block_type = reinterpret_cast<PyTypeObject*>(PyType_FromSpec(&block_spec));
   }
   return block_type && PyModule_AddObjectRef(module, "_Block", reinterpret_cast<PyObject*>(block_type)) == 0;

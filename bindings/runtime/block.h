@@ -9,8 +9,10 @@ namespace orchestrate::runtime {
 struct Block {
   PyObject base;
   char* data;
+  /// In bytes. A struct that ends in a flexible array can have more than its class states.
   Py_ssize_t size;
   Py_ssize_t length;
+  /// What to free, which `data` is an aligned address in. Null for a view.
   void* allocation;
   bool readonly;
   /// Whether it may keep alive what one of its pointers points to.
@@ -21,13 +23,16 @@ struct Block {
 struct Layout {
   uint32_t size;
   uint32_t alignment;
+  /// Null if a new struct is all zeros.
   void (*initialize)(void* memory);
 };
 
 extern PyTypeObject* block_type;
 
+/// For an object that is known to be a Block.
 inline Block& block_of(PyObject* self) { return *reinterpret_cast<Block*>(self); }
 
+/// Null, with no exception, for any other object.
 inline Block* as_block(PyObject* object) {
   return PyObject_TypeCheck(object, block_type) ? reinterpret_cast<Block*>(object) : nullptr;
 }

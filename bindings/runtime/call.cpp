@@ -1,3 +1,6 @@
+// The steps of a general call, from Python's arguments to its result. The usual case of each step is
+// here, and is compiled into one function; arguments.cpp and links.cpp have the others.
+
 #include "call.h"
 
 namespace orchestrate::runtime {
@@ -7,65 +10,125 @@ inline bool Call::bind(PyObject* const* arguments, Py_ssize_t count, PyObject* k
     return bind_by_rule(arguments, count, keywords);
   }
   for (int i = 0; i < function_.parameter_count; ++i) {
-    arguments_[i].given = parameters_[i].flags & (flag::optional | flag::hidden) ? nullptr : *arguments++;
+    if (is_required(parameters_[i])) {
+      arguments_[i].given = *arguments++;
+    } else {
+      arguments_[i].given = nullptr;
+    }
   }
   return true;
+}
+
+inline bool Call::fill_slot(int i) {
+  const Parameter& parameter = parameters_[i];
+  Argument& argument = arguments_[i];
+  argument.size = unknown_size;
+  if (!argument.given) {
+    if (!is_plain_output(parameter)) {
+      return supply(i);
+    }
+    argument.value.integer = 0;
+    slots_[i].pointer = &argument.value;
+    returned_ |= bit(i);
+    return true;
+  }
+  if (parameter.role == Role::value || parameter.role == Role::pointer) {
+    const Scalar scalar = parameter.role == Role::value ? parameter.scalar : Scalar::address;
+    if (quick_integer(argument.given, scalar, slots_[i])) {
+      return true;
+    }
+  }
+  return convert(i);
+}
+
+void* Call::allocate_result(Slot& small) {
+  if (function_.result != Scalar::record) {
+    return &small;
+  }
+  const Layout& layout = module_.made[function_.result_type].layout;
+  return scratch_.allocate(1, layout.size, layout.alignment);
 }
 
 bool Call::invoke(uint32_t index, const Slot* slots, void* result) {
-  void* const address = resolve(module_.library, index);
+  void* const address = resolve(*module_.library, index);
   if (!address) {
     return false;
   }
-  const tables::Function& function = module_.table.functions[index];
-  const tables::Thunk thunk = module_.table.thunks[function.thunk];
-  PyThreadState* const thread = function.flags & tables::function_flag::release_gil ? PyEval_SaveThread() : nullptr;
+  const tables::Function& function = module_.table->functions[index];
+  const tables::Thunk thunk = module_.table->thunks[function.thunk];
+  PyThreadState* released = nullptr;
+  if (releases_gil(function)) {
+    released = PyEval_SaveThread();
+  }
   thunk(address, slots, result);
-  if (thread) {
-    PyEval_RestoreThread(thread);
+  if (released) {
+    PyEval_RestoreThread(released);
   }
   return true;
 }
 
-inline PyObject* Call::collect(const void* result) {
-  const bool checked = function_.flags & tables::function_flag::checks_status;
-  const bool has_result = checked ? function_.allowed_count > 0 : function_.result != Scalar::none;
-  if (!has_result && !returned_) {
-    return Py_NewRef(Py_None);
+inline PyObject* Call::result_to_python(const void* result) {
+  if (!checks_status(function_)) {
+    return module_.to_python(result, function_.result, function_.result_type);
   }
-  const auto convert_result = [&] {
-    const tables::Lowpp& table = module_.table;
-    return checked ? module_.to_python(static_cast<const char*>(result) + table.status_offset, table.status_scalar,
-                                       table.status_type)
-                   : module_.to_python(result, function_.result, function_.result_type);
-  };
-  const auto convert_output = [&](int i) {
-    const Parameter& parameter = parameters_[i];
-    if (parameter.role != Role::output && parameter.role != Role::update) {
-      return linked_result(i);
-    }
-    return parameter.scalar == Scalar::record ? Py_NewRef(arguments_[i].made)
-                                              : module_.to_python(slots_[i].pointer, parameter.scalar, parameter.type);
-  };
-  if (!returned_) {
-    return convert_result();
-  }
-  if (!has_result && !(returned_ & (returned_ - 1))) {
-    return convert_output(__builtin_ctzll(returned_));
-  }
+  // A status may be a struct, of which Python gets only the code.
+  const tables::Lowpp& table = *module_.table;
+  return module_.to_python(static_cast<const char*>(result) + table.status_offset, table.status_scalar,
+                           table.status_type);
+}
 
-  Py_ssize_t total = has_result;
-  for (uint64_t left = returned_; left; left >>= 1U) {
-    total += static_cast<Py_ssize_t>(left & 1U);
+inline PyObject* Call::output_to_python(int i) {
+  const Parameter& parameter = parameters_[i];
+  if (parameter.role != Role::output && parameter.role != Role::update) {
+    return linked_to_python(i);
   }
-  Ref values(PyTuple_New(total));
+  if (parameter.scalar == Scalar::record) {
+    return Py_NewRef(arguments_[i].structs);
+  }
+  return module_.to_python(slots_[i].pointer, parameter.scalar, parameter.type);
+}
+
+namespace {
+
+// Sets of parameters. A set must not be empty to have a first.
+int first_of(uint64_t set) { return __builtin_ctzll(set); }
+uint64_t without_first(uint64_t set) { return set & (set - 1); }
+
+} // namespace
+
+inline PyObject* Call::collect_tuple(const void* result) {
+  const bool has_result = returns_result(function_);
+  Py_ssize_t length = has_result ? 1 : 0;
+  for (uint64_t left = returned_; left; left = without_first(left)) {
+    ++length;
+  }
+  Ref tuple(PyTuple_New(length));
+  if (!tuple) {
+    return nullptr;
+  }
   Py_ssize_t next = 0;
-  const auto add = [&](PyObject* value) { return value && PyTuple_SetItem(values, next++, value) == 0; };
-  bool added = values && (!has_result || add(convert_result()));
-  for (uint64_t left = returned_; added && left; left &= left - 1) {
-    added = add(convert_output(__builtin_ctzll(left)));
+  const auto add = [&](PyObject* value) { return value && PyTuple_SetItem(tuple, next++, value) == 0; };
+  if (has_result && !add(result_to_python(result))) {
+    return nullptr;
   }
-  return added ? values.release() : nullptr;
+  for (uint64_t left = returned_; left; left = without_first(left)) {
+    if (!add(output_to_python(first_of(left)))) {
+      return nullptr;
+    }
+  }
+  return tuple.release();
+}
+
+/// None, the one value, or a tuple of the result and then the outputs in their C order.
+inline PyObject* Call::collect(const void* result) {
+  const bool has_result = returns_result(function_);
+  if (!returned_) {
+    return has_result ? result_to_python(result) : Py_NewRef(Py_None);
+  }
+  if (!has_result && !without_first(returned_)) {
+    return output_to_python(first_of(returned_));
+  }
+  return collect_tuple(result);
 }
 
 inline PyObject* Call::run(PyObject* const* arguments, Py_ssize_t count, PyObject* keywords) {
@@ -73,34 +136,23 @@ inline PyObject* Call::run(PyObject* const* arguments, Py_ssize_t count, PyObjec
     return nullptr;
   }
   for (int i = 0; i < function_.parameter_count; ++i) {
-    const Parameter& parameter = parameters_[i];
-    Argument& argument = arguments_[i];
-    argument.size = unknown_size;
-    if (!argument.given && parameter.role == Role::output && parameter.scalar != Scalar::record && !parameter.length) {
-      argument.value.integer = 0;
-      slots_[i].pointer = &argument.value;
-      returned_ |= bit(i);
-    } else if (!argument.given || parameter.role > Role::pointer ||
-               !quick_integer(argument.given, parameter.role == Role::value ? parameter.scalar : Scalar::address,
-                              slots_[i])) {
-      if (!(argument.given ? convert(i) : supply(i))) {
+    if (!fill_slot(i)) {
+      return blame(i);
+    }
+  }
+  if (function_.flags & tables::function_flag::linked) {
+    for (int i = 0; i < function_.parameter_count; ++i) {
+      if (!link(i)) {
         return blame(i);
       }
     }
   }
-  for (int i = 0; (function_.flags & tables::function_flag::linked) && i < function_.parameter_count; ++i) {
-    if (!link(i)) {
-      return blame(i);
-    }
-  }
   Slot small_result;
-  void* result = &small_result;
-  if (function_.result == Scalar::record) {
-    const Layout& layout = module_.made[function_.result_type].layout;
-    result = scratch_.allocate(1, layout.size, layout.alignment);
+  void* const result = allocate_result(small_result);
+  if (!result || !invoke(index_, slots_, result) || !module_.check_status(function_, result)) {
+    return nullptr;
   }
-  return result && invoke(index_, slots_, result) && module_.check_status(function_, result) ? collect(result)
-                                                                                             : nullptr;
+  return collect(result);
 }
 
 __attribute__((flatten)) PyObject* call_function(PyObject* self, PyObject* const* arguments, Py_ssize_t count,

@@ -6,31 +6,42 @@
 namespace orchestrate::runtime {
 
 /// A function's tables, digested once so that a call does little but follow them.
-struct DirectPlan {
+struct DirectCall {
   static constexpr int most_values = 8;
 
+  /// An argument that the caller passes.
   struct Input {
+    /// Its position among the C function's parameters.
     uint8_t slot;
     Scalar scalar;
     bool takes_none;
+    /// Whether it also takes a kernel's arguments as a tuple. At most one input does.
+    bool takes_kernel_tuple;
   };
-  /// The C result or an output.
+
+  /// The C result, or an output that the function writes through a pointer.
   struct Value {
+    /// For an output: its position among the C function's parameters.
     uint8_t slot;
     Scalar scalar;
+    /// The definition of its enum, or -1.
     int32_t type;
-    /// For a plain 32-bit integer, the bits of its sign extension that count. Otherwise 0.
+    /// For an int32 or uint32 that is no enum: turns the 32 bits, extended by their sign, into the value.
+    /// One path with no branch then serves both types. Otherwise 0.
     int64_t word_mask;
   };
 
+  /// The function's entry in the loader's table, which is null until it is resolved.
   void* const* address;
   tables::Thunk thunk;
-  /// A result that has these bits is the usual success. No bit counts if it is no status.
+  /// A call succeeded if `(result & status_mask) == success`; if not, the module judges the status.
+  /// Both are 0 for a result that is no status, so that every result passes.
   uint64_t status_mask;
   uint64_t success;
   bool releases_gil;
   uint8_t input_count;
-  /// `values[0]` is the C result, and the returned ones are from `first_returned` to `value_count`.
+  /// `values[0]` is the C result and the rest are outputs. Python gets those from `first_returned` on:
+  /// that is 0 if it gets the result, and otherwise 1.
   uint8_t first_returned;
   uint8_t value_count;
   Value values[most_values];
@@ -39,8 +50,7 @@ struct DirectPlan {
 
 struct Callable;
 
-/// Fills in `callable.plan`, and returns the function that Python is to call. Any call that the
-/// plan does not cover, and so every mistake, goes to `call_function`.
+/// Fills in `callable.direct`, which starts zeroed, and returns the function that Python is to call.
 PyCFunction choose_entry(Callable& callable);
 
 } // namespace orchestrate::runtime

@@ -5,21 +5,35 @@
 namespace orchestrate::runtime {
 namespace {
 
+// Each module has a copy of this file, and sets one of these.
 const tables::Loader* loader_table;
 tables::Cy* cy_table;
 const tables::Lowpp* lowpp_table;
 
-const Api* find_api(PyObject* module, const char* utils_name, int cuda_major) {
+/// Imports the runtime, checks that it was built for the module's major, and marks the module with it.
+const Api* join_runtime(PyObject* module, const char* utils_name, int cuda_major) {
   const Ref utils(import_relative(module, utils_name));
-  const Ref capsule(utils ? PyObject_GetAttrString(utils, "_api") : nullptr);
-  const auto* api = static_cast<const Api*>(capsule ? PyCapsule_GetPointer(capsule, api_capsule_name) : nullptr);
-  if (api && api->cuda_major != cuda_major) {
+  if (!utils) {
+    return nullptr;
+  }
+  const Ref capsule(PyObject_GetAttrString(utils, "_api"));
+  if (!capsule) {
+    return nullptr;
+  }
+  const auto* api = static_cast<const Api*>(PyCapsule_GetPointer(capsule, api_capsule_name));
+  if (!api) {
+    return nullptr;
+  }
+  if (api->cuda_major != cuda_major) {
     PyErr_Format(PyExc_ImportError,
                  "%s was built for CUDA %d, but the package around it for CUDA %d; rebuild or reinstall the package",
                  PyModule_GetName(module), cuda_major, api->cuda_major);
     return nullptr;
   }
-  return api && PyModule_AddIntConstant(module, "__cuda_major__", cuda_major) == 0 ? api : nullptr;
+  if (PyModule_AddIntConstant(module, "__cuda_major__", cuda_major) < 0) {
+    return nullptr;
+  }
+  return api;
 }
 
 PyObject* import_loader(PyObject* module, const char* library) {
@@ -28,20 +42,44 @@ PyObject* import_loader(PyObject* module, const char* library) {
   return import_relative(module, name);
 }
 
-int execute(PyObject* module) {
-  if (loader_table) {
-    const Api* api = find_api(module, "utils", loader_table->cuda_major);
-    return api && api->start_loader(module, loader_table) ? 0 : -1;
-  }
-  const Api* api = find_api(module, "_internal.utils", cy_table ? cy_table->cuda_major : lowpp_table->cuda_major);
-  const Ref loader(api ? import_loader(module, cy_table ? cy_table->library : lowpp_table->library) : nullptr);
-  return loader && (cy_table ? api->start_cy(module, cy_table, loader) : api->start_lowpp(module, lowpp_table, loader))
-             ? 0
-             : -1;
+/// A loader module is in `_internal`, beside the runtime. The other two are one level up.
+bool start_loader(PyObject* module) {
+  const Api* const api = join_runtime(module, "utils", loader_table->cuda_major);
+  return api && api->start_loader(module, loader_table);
 }
 
-PyModuleDef definition = {PyModuleDef_HEAD_INIT, "orchestrate", nullptr, 0,      nullptr,
-                          module_slots<execute>, nullptr,       nullptr, nullptr};
+bool start_cy(PyObject* module) {
+  const Api* const api = join_runtime(module, "_internal.utils", cy_table->cuda_major);
+  if (!api) {
+    return false;
+  }
+  const Ref loader(import_loader(module, cy_table->library));
+  return loader && api->start_cy(module, cy_table, loader);
+}
+
+bool start_lowpp(PyObject* module) {
+  const Api* const api = join_runtime(module, "_internal.utils", lowpp_table->cuda_major);
+  if (!api) {
+    return false;
+  }
+  const Ref loader(import_loader(module, lowpp_table->library));
+  return loader && api->start_lowpp(module, lowpp_table, loader);
+}
+
+int execute(PyObject* module) {
+  bool started = false;
+  if (loader_table) {
+    started = start_loader(module);
+  } else if (cy_table) {
+    started = start_cy(module);
+  } else {
+    started = start_lowpp(module);
+  }
+  return started ? 0 : -1;
+}
+
+// The import system gives the module its real name.
+PyModuleDef definition = module_definition("orchestrate", nullptr, module_slots<execute>);
 
 } // namespace
 } // namespace orchestrate::runtime

@@ -1,3 +1,6 @@
+// The type `_Field`: the descriptor that reads and writes a struct's numbers, bitfields and pointers,
+// and views its nested structs, without running Python code. `_fields.py` makes these.
+
 #include "block.h"
 
 namespace orchestrate::runtime {
@@ -6,12 +9,14 @@ namespace {
 struct Field {
   PyObject base;
   PyObject* name;
-  /// An enum's members by value, or a nested struct's class.
+  /// For an enum: its members by value.
   PyObject* members;
+  /// For a nested struct: its class.
+  PyObject* struct_class;
   /// For a pointer or a struct: the function that sets it to anything but a bare address.
   PyObject* setter;
-  /// The class that has the field.
-  PyObject* owner;
+  /// The class that has the field. Its instances are known to be blocks with no further test.
+  PyObject* declaring_class;
   Py_ssize_t offset;
   /// The bytes that it touches.
   Py_ssize_t size;
@@ -19,6 +24,7 @@ struct Field {
   int shift;
   int width;
   Scalar scalar;
+  /// Whether it is a whole four or eight bytes.
   bool is_word;
 };
 
@@ -26,141 +32,194 @@ struct Field {
 __extension__ using Bits = unsigned __int128;
 
 PyObject* field_type;
+/// The name of the slot in which a view keeps the owner of its memory alive.
 PyObject* owner_attribute;
 
-PyObject* field_new(PyObject* type, PyObject* arguments, PyObject* /*keywords*/) {
-  Field parsed = {};
-  if (!PyArg_ParseTuple(arguments, "UnnbiiO|O", &parsed.name, &parsed.offset, &parsed.size, &parsed.scalar,
-                        &parsed.shift, &parsed.width, &parsed.members, &parsed.setter)) {
+PyObject* new_reference_unless_none(PyObject* object) { return object == Py_None ? nullptr : Py_NewRef(object); }
+
+/// utils.pyi has the signature.
+PyObject* field_new(PyObject* type, PyObject* arguments, PyObject* keywords) {
+  static const char* names[] = {"name",  "offset",  "size",         "scalar", "shift",
+                                "width", "members", "struct_class", "setter", nullptr};
+  Field given = {};
+  given.members = given.struct_class = given.setter = Py_None;
+  if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "Unnb|$iiOOO", const_cast<char**>(names), &given.name,
+                                   &given.offset, &given.size, &given.scalar, &given.shift, &given.width,
+                                   &given.members, &given.struct_class, &given.setter)) {
     return nullptr;
   }
   auto* const field = allocate_object<Field>(type);
   if (field) {
-    field->name = Py_NewRef(parsed.name);
-    field->members = parsed.members == Py_None ? nullptr : Py_NewRef(parsed.members);
-    field->setter = Py_XNewRef(parsed.setter);
-    field->offset = parsed.offset;
-    field->size = parsed.size;
-    field->is_word = parsed.width == 0 && (parsed.size == 4 || parsed.size == 8);
-    field->shift = parsed.shift;
-    field->width = parsed.width;
-    field->scalar = parsed.scalar;
+    field->name = Py_NewRef(given.name);
+    field->members = new_reference_unless_none(given.members);
+    field->struct_class = new_reference_unless_none(given.struct_class);
+    field->setter = new_reference_unless_none(given.setter);
+    field->offset = given.offset;
+    field->size = given.size;
+    field->shift = given.shift;
+    field->width = given.width;
+    field->scalar = given.scalar;
+    field->is_word = given.width == 0 && (given.size == 4 || given.size == 8);
   }
   return reinterpret_cast<PyObject*>(field);
 }
 
 void field_dealloc(PyObject* self) {
   const Field& field = *reinterpret_cast<Field*>(self);
-  const Ref held[] = {Ref(field.name), Ref(field.members), Ref(field.setter), Ref(field.owner)};
+  Py_DecRef(field.name);
+  Py_DecRef(field.members);
+  Py_DecRef(field.struct_class);
+  Py_DecRef(field.setter);
+  Py_DecRef(field.declaring_class);
   free_object(self);
 }
 
+/// Python calls `__set_name__(class, name)` when it makes the class that has the field.
 PyObject* field_set_name(PyObject* self, PyObject* arguments) {
   Field& field = *reinterpret_cast<Field*>(self);
-  PyObject *owner = nullptr, *name = nullptr;
-  if (!PyArg_ParseTuple(arguments, "O!O", &PyType_Type, &owner, &name)) {
+  PyObject* declaring_class = nullptr;
+  PyObject* name = nullptr;
+  if (!PyArg_ParseTuple(arguments, "O!O", &PyType_Type, &declaring_class, &name)) {
     return nullptr;
   }
-  if (!field.owner && PyType_IsSubtype(reinterpret_cast<PyTypeObject*>(owner), block_type)) {
-    field.owner = Py_NewRef(owner);
+  if (!field.declaring_class && PyType_IsSubtype(reinterpret_cast<PyTypeObject*>(declaring_class), block_type)) {
+    field.declaring_class = Py_NewRef(declaring_class);
   }
   return Py_NewRef(Py_None);
 }
 
-/// Null, with no exception, unless the object is one struct that holds the field.
-inline char* locate(const Field& field, PyObject* object) {
-  const Block* block =
-      reinterpret_cast<PyObject*>(Py_TYPE(object)) == field.owner ? &block_of(object) : as_block(object);
-  return block && block->length == 1 && field.offset + field.size <= block->size ? block->data + field.offset : nullptr;
+inline bool has_declaring_class(const Field& field, PyObject* object) {
+  return reinterpret_cast<PyObject*>(Py_TYPE(object)) == field.declaring_class;
 }
 
-int64_t extract(const Field& field, Bits bits) {
-  const uint64_t top = static_cast<uint64_t>(bits) << (64 - field.width);
-  return traits(field.scalar).least < 0 ? static_cast<int64_t>(top) >> (64 - field.width)
-                                        : static_cast<int64_t>(top >> (64 - field.width));
+/// Whether a block is one struct, with room for the field.
+inline bool holds(const Block& block, const Field& field) {
+  return block.length == 1 && field.offset + field.size <= block.size;
 }
+
+/// The same for any object.
+inline bool is_struct_with(const Field& field, PyObject* object) {
+  return (has_declaring_class(field, object) || as_block(object)) && holds(block_of(object), field);
+}
+
+/// The value of a bitfield that is in the lowest of `bits`.
+int64_t extend_bits(const Field& field, Bits bits) {
+  const int unused = 64 - field.width;
+  const uint64_t at_top = static_cast<uint64_t>(bits) << unused;
+  if (traits(field.scalar).least < 0) {
+    return static_cast<int64_t>(at_top) >> unused;
+  }
+  return static_cast<int64_t>(at_top >> unused);
+}
+
+// The rarer cases are not inlined, so that reading or writing a plain number saves few registers.
 
 __attribute__((noinline)) PyObject* get_bits(const Field& field, const char* memory) {
   Bits bits = 0;
   memcpy(&bits, memory, field.size);
-  const int64_t value = extract(field, bits >> field.shift);
+  const int64_t value = extend_bits(field, bits >> field.shift);
   return from_scalar(&value, field.scalar, field.members);
 }
 
 __attribute__((noinline)) PyObject* get_struct(const Field& field, char* memory, PyObject* object) {
-  Ref view(new_view(field.members, memory, field.size, 1, block_of(object).readonly));
-  return view && PyObject_SetAttr(view, owner_attribute, object) == 0 ? view.release() : nullptr;
+  Ref view(new_view(field.struct_class, memory, field.size, 1, block_of(object).readonly));
+  if (!view || PyObject_SetAttr(view, owner_attribute, object) != 0) {
+    return nullptr;
+  }
+  return view.release();
 }
 
 PyObject* field_get(PyObject* self, PyObject* object, PyObject* /*type*/) {
   const Field& field = *reinterpret_cast<Field*>(self);
-  if (!object) {
+  if (!object) { // read from the class
     return Py_NewRef(self);
   }
-  char* const memory = locate(field, object);
-  if (!memory) {
+  if (!is_struct_with(field, object)) { // an array of structs gives this field of them all
     return PyObject_GetItem(object, field.name);
   }
-  return field.scalar == Scalar::record ? get_struct(field, memory, object)
-         : field.width                  ? get_bits(field, memory)
-                                        : from_scalar(memory, field.scalar, field.members);
+  char* const memory = block_of(object).data + field.offset;
+  if (field.scalar == Scalar::record) {
+    return get_struct(field, memory, object);
+  }
+  if (field.width) {
+    return get_bits(field, memory);
+  }
+  return from_scalar(memory, field.scalar, field.members);
 }
 
-int set_bits(const Field& field, char* memory, int64_t number, PyObject* value) {
+/// `number` is `value`, converted.
+bool set_bits(const Field& field, char* memory, int64_t number, PyObject* value) {
   const Bits bits = static_cast<uint64_t>(number);
-  if (extract(field, bits) != number) {
-    PyErr_Format(PyExc_OverflowError, "%R does not fit the %d bits of %U", value, field.width, field.name);
-    return -1;
+  if (extend_bits(field, bits) != number) {
+    return raise_error(PyExc_OverflowError, "%R does not fit the %d bits of %U", value, field.width, field.name);
   }
   const Bits mask = ((Bits{1} << field.width) - 1) << field.shift;
   Bits around = 0;
   memcpy(&around, memory, field.size);
   around = (around & ~mask) | ((bits << field.shift) & mask);
   memcpy(memory, &around, field.size);
-  return 0;
+  return true;
 }
 
-__attribute__((noinline)) int set_any(const Field& field, PyObject* object, PyObject* value) {
-  char* const memory = locate(field, object);
-  if (!value || !memory || block_of(object).readonly) {
-    PyErr_Format(PyExc_ValueError, "cannot change %U: %s", field.name,
-                 !value   ? "fields cannot be deleted"
-                 : memory ? "the struct is read-only"
-                          : "this is an array of structs; index it first");
-    return -1;
+bool refuse_change(const Field& field, const char* reason) {
+  return raise_error(PyExc_ValueError, "cannot change %U: %s", field.name, reason);
+}
+
+/// `value` is null for a `del`.
+inline bool assign(const Field& field, PyObject* object, PyObject* value) {
+  if (!value) {
+    return refuse_change(field, "fields cannot be deleted");
+  }
+  if (!is_struct_with(field, object)) {
+    return refuse_change(field, "this is an array of structs; index it first");
+  }
+  if (block_of(object).readonly) {
+    return refuse_change(field, "the struct is read-only");
   }
   if (field.setter) {
-    return Ref(PyObject_CallFunctionObjArgs(field.setter, object, value, nullptr)) ? 0 : -1;
+    return Ref(PyObject_CallFunctionObjArgs(field.setter, object, value, nullptr)) != nullptr;
   }
   Slot slot;
   if (!quick_integer(value, field.scalar, slot) && !to_scalar(value, field.scalar, slot)) {
-    return -1;
+    return false;
   }
+  char* const memory = block_of(object).data + field.offset;
   if (field.width) {
     return set_bits(field, memory, slot.integer, value);
   }
   memcpy(memory, &slot, field.size);
-  return 0;
+  return true;
 }
 
-/// An int into a whole field of four or eight bytes, which is most assignments, and else `set_any`.
+__attribute__((noinline)) int set_any(const Field& field, PyObject* object, PyObject* value) {
+  return assign(field, object, value) ? 0 : -1;
+}
+
+/// Stores four or eight bytes with no branch: the first four, then the last four, which may be the same.
+inline void store_word(char* memory, Py_ssize_t size, int64_t value) {
+  const auto first = static_cast<uint32_t>(value);
+  memcpy(memory, &first, 4);
+  const auto last = static_cast<uint32_t>(static_cast<uint64_t>(value) >> (8 * size - 32));
+  memcpy(memory + size - 4, &last, 4);
+}
+
+/// Most assignments put an int into a word, and are done here. Any other, and so every mistake, goes to `set_any`.
 int field_set(PyObject* self, PyObject* object, PyObject* value) {
   const Field& field = *reinterpret_cast<Field*>(self);
-  const Block& block = block_of(object);
-  if (__builtin_expect(reinterpret_cast<PyObject*>(Py_TYPE(object)) == field.owner && value && field.is_word &&
-                           block.length == 1 && field.offset + field.size <= block.size && !block.readonly &&
-                           !(field.setter && block.holds_references),
-                       1)) {
-    if (Slot slot; __builtin_expect(quick_integer(value, field.scalar, slot), 1)) {
-      // The same two stores serve both sizes.
-      char* const memory = block.data + field.offset;
-      memcpy(memory, &slot, 4);
-      const auto last = static_cast<uint32_t>(static_cast<uint64_t>(slot.integer) >> (8 * field.size - 32));
-      memcpy(memory + field.size - 4, &last, 4);
-      return 0;
-    }
+  if (ORCHESTRATE_UNLIKELY(!has_declaring_class(field, object) || !value || !field.is_word)) {
+    return set_any(field, object, value);
   }
-  return set_any(field, object, value);
+  const Block& block = block_of(object);
+  // A pointer may be keeping its old target alive, and only its setter can let go of that.
+  if (ORCHESTRATE_UNLIKELY(!holds(block, field) || block.readonly || (field.setter && block.holds_references))) {
+    return set_any(field, object, value);
+  }
+  Slot slot;
+  if (ORCHESTRATE_UNLIKELY(!quick_integer(value, field.scalar, slot))) {
+    return set_any(field, object, value);
+  }
+  store_word(block.data + field.offset, field.size, slot.integer);
+  return 0;
 }
 
 PyMethodDef field_methods[] = {{"__set_name__", field_set_name, METH_VARARGS, nullptr}, {nullptr, nullptr, 0, nullptr}};
@@ -172,9 +231,12 @@ bool add_field_type(PyObject* module) {
     PyType_Slot slots[] = {type_slot(Py_tp_new, field_new),         type_slot(Py_tp_dealloc, field_dealloc),
                            type_slot(Py_tp_descr_get, field_get),   type_slot(Py_tp_descr_set, field_set),
                            type_slot(Py_tp_methods, field_methods), {0, nullptr}};
-    PyType_Spec spec = {"utils._Field", sizeof(Field), 0, Py_TPFLAGS_DEFAULT, slots};
+    PyType_Spec spec = type_spec("utils._Field", sizeof(Field), slots);
     owner_attribute = PyUnicode_InternFromString("_owner");
-    field_type = owner_attribute ? PyType_FromSpec(&spec) : nullptr;
+    if (!owner_attribute) {
+      return false;
+    }
+    field_type = PyType_FromSpec(&spec);
   }
   return field_type && PyModule_AddObjectRef(module, "_Field", field_type) == 0;
 }

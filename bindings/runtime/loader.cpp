@@ -1,3 +1,6 @@
+// Finds a library's functions on first use, for the loader module and the cy module above it.
+// `_locate.py` chooses the library's file.
+
 #include "loader.h"
 
 #include <dlfcn.h>
@@ -6,13 +9,22 @@
 namespace orchestrate::runtime {
 namespace {
 
+/// A library's own look-up function, with the signature and the stream flags of cuGetProcAddress.
 using ProcAddress = int (*)(const char* name, void** address, int version, uint64_t flags, void* status);
 constexpr uint64_t usual_stream_flag = 1;
 constexpr uint64_t variant_stream_flag = 2;
 
-/// Returns (handle, path, use_variant), which `_locate.py` works out once.
+const char* text_of(const Library& library, tables::Text offset) { return library.table->strings + offset; }
+
+bool uses_variant(const Library& library) { return __atomic_load_n(&library.use_variant, __ATOMIC_RELAXED); }
+
+const tables::Lookup& lookup_of(const Library& library, const tables::Symbol& symbol) {
+  return uses_variant(library) ? symbol.variant : symbol.usual;
+}
+
+/// Loads the library, which `_locate.py` does only once, and returns its path.
 PyObject* load(Library& library) {
-  Ref loaded(call_helper("_locate", "load", "(s)", library.table->strings + library.table->description));
+  const Ref loaded(call_helper("_locate", "load", "(s)", text_of(library, library.table->description)));
   void* handle = nullptr;
   PyObject* path = nullptr;
   int use_variant = 0;
@@ -21,30 +33,42 @@ PyObject* load(Library& library) {
   }
   __atomic_store_n(&library.use_variant, use_variant != 0, __ATOMIC_RELAXED);
   __atomic_store_n(&library.handle, handle, __ATOMIC_RELEASE);
-  return loaded.release();
+  return Py_NewRef(path);
 }
 
-const tables::Lookup& lookup_of(const Library& library, const tables::Symbol& symbol) {
-  return __atomic_load_n(&library.use_variant, __ATOMIC_RELAXED) ? symbol.variant : symbol.usual;
-}
+inline bool ensure_loaded(Library& library) { return Ref(load(library)) != nullptr; }
 
-void* find_exported(const Library& library, void* handle, const tables::Symbol& symbol) {
-  const char* const strings = library.table->strings;
-  const tables::Lookup& lookup = lookup_of(library, symbol);
-  void* address = nullptr;
-  if (void* const ask = lookup.version ? dlsym(handle, strings + library.table->proc_address) : nullptr) {
-    // A missing function gives success and a null address, so the status says nothing.
-    reinterpret_cast<ProcAddress>(ask)(strings + symbol.base_name, &address, lookup.version,
-                                       &lookup == &symbol.variant ? variant_stream_flag : usual_stream_flag, nullptr);
+/// Null if the function is not found that way.
+void* ask_library(const Library& library, void* handle, const tables::Symbol& symbol) {
+  const int32_t version = lookup_of(library, symbol).version;
+  if (version == 0) {
+    return nullptr;
   }
-  for (const char* names = strings + lookup.symbols; !address && *names;) {
+  const auto ask = reinterpret_cast<ProcAddress>(dlsym(handle, text_of(library, library.table->proc_address)));
+  void* address = nullptr;
+  if (ask) {
+    const uint64_t stream_flag = uses_variant(library) ? variant_stream_flag : usual_stream_flag;
+    // A missing function gives success and a null address, so the status says nothing.
+    ask(text_of(library, symbol.base_name), &address, version, stream_flag, nullptr);
+  }
+  return address;
+}
+
+/// The first of `names`, which are separated by spaces, that the library exports.
+void* find_first_symbol(void* handle, const char* names) {
+  while (*names) {
     const size_t length = strcspn(names, " ");
     char name[1024];
     snprintf(name, sizeof name, "%.*s", static_cast<int>(length), names);
-    address = dlsym(handle, name);
-    names += names[length] ? length + 1 : length;
+    if (void* const address = dlsym(handle, name)) {
+      return address;
+    }
+    names += length;
+    if (*names == ' ') {
+      ++names;
+    }
   }
-  return address;
+  return nullptr;
 }
 
 /// Needs no GIL and raises nothing. Null if the library is not loaded yet, or lacks the function.
@@ -58,16 +82,23 @@ void* find(const Library& library, uint32_t index) {
   if (symbol.wrapper) {
     const tables::Wrapper& wrapper = library.table->wrappers[symbol.wrapper - 1];
     address = wrapper.address;
+    // The wrapper's code reads these addresses with no check, so each must be stored before its own.
     for (const int32_t* need = wrapper.needs; *need >= 0; ++need) {
-      address = find(library, *need) ? address : nullptr;
+      if (!find(library, *need)) {
+        address = nullptr;
+      }
     }
   } else {
-    address = find_exported(library, handle, symbol);
+    address = ask_library(library, handle, symbol);
+    if (!address) {
+      address = find_first_symbol(handle, text_of(library, lookup_of(library, symbol).symbols));
+    }
   }
   __atomic_store_n(&library.table->addresses[index], address, __ATOMIC_RELEASE);
   return address;
 }
 
+/// This is tables::Forwarding::resolve.
 void* resolve_from_any_thread(const tables::Cy* table, uint32_t index) {
   auto& library = *static_cast<Library*>(table->loaded_library);
   void* address = find(library, index);
@@ -80,28 +111,40 @@ void* resolve_from_any_thread(const tables::Cy* table, uint32_t index) {
 }
 
 PyObject* is_available(PyObject* self, PyObject* /*unused*/) {
-  const Ref loaded(load(bound_state<Library>(self)));
+  const bool loaded = ensure_loaded(bound_state<Library>(self));
   if (!loaded && !PyErr_ExceptionMatches(library_not_found_error)) {
     return nullptr;
   }
   PyErr_Clear();
-  return PyBool_FromLong(loaded != nullptr);
+  return PyBool_FromLong(loaded);
 }
 
-PyObject* library_path(PyObject* self, PyObject* /*unused*/) {
-  const Ref loaded(load(bound_state<Library>(self)));
-  return loaded ? PySequence_GetItem(loaded, 1) : nullptr;
+PyObject* library_path(PyObject* self, PyObject* /*unused*/) { return load(bound_state<Library>(self)); }
+
+/// addresses["__" + name] = address
+bool add_address(PyObject* addresses, const char* name, void* address) {
+  const Ref key(PyUnicode_FromFormat("__%s", name));
+  if (!key) {
+    return false;
+  }
+  const Ref value(PyLong_FromVoidPtr(address));
+  return value && PyDict_SetItem(addresses, key, value) == 0;
 }
 
 PyObject* inspect_all(PyObject* self, PyObject* /*unused*/) {
   auto& library = bound_state<Library>(self);
-  const Ref loaded(load(library));
-  Ref addresses(loaded ? PyDict_New() : nullptr);
-  for (uint32_t i = 0; addresses && i < 2 * library.table->symbol_count; ++i) {
-    const tables::Symbol& symbol = library.table->symbols[i / 2];
-    const Ref key(PyUnicode_FromFormat("__%s", library.table->strings + (i % 2 ? symbol.name : symbol.declared_name)));
-    const Ref address(key ? PyLong_FromVoidPtr(find(library, i / 2)) : nullptr);
-    if (!address || PyDict_SetItem(addresses, key, address) < 0) {
+  if (!ensure_loaded(library)) {
+    return nullptr;
+  }
+  Ref addresses(PyDict_New());
+  if (!addresses) {
+    return nullptr;
+  }
+  for (uint32_t i = 0; i < library.table->symbol_count; ++i) {
+    const tables::Symbol& symbol = library.table->symbols[i];
+    void* const address = find(library, i);
+    if (!add_address(addresses, text_of(library, symbol.declared_name), address) ||
+        !add_address(addresses, text_of(library, symbol.name), address)) {
       return nullptr;
     }
   }
@@ -111,15 +154,16 @@ PyObject* inspect_all(PyObject* self, PyObject* /*unused*/) {
 PyObject* inspect_one(PyObject* self, PyObject* name) {
   auto& library = bound_state<Library>(self);
   const char* wanted = PyUnicode_AsUTF8AndSize(name, nullptr);
-  const Ref loaded(wanted ? load(library) : nullptr);
-  if (!loaded) {
+  if (!wanted || !ensure_loaded(library)) {
     return nullptr;
   }
-  wanted += strncmp(wanted, "__", 2) == 0 ? 2 : 0;
+  if (strncmp(wanted, "__", 2) == 0) {
+    wanted += 2;
+  }
   for (uint32_t i = 0; i < library.table->symbol_count; ++i) {
     const tables::Symbol& symbol = library.table->symbols[i];
-    if (strcmp(wanted, library.table->strings + symbol.name) == 0 ||
-        strcmp(wanted, library.table->strings + symbol.declared_name) == 0) {
+    if (strcmp(wanted, text_of(library, symbol.name)) == 0 ||
+        strcmp(wanted, text_of(library, symbol.declared_name)) == 0) {
       return PyLong_FromVoidPtr(find(library, i));
     }
   }
@@ -138,18 +182,17 @@ PyMethodDef loader_functions[] = {
     {nullptr, nullptr, 0, nullptr},
 };
 
-/// _open(file, only_if_loaded) -> (handle, path), or OSError.
-PyObject* open_library(PyObject* /*module*/, PyObject* arguments) {
+/// Returns (handle, path), or raises OSError.
+PyObject* open_with_flags(PyObject* name, int flags) {
   PyObject* encoded = nullptr;
-  int only_if_loaded = 0;
-  if (!PyArg_ParseTuple(arguments, "O&p", PyUnicode_FSConverter, &encoded, &only_if_loaded)) {
+  if (!PyUnicode_FSConverter(name, static_cast<void*>(&encoded))) {
     return nullptr;
   }
   const Ref owner(encoded);
   const char* const file = PyBytes_AsString(encoded);
   PyThreadState* const thread = PyEval_SaveThread();
   // Local, so that the other CUDA major can live in the same process.
-  void* const handle = dlopen(file, RTLD_NOW | RTLD_LOCAL | (only_if_loaded ? RTLD_NOLOAD : 0));
+  void* const handle = dlopen(file, RTLD_NOW | RTLD_LOCAL | flags);
   PyEval_RestoreThread(thread);
   link_map* map = nullptr;
   if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&map)) != 0) {
@@ -159,15 +202,23 @@ PyObject* open_library(PyObject* /*module*/, PyObject* arguments) {
   return Py_BuildValue("NN", PyLong_FromVoidPtr(handle), PyUnicode_DecodeFSDefault(map->l_name));
 }
 
+PyObject* open_library(PyObject* /*module*/, PyObject* name) { return open_with_flags(name, 0); }
+
+PyObject* open_loaded_library(PyObject* /*module*/, PyObject* name) { return open_with_flags(name, RTLD_NOLOAD); }
+
 PyObject* close_library(PyObject* /*module*/, PyObject* handle) {
   void* const pointer = PyLong_AsVoidPtr(handle);
-  return pointer ? PyLong_FromLong(dlclose(pointer)) : nullptr;
+  if (!pointer) {
+    return nullptr;
+  }
+  return PyLong_FromLong(dlclose(pointer));
 }
 
 } // namespace
 
 PyMethodDef dynamic_library_functions[] = {
-    {"_open", open_library, METH_VARARGS, nullptr},
+    {"_open", open_library, METH_O, nullptr},
+    {"_open_loaded", open_loaded_library, METH_O, nullptr},
     {"_close", close_library, METH_O, nullptr},
     {nullptr, nullptr, 0, nullptr},
 };
@@ -176,21 +227,23 @@ void* resolve_slowly(Library& library, uint32_t index) {
   if (void* const address = find(library, index)) {
     return address;
   }
-  const Ref loaded(load(library));
-  void* const address = loaded ? find(library, index) : nullptr;
-  if (loaded && !address) {
+  const Ref path(load(library));
+  if (!path) {
+    return nullptr;
+  }
+  void* const address = find(library, index);
+  if (!address) {
     const tables::Symbol& symbol = library.table->symbols[index];
     PyErr_Format(function_not_found_error,
                  "function %s is not in %U (looked for: %s); it may need a newer version of the library",
-                 library.table->strings + symbol.name, PyTuple_GetItem(loaded, 1),
-                 library.table->strings + lookup_of(library, symbol).symbols);
+                 text_of(library, symbol.name), static_cast<PyObject*>(path),
+                 text_of(library, lookup_of(library, symbol).symbols));
   }
   return address;
 }
 
 Library* library_of(PyObject* loader, uint32_t function_count) {
-  const Ref capsule(PyObject_GetAttrString(loader, "_library"));
-  auto* const library = static_cast<Library*>(capsule ? PyCapsule_GetPointer(capsule, nullptr) : nullptr);
+  auto* const library = static_cast<Library*>(capsule_attribute(loader, "_library"));
   if (library && library->table->symbol_count != function_count) {
     PyErr_Format(PyExc_ImportError, "the modules of %s come from different builds; rebuild or reinstall the package",
                  library->table->library);
@@ -202,7 +255,8 @@ Library* library_of(PyObject* loader, uint32_t function_count) {
 bool start_loader(PyObject* module, const tables::Loader* table) {
   auto* const library = static_cast<Library*>(PyMem_Calloc(1, sizeof(Library)));
   if (!library) {
-    return PyErr_NoMemory() != nullptr;
+    PyErr_NoMemory();
+    return false;
   }
   library->table = table;
   const Ref capsule(PyCapsule_New(library, nullptr, nullptr));
@@ -216,9 +270,16 @@ bool start_cy(PyObject* module, tables::Cy* table, PyObject* loader) {
     return false;
   }
   table->loaded_library = library;
-  *table->forwarding = {library->table->addresses, resolve_from_any_thread, table};
+  table->forwarding->addresses = library->table->addresses;
+  table->forwarding->resolve = resolve_from_any_thread;
+  table->forwarding->table = table;
+
+  // What a cimport reads: for each function a capsule, whose name is the function's signature.
   const Ref exported(PyDict_New());
-  for (uint32_t i = 0; exported && i < table->function_count; ++i) {
+  if (!exported) {
+    return false;
+  }
+  for (uint32_t i = 0; i < table->function_count; ++i) {
     const tables::CyFunction& function = table->functions[i];
     char* const code = const_cast<char*>(table->forwarders) + size_t{i} * tables::forwarder_size;
     const Ref capsule(PyCapsule_New(code, table->strings + function.signature, nullptr));
@@ -226,7 +287,7 @@ bool start_cy(PyObject* module, tables::Cy* table, PyObject* loader) {
       return false;
     }
   }
-  return exported && PyModule_AddObjectRef(module, "__pyx_capi__", exported) == 0;
+  return PyModule_AddObjectRef(module, "__pyx_capi__", exported) == 0;
 }
 
 } // namespace orchestrate::runtime

@@ -1,3 +1,5 @@
+// A lowpp module's attributes, made on first use, and the results that need its classes.
+
 #include "lowpp.h"
 
 namespace orchestrate::runtime {
@@ -8,30 +10,46 @@ namespace {
 
 PyObject* callable_type;
 
-/// Stores a new attribute and returns it, or the one that another thread stored first.
+/// Takes over `made`, which may be null after a failure. Stores it as an attribute and returns it, or
+/// the one that another thread stored first.
 PyObject* publish(const Module& module, const char* name, PyObject* made) {
+  if (!made) {
+    return nullptr;
+  }
   const Ref owner(made);
-  return made ? PyObject_CallMethod(PyModule_GetDict(module.object), "setdefault", "sO", name, made) : nullptr;
+  return PyObject_CallMethod(PyModule_GetDict(module.object), "setdefault", "sO", name, made);
 }
 
 PyObject* make_function(Module& module, uint32_t index) {
-  const tables::Function& function = module.table.functions[index];
   const Ref self(PyObject_CallFunction(callable_type, "s", "function"));
-  const Ref module_name(self ? PyModule_GetNameObject(module.object) : nullptr);
+  if (!self) {
+    return nullptr;
+  }
+  const Ref module_name(PyModule_GetNameObject(module.object));
   if (!module_name) {
     return nullptr;
   }
-  Callable& callable = callable_of(self);
-  callable = {&module, &function, module.table.parameters + function.first_parameter, index, {}, {}};
-  callable.method = {module.text(function.name), choose_entry(callable), METH_FASTCALL | METH_KEYWORDS,
-                     module.text(function.doc)};
+  const tables::Function& function = module.table->functions[index];
+  Callable& callable = callable_of(self); // zeroed, like any new object
+  callable.module = &module;
+  callable.function = &function;
+  callable.parameters = module.table->parameters + function.first_parameter;
+  callable.index = index;
+  callable.method.ml_name = module.text(function.name);
+  callable.method.ml_meth = choose_entry(callable);
+  callable.method.ml_flags = METH_FASTCALL | METH_KEYWORDS;
+  callable.method.ml_doc = module.text(function.doc);
+  // Under its own name first, so that an alias is the same object.
   return publish(module, callable.method.ml_name, PyCFunction_NewEx(&callable.method, self, module_name));
 }
 
 PyObject* exported_names(const Module& module) {
-  Ref names(PyList_New(module.table.export_count));
-  for (uint32_t i = 0; names && i < module.table.export_count; ++i) {
-    PyObject* const name = PyUnicode_FromString(module.text(module.table.exports[i].name));
+  Ref names(PyList_New(module.table->export_count));
+  if (!names) {
+    return nullptr;
+  }
+  for (uint32_t i = 0; i < module.table->export_count; ++i) {
+    PyObject* const name = PyUnicode_FromString(module.text(module.table->exports[i].name));
     if (!name || PyList_SetItem(names, i, name) < 0) {
       return nullptr;
     }
@@ -39,6 +57,35 @@ PyObject* exported_names(const Module& module) {
   return names.release();
 }
 
+/// Null, with no exception, if the module has no such name.
+const tables::Export* find_export(const Module& module, const char* name) {
+  uint32_t low = 0;
+  uint32_t high = module.table->export_count;
+  while (low < high) {
+    const uint32_t middle = low + (high - low) / 2;
+    const tables::Export& entry = module.table->exports[middle];
+    const int order = strcmp(name, module.text(entry.name));
+    if (order == 0) {
+      return &entry;
+    }
+    if (order < 0) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return nullptr;
+}
+
+PyObject* make_export(Module& module, const tables::Export& entry) {
+  const uint32_t function_count = module.table->function_count;
+  if (entry.index < function_count) {
+    return make_function(module, entry.index);
+  }
+  return Py_XNewRef(module.definition(static_cast<int32_t>(entry.index - function_count)));
+}
+
+/// The module's `__getattr__`, which Python calls only for a name that is not published yet.
 PyObject* get_attribute(PyObject* self, PyObject* name) {
   auto& module = bound_state<Module>(self);
   const char* const wanted = PyUnicode_AsUTF8AndSize(name, nullptr);
@@ -48,30 +95,24 @@ PyObject* get_attribute(PyObject* self, PyObject* name) {
   if (strcmp(wanted, "__all__") == 0) {
     return exported_names(module);
   }
-  for (uint32_t low = 0, high = module.table.export_count; low < high;) {
-    const uint32_t middle = low + (high - low) / 2;
-    const tables::Export& entry = module.table.exports[middle];
-    const int order = strcmp(wanted, module.text(entry.name));
-    if (order == 0) {
-      const uint32_t functions = module.table.function_count;
-      return publish(module, wanted,
-                     entry.index < functions
-                         ? make_function(module, entry.index)
-                         : Py_XNewRef(module.definition(static_cast<int32_t>(entry.index - functions))));
-    }
-    low = order > 0 ? middle + 1 : low;
-    high = order < 0 ? middle : high;
+  if (const tables::Export* const entry = find_export(module, wanted)) {
+    return publish(module, wanted, make_export(module, *entry));
   }
   return PyErr_Format(PyExc_AttributeError, "module '%s' has no attribute %R", PyModule_GetName(module.object), name);
 }
 
+/// The module's `__dir__`: the names that it has, and those that it can make.
 PyObject* list_attributes(PyObject* self, PyObject* /*unused*/) {
   const auto& module = bound_state<Module>(self);
   const Ref exported(exported_names(module));
-  const Ref present(exported ? PyDict_Keys(PyModule_GetDict(module.object)) : nullptr);
-  const Ref both(present ? PySequence_Concat(exported, present) : nullptr);
-  const Ref unique(both ? PySet_New(both) : nullptr);
-  return unique ? PySequence_List(unique) : nullptr;
+  if (!exported) {
+    return nullptr;
+  }
+  const Ref names(PySet_New(exported));
+  if (!names || !Ref(PyObject_CallMethod(names, "update", "(O)", PyModule_GetDict(module.object)))) {
+    return nullptr;
+  }
+  return PySequence_List(names);
 }
 
 PyMethodDef lazy_attributes[] = {
@@ -90,13 +131,22 @@ PyObject* remember(PyObject*& cache, PyObject* made) {
   return made;
 }
 
+bool contains(const int64_t* statuses, uint32_t count, int64_t status) {
+  for (uint32_t i = 0; i < count; ++i) {
+    if (statuses[i] == status) {
+      return true;
+    }
+  }
+  return false;
+}
+
 } // namespace
 
 PyObject* Module::definition(int32_t index) {
   if (PyObject* const known = __atomic_load_n(&made[index].object, __ATOMIC_ACQUIRE)) {
     return known;
   }
-  const tables::Definition& entry = table.definitions[index];
+  const tables::Definition& entry = table->definitions[index];
   return remember(made[index].object,
                   call_helper("_definitions", "define", "(OssN)", object, text(entry.name), text(entry.source),
                               PyCapsule_New(&made[index].layout, nullptr, nullptr)));
@@ -107,12 +157,18 @@ PyObject* Module::members(int32_t index) {
     return known;
   }
   PyObject* const type = definition(index);
-  return type ? remember(made[index].members, PyObject_GetAttrString(type, "_from_c")) : nullptr;
+  if (!type) {
+    return nullptr;
+  }
+  return remember(made[index].members, PyObject_GetAttrString(type, "_from_c"));
 }
 
 PyObject* Module::new_structs(int32_t type, Py_ssize_t length) {
   PyObject* const type_object = definition(type);
-  return type_object ? new_block(type_object, made[type].layout, length) : nullptr;
+  if (!type_object) {
+    return nullptr;
+  }
+  return new_block(type_object, made[type].layout, length);
 }
 
 PyObject* Module::to_python(const void* memory, Scalar scalar, int32_t type) {
@@ -121,47 +177,50 @@ PyObject* Module::to_python(const void* memory, Scalar scalar, int32_t type) {
   }
   if (scalar != Scalar::record) {
     PyObject* const forms = members(type);
-    return forms ? from_scalar(memory, scalar, forms) : nullptr;
+    if (!forms) {
+      return nullptr;
+    }
+    return from_scalar(memory, scalar, forms);
   }
   PyObject* const copy = new_structs(type, 1);
   if (copy) {
-    memcpy(as_block(copy)->data, memory, made[type].layout.size);
+    memcpy(block_of(copy).data, memory, made[type].layout.size);
   }
   return copy;
 }
 
 bool Module::check_status(const tables::Function& function, const void* result) {
-  if (!(function.flags & tables::function_flag::checks_status)) {
+  if (!checks_status(function)) {
     return true;
   }
-  const int64_t status = load_integer(static_cast<const char*>(result) + table.status_offset, table.status_scalar);
-  const auto is_listed = [&](uint32_t first, uint32_t count) {
-    for (uint32_t i = first; i < first + count; ++i) {
-      if (table.statuses[i] == status) {
-        return true;
-      }
-    }
+  const int64_t status = load_integer(static_cast<const char*>(result) + table->status_offset, table->status_scalar);
+  if (contains(table->statuses, table->success_count, status) ||
+      contains(table->statuses + function.first_allowed, function.allowed_count, status)) {
+    return true;
+  }
+  PyObject* const type = definition(table->exception);
+  if (!type) {
     return false;
-  };
-  if (is_listed(0, table.success_count) || is_listed(function.first_allowed, function.allowed_count)) {
-    return true;
   }
-  PyObject* const type = definition(table.exception);
-  if (const Ref error(type ? PyObject_CallFunction(type, "L", static_cast<long long>(status)) : nullptr); error) {
+  if (const Ref error(PyObject_CallFunction(type, "L", static_cast<long long>(status))); error) {
     PyErr_SetObject(type, error);
   }
   return false;
 }
 
 bool make_callable_type() {
-  auto* const base = reinterpret_cast<PyObject*>(&PyModule_Type);
-  if (const Ref size(callable_type ? nullptr : PyObject_GetAttrString(base, "__basicsize__")); size) {
-    callable_offset = PyLong_AsSsize_t(size);
-    PyType_Slot slots[] = {{0, nullptr}};
-    PyType_Spec spec = {"utils._Callable", static_cast<int>(callable_offset + sizeof(Callable)), 0, Py_TPFLAGS_DEFAULT,
-                        slots};
-    callable_type = PyType_FromSpecWithBases(&spec, base);
+  if (callable_type) {
+    return true;
   }
+  auto* const base = reinterpret_cast<PyObject*>(&PyModule_Type);
+  const Ref base_size(PyObject_GetAttrString(base, "__basicsize__"));
+  if (!base_size) {
+    return false;
+  }
+  callable_offset = PyLong_AsSsize_t(base_size);
+  PyType_Slot slots[] = {{0, nullptr}};
+  PyType_Spec spec = type_spec("utils._Callable", callable_offset + sizeof(Callable), slots);
+  callable_type = PyType_FromSpecWithBases(&spec, base);
   return callable_type != nullptr;
 }
 
@@ -170,19 +229,27 @@ bool start_lowpp(PyObject* module, const tables::Lowpp* table, PyObject* loader)
   if (!library) {
     return false;
   }
-  void* const memory = PyMem_Calloc(1, sizeof(Module) + table->definition_count * sizeof(Module::Made));
-  if (!memory) {
-    return PyErr_NoMemory() != nullptr;
+  // One allocation holds the state and, after it, the array that it points to.
+  auto* const state =
+      static_cast<Module*>(PyMem_Calloc(1, sizeof(Module) + table->definition_count * sizeof(Module::Made)));
+  if (!state) {
+    PyErr_NoMemory();
+    return false;
   }
-  auto* const made = reinterpret_cast<Module::Made*>(static_cast<Module*>(memory) + 1);
+  state->table = table;
+  state->object = Py_NewRef(module);
+  state->library = library;
+  state->made = reinterpret_cast<Module::Made*>(state + 1);
   for (uint32_t i = 0; i < table->definition_count; ++i) {
     const tables::Definition& entry = table->definitions[i];
-    made[i].layout = {entry.size, entry.alignment,
-                      entry.initializer ? table->initializers[entry.initializer - 1] : nullptr};
+    Layout& layout = state->made[i].layout;
+    layout.size = entry.size;
+    layout.alignment = entry.alignment;
+    if (entry.initializer) {
+      layout.initialize = table->initializers[entry.initializer - 1];
+    }
   }
-  const Module state = {*table, Py_NewRef(module), *library, made};
-  memcpy(memory, &state, sizeof state);
-  return add_bound_functions(module, lazy_attributes, memory);
+  return add_bound_functions(module, lazy_attributes, state);
 }
 
 } // namespace orchestrate::runtime

@@ -5,28 +5,33 @@
 #include "block.h"
 #include "direct.h"
 #include "loader.h"
+#include "signature.h"
 
 namespace orchestrate::runtime {
 
-/// Lives as long as the process.
+/// The state of one lowpp module. It lives as long as the process.
 struct Module {
+  /// What has been made of a definition so far. Threads may race to make an object; the first one
+  /// stored is kept, so that all see the same class.
   struct Made {
     PyObject* object;
     /// For an enum: its integers' Python forms.
     PyObject* members;
+    /// For a struct.
     Layout layout;
   };
 
-  const tables::Lowpp& table;
+  const tables::Lowpp* table;
   PyObject* object;
-  Library& library;
+  Library* library;
   /// One for each definition.
   Made* made;
 
-  const char* text(tables::Text offset) const { return table.strings + offset; }
+  const char* text(tables::Text offset) const { return table->strings + offset; }
 
-  // These return borrowed references.
+  /// A class or constant, borrowed.
   PyObject* definition(int32_t index);
+  /// An enum's Made::members, borrowed.
   PyObject* members(int32_t index);
 
   /// A value of any scalar type, given the index of its class or -1. A struct is copied.
@@ -37,15 +42,15 @@ struct Module {
   bool check_status(const tables::Function& function, const void* result);
 };
 
-/// The end of a function's `self`. That is a kind of module, so that Python shows and pickles the
-/// function as a plain builtin.
+/// The state of one function. It is stored at the end of the function's `self`, which is a kind of
+/// module, so that Python shows and pickles the function as a plain builtin.
 struct Callable {
   Module* module;
   const tables::Function* function;
   const tables::Parameter* parameters;
   uint32_t index;
   PyMethodDef method;
-  DirectPlan plan;
+  DirectCall direct;
 };
 
 /// The size of a module object, which the limited API tells only at run time.
@@ -57,6 +62,7 @@ inline Callable& callable_of(PyObject* self) {
 
 bool make_callable_type();
 
+/// The general way through a call, which takes any arguments. It is in call.cpp.
 PyObject* call_function(PyObject* self, PyObject* const* arguments, Py_ssize_t count, PyObject* keywords);
 
 bool start_lowpp(PyObject* module, const tables::Lowpp* table, PyObject* loader);

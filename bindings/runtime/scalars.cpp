@@ -1,3 +1,5 @@
+// The full conversions of numbers and handles, with the errors that they raise.
+
 #include "scalars.h"
 
 namespace orchestrate::runtime {
@@ -5,28 +7,38 @@ namespace {
 
 bool has_slot(PyObject* object, int slot) { return PyType_GetSlot(Py_TYPE(object), slot) != nullptr; }
 
+/// The int that an object is or wraps.
+PyObject* unwrap_integer(PyObject* object, Scalar scalar) {
+  if (PyIndex_Check(object)) {
+    return PyNumber_Index(object);
+  }
+  if (is_integer_like(object)) {
+    return PyNumber_Long(object);
+  }
+  raise_expected(scalar == Scalar::address ? "a handle as an int, or None" : "an int", object);
+  return nullptr;
+}
+
 bool to_integer(PyObject* object, Scalar scalar, Slot& slot) {
-  const Ref number(PyIndex_Check(object)     ? PyNumber_Index(object)
-                   : is_integer_like(object) ? PyNumber_Long(object)
-                                             : nullptr);
+  const Ref number(unwrap_integer(object, scalar));
   if (!number) {
-    return !PyErr_Occurred() &&
-           raise_expected(scalar == Scalar::address ? "a handle as an int, or None" : "an int", object);
+    return false;
   }
   if (quick_integer(number, scalar, slot)) {
     return true;
   }
-  const bool full_range = scalar == Scalar::uint64 || scalar == Scalar::address;
-  if (full_range) {
+  unsigned long long most = traits(scalar).most;
+  if (scalar == Scalar::uint64 || scalar == Scalar::address) {
+    // The upper half of these is beyond `quick_integer`.
+    most = UINT64_MAX;
     slot.integer = static_cast<int64_t>(PyLong_AsUnsignedLongLong(number));
     if (!PyErr_Occurred()) {
       return true;
     }
     PyErr_Clear();
   }
-  PyErr_Format(PyExc_OverflowError, "%R is outside the range %lld to %llu", static_cast<PyObject*>(number),
-               static_cast<long long>(traits(scalar).least), full_range ? ~0ULL : traits(scalar).most);
-  return false;
+  return raise_error(PyExc_OverflowError, "%R is outside the range %lld to %llu", static_cast<PyObject*>(number),
+                     static_cast<long long>(traits(scalar).least), most);
 }
 
 bool to_handle(PyObject* object, Slot& slot) {
@@ -38,7 +50,10 @@ bool to_handle(PyObject* object, Slot& slot) {
     return to_integer(object, Scalar::address, slot);
   }
   const Ref version_and_handle(PyObject_CallMethod(object, "__cuda_stream__", nullptr));
-  const Ref handle(version_and_handle ? PySequence_GetItem(version_and_handle, 1) : nullptr);
+  if (!version_and_handle) {
+    return false;
+  }
+  const Ref handle(PySequence_GetItem(version_and_handle, 1));
   return handle && to_integer(handle, Scalar::address, slot);
 }
 
@@ -53,22 +68,65 @@ bool to_floating(PyObject* object, Scalar scalar, Slot& slot) {
   }
   slot.float32 = static_cast<float>(value);
   if (__builtin_isinf(slot.float32) && !__builtin_isinf(value)) {
-    PyErr_Format(PyExc_OverflowError, "%R is too large for a C float", object);
-    return false;
+    return raise_error(PyExc_OverflowError, "%R is too large for a C float", object);
   }
   return true;
 }
 
+PyObject* from_c_string(const char* text) {
+  if (!text) {
+    return Py_NewRef(Py_None);
+  }
+  return from_text(text, strlen(text));
+}
+
+PyObject* from_integer(const void* memory, Scalar scalar) {
+  const int64_t value = load_integer(memory, scalar);
+  if (value < 0 && traits(scalar).least == 0) {
+    return PyLong_FromUnsignedLongLong(value);
+  }
+  return PyLong_FromLongLong(value);
+}
+
+PyObject* from_enum(const void* memory, Scalar scalar, PyObject* members) {
+  PyObject* const number = from_scalar(memory, scalar);
+  if (!number) {
+    return nullptr;
+  }
+  PyObject* const member = PyObject_GetItem(members, number);
+  Py_DECREF(number);
+  return member;
+}
+
+/// _scalar_formats() -> {name: format}, in the order of Scalar.
+PyObject* scalar_formats(PyObject* /*module*/, PyObject* /*unused*/) {
+#define ORCHESTRATE_ITEM_CODES(enumerator, name, format) "ss"
+#define ORCHESTRATE_ITEM(enumerator, name, format) , name, format
+  return Py_BuildValue("{" ORCHESTRATE_SCALARS(ORCHESTRATE_ITEM_CODES) "}" ORCHESTRATE_SCALARS(ORCHESTRATE_ITEM));
+#undef ORCHESTRATE_ITEM_CODES
+#undef ORCHESTRATE_ITEM
+}
+
 } // namespace
 
+PyMethodDef scalar_functions[] = {
+    {"_scalar_formats", scalar_formats, METH_NOARGS, nullptr},
+    {nullptr, nullptr, 0, nullptr},
+};
+
 bool is_integer_like(PyObject* object) {
-  return PyLong_Check(object) ||
-         (!has_slot(object, Py_mp_length) && !has_slot(object, Py_sq_length) &&
-          (PyIndex_Check(object) || (has_slot(object, Py_nb_int) && !has_slot(object, Py_nb_float))));
+  if (PyLong_Check(object)) {
+    return true;
+  }
+  // An array of one item converts to an int too, but stands for its memory.
+  if (has_slot(object, Py_mp_length) || has_slot(object, Py_sq_length)) {
+    return false;
+  }
+  return PyIndex_Check(object) || (has_slot(object, Py_nb_int) && !has_slot(object, Py_nb_float));
 }
 
 bool to_scalar(PyObject* object, Scalar scalar, Slot& slot) {
-  if (scalar == Scalar::float32 || scalar == Scalar::float64) {
+  if (is_floating(scalar)) {
     return to_floating(object, scalar, slot);
   }
   if (scalar == Scalar::address) {
@@ -95,20 +153,18 @@ int64_t load_integer(const void* memory, Scalar scalar) {
 }
 
 PyObject* from_any_scalar(const void* memory, Scalar scalar, PyObject* members) {
-  Slot slot;
-  slot.integer = load_integer(memory, scalar == Scalar::float32 ? Scalar::uint32 : scalar);
-  switch (scalar) {
-  case Scalar::boolean: return PyBool_FromLong(slot.integer);
-  case Scalar::float32: return PyFloat_FromDouble(slot.float32);
-  case Scalar::float64: return PyFloat_FromDouble(slot.float64);
-  case Scalar::string:
-    return slot.pointer ? from_text(static_cast<char*>(slot.pointer), strlen(static_cast<char*>(slot.pointer)))
-                        : Py_NewRef(Py_None);
-  default: break;
+  if (scalar == Scalar::float32) { // first, where it runs before any register is saved
+    return PyFloat_FromDouble(load<float>(memory));
   }
-  Ref number(slot.integer < 0 && traits(scalar).least == 0 ? PyLong_FromUnsignedLongLong(slot.integer)
-                                                           : PyLong_FromLongLong(slot.integer));
-  return number && members ? PyObject_GetItem(members, number) : number.release();
+  if (members) {
+    return from_enum(memory, scalar, members);
+  }
+  switch (scalar) {
+  case Scalar::boolean: return PyBool_FromLong(load<uint8_t>(memory));
+  case Scalar::float64: return PyFloat_FromDouble(load<double>(memory));
+  case Scalar::string: return from_c_string(load<const char*>(memory));
+  default: return from_integer(memory, scalar);
+  }
 }
 
 PyObject* from_text(const char* text, size_t length) {

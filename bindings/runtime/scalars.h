@@ -1,5 +1,5 @@
 // Numbers and handles between Python and C. Stored bytes are little-endian, as on every platform
-// that CUDA supports.
+// that CUDA supports, so a narrow integer is the first bytes of a wide one.
 #pragma once
 
 #include "utils.h"
@@ -10,39 +10,66 @@ using tables::Scalar;
 using tables::Slot;
 
 struct ScalarTraits {
-  uint8_t size;
-  int64_t least;
-  /// Of the values that an int64 holds.
-  int64_t most;
+  uint8_t size = 0;
+  /// The ints that it holds, as far as an int64 holds them too. The range is empty unless it is an
+  /// integer, so one test of the range also tests the type.
+  int64_t least = 1;
+  int64_t most = 0;
 };
 
+template <typename Stored> constexpr ScalarTraits stored_as() {
+  ScalarTraits traits;
+  traits.size = sizeof(Stored);
+  return traits;
+}
+
+template <typename Stored> constexpr ScalarTraits integer_between(int64_t least, int64_t most) {
+  ScalarTraits traits = stored_as<Stored>();
+  traits.least = least;
+  traits.most = most;
+  return traits;
+}
+
+constexpr ScalarTraits describe(Scalar scalar) {
+  switch (scalar) {
+  case Scalar::boolean: return integer_between<bool>(0, 1);
+  case Scalar::int8: return integer_between<int8_t>(INT8_MIN, INT8_MAX);
+  case Scalar::uint8: return integer_between<uint8_t>(0, UINT8_MAX);
+  case Scalar::int16: return integer_between<int16_t>(INT16_MIN, INT16_MAX);
+  case Scalar::uint16: return integer_between<uint16_t>(0, UINT16_MAX);
+  case Scalar::int32: return integer_between<int32_t>(INT32_MIN, INT32_MAX);
+  case Scalar::uint32: return integer_between<uint32_t>(0, UINT32_MAX);
+  case Scalar::int64: return integer_between<int64_t>(INT64_MIN, INT64_MAX);
+  case Scalar::uint64: return integer_between<uint64_t>(0, INT64_MAX);
+  case Scalar::address: return integer_between<void*>(0, INT64_MAX);
+  case Scalar::float32: return stored_as<float>();
+  case Scalar::float64: return stored_as<double>();
+  case Scalar::string: return stored_as<const char*>();
+  case Scalar::none:
+  case Scalar::record: break;
+  }
+  return {};
+}
+
+/// `describe` as a table, which costs a call one look-up.
 inline const ScalarTraits& traits(Scalar scalar) {
-  static constexpr ScalarTraits all[] = {{0, 1, 0},
-                                         {1, 0, 1},
-                                         {1, INT8_MIN, INT8_MAX},
-                                         {1, 0, UINT8_MAX},
-                                         {2, INT16_MIN, INT16_MAX},
-                                         {2, 0, UINT16_MAX},
-                                         {4, INT32_MIN, INT32_MAX},
-                                         {4, 0, UINT32_MAX},
-                                         {8, INT64_MIN, INT64_MAX},
-                                         {8, 0, INT64_MAX},
-                                         {4, 1, 0},
-                                         {8, 1, 0},
-                                         {8, 0, INT64_MAX},
-                                         {8, 1, 0},
-                                         {0, 1, 0}};
+#define ORCHESTRATE_TRAITS(enumerator, name, format) describe(Scalar::enumerator),
+  static constexpr ScalarTraits all[] = {ORCHESTRATE_SCALARS(ORCHESTRATE_TRAITS)};
+#undef ORCHESTRATE_TRAITS
   return all[static_cast<int>(scalar)];
 }
 
+inline bool is_floating(Scalar scalar) { return scalar == Scalar::float32 || scalar == Scalar::float64; }
+
 /// Takes an int that is in range, which is nearly every argument, and raises nothing.
 inline bool quick_integer(PyObject* object, Scalar scalar, Slot& slot) {
-  if (__builtin_expect(!PyLong_CheckExact(object), 0) && !PyLong_Check(object)) {
+  // In the limited API the exact test is one comparison, and the other is a call.
+  if (ORCHESTRATE_UNLIKELY(!PyLong_CheckExact(object)) && !PyLong_Check(object)) {
     return false;
   }
   // The leanest of the conversions in the limited API.
   slot.integer = PyLong_AsSsize_t(object);
-  if (__builtin_expect(slot.integer == -1, 0) && PyErr_Occurred()) {
+  if (ORCHESTRATE_UNLIKELY(slot.integer == -1) && PyErr_Occurred()) {
     PyErr_Clear();
     return false;
   }
@@ -56,12 +83,14 @@ bool is_integer_like(PyObject* object);
 /// Checks the range. The slot's first bytes then hold the C value.
 bool to_scalar(PyObject* object, Scalar scalar, Slot& slot);
 
+/// Reads memory of any alignment.
 template <typename Value> Value load(const void* memory) {
   Value value;
   memcpy(&value, memory, sizeof value);
   return value;
 }
 
+/// A uint64 or an address above INT64_MAX comes out negative.
 int64_t load_integer(const void* memory, Scalar scalar);
 
 /// `members` maps an enum's integers to their Python form; it may be null.
@@ -83,5 +112,8 @@ inline PyObject* from_scalar(const void* memory, Scalar scalar, PyObject* member
 
 /// Bytes that are not UTF-8 survive as surrogates.
 PyObject* from_text(const char* text, size_t length);
+
+/// For `_internal.utils`.
+extern PyMethodDef scalar_functions[];
 
 } // namespace orchestrate::runtime

@@ -1,4 +1,4 @@
-// The module `_internal.utils`.
+// The module `_internal.utils`, which holds the whole runtime, and the helpers that its parts share.
 
 #include "block.h"
 #include "loader.h"
@@ -13,50 +13,61 @@ PyObject* library_not_found_error;
 namespace {
 
 PyObject* utils_module;
-Api api = {ORCHESTRATE_CUDA_MAJOR, start_loader, start_cy, start_lowpp};
+Api api;
 
+/// A module that is imported again gets the class that was made the first time.
 bool add_error(PyObject* module, const char* name, const char* doc, PyObject*& error) {
-  char qualified[512];
-  PyOS_snprintf(qualified, sizeof qualified, "%s.%s", PyModule_GetName(module), name);
-  error = error ? error : PyErr_NewExceptionWithDoc(qualified, doc, PyExc_RuntimeError, nullptr);
+  if (!error) {
+    char qualified[512];
+    PyOS_snprintf(qualified, sizeof qualified, "%s.%s", PyModule_GetName(module), name);
+    error = PyErr_NewExceptionWithDoc(qualified, doc, PyExc_RuntimeError, nullptr);
+  }
   return error && PyModule_AddObjectRef(module, name, error) == 0;
 }
 
-bool matches_package(PyObject* module) {
+bool check_package_major(PyObject* module) {
   const Ref build(import_relative(module, "_build"));
-  const Ref major(build ? PyObject_GetAttrString(build, "CUDA_MAJOR") : nullptr);
-  if (major && PyLong_AsLong(major) != api.cuda_major) {
-    PyErr_Format(PyExc_ImportError,
-                 "%s was built for CUDA %d, but the package around it for CUDA %S; rebuild or reinstall the package",
-                 PyModule_GetName(module), api.cuda_major, static_cast<PyObject*>(major));
+  if (!build) {
+    return false;
   }
-  return !PyErr_Occurred();
+  const Ref major(PyObject_GetAttrString(build, "CUDA_MAJOR"));
+  if (!major) {
+    return false;
+  }
+  if (PyLong_AsLong(major) != ORCHESTRATE_CUDA_MAJOR) {
+    return raise_error(
+        PyExc_ImportError,
+        "%s was built for CUDA %d, but the package around it for CUDA %S; rebuild or reinstall the package",
+        PyModule_GetName(module), ORCHESTRATE_CUDA_MAJOR, static_cast<PyObject*>(major));
+  }
+  return true;
+}
+
+bool add_api(PyObject* module) {
+  api.cuda_major = ORCHESTRATE_CUDA_MAJOR;
+  api.start_loader = start_loader;
+  api.start_cy = start_cy;
+  api.start_lowpp = start_lowpp;
+  const Ref capsule(PyCapsule_New(&api, api_capsule_name, nullptr));
+  return capsule && PyModule_AddObjectRef(module, "_api", capsule) == 0;
 }
 
 int execute(PyObject* module) {
   utils_module = Py_NewRef(module);
-  const Ref capsule(PyCapsule_New(&api, api_capsule_name, nullptr));
   const bool done =
-      capsule && matches_package(module) && PyModule_AddObjectRef(module, "_api", capsule) == 0 &&
-      PyModule_AddIntConstant(module, "__cuda_major__", api.cuda_major) == 0 &&
+      check_package_major(module) && add_api(module) &&
+      PyModule_AddIntConstant(module, "__cuda_major__", ORCHESTRATE_CUDA_MAJOR) == 0 &&
       add_error(module, "FunctionNotFoundError", "The library that was loaded lacks this function.",
                 function_not_found_error) &&
       add_error(module, "LibraryNotFoundError", "The library could not be found or loaded.", library_not_found_error) &&
       add_block_type(module) && add_field_type(module) && make_callable_type() &&
-      PyModule_AddFunctions(module, memory_functions) == 0 &&
+      PyModule_AddFunctions(module, scalar_functions) == 0 && PyModule_AddFunctions(module, memory_functions) == 0 &&
       PyModule_AddFunctions(module, dynamic_library_functions) == 0;
   return done ? 0 : -1;
 }
 
-PyModuleDef definition = {PyModuleDef_HEAD_INIT,
-                          "utils",
-                          "The runtime that the generated modules share.",
-                          0,
-                          nullptr,
-                          module_slots<execute>,
-                          nullptr,
-                          nullptr,
-                          nullptr};
+PyModuleDef definition =
+    module_definition("utils", "The runtime that the generated modules share.", module_slots<execute>);
 
 } // namespace
 
@@ -65,9 +76,26 @@ PyObject* call_helper(const char* module, const char* function, const char* form
   va_start(values, format);
   const Ref arguments(Py_VaBuildValue(format, values));
   va_end(values);
-  const Ref helpers(arguments ? import_relative(utils_module, module) : nullptr);
-  const Ref callable(helpers ? PyObject_GetAttrString(helpers, function) : nullptr);
-  return callable ? PyObject_Call(callable, arguments, nullptr) : nullptr;
+  if (!arguments) {
+    return nullptr;
+  }
+  const Ref helpers(import_relative(utils_module, module));
+  if (!helpers) {
+    return nullptr;
+  }
+  const Ref callable(PyObject_GetAttrString(helpers, function));
+  if (!callable) {
+    return nullptr;
+  }
+  return PyObject_Call(callable, arguments, nullptr);
+}
+
+bool raise_error(PyObject* type, const char* format, ...) {
+  va_list values;
+  va_start(values, format);
+  PyErr_FormatV(type, format, values);
+  va_end(values);
+  return false;
 }
 
 bool raise_expected(const char* what, PyObject* object) {
@@ -78,16 +106,30 @@ bool raise_expected(const char* what, PyObject* object) {
   return false;
 }
 
+void* capsule_attribute(PyObject* owner, const char* name) {
+  const Ref capsule(PyObject_GetAttrString(owner, name));
+  if (!capsule) {
+    return nullptr;
+  }
+  return PyCapsule_GetPointer(capsule, nullptr);
+}
+
 bool add_bound_functions(PyObject* module, PyMethodDef* methods, void* state) {
   const Ref self(PyCapsule_New(state, nullptr, nullptr));
-  const Ref name(self ? PyModule_GetNameObject(module) : nullptr);
-  for (; name && methods->ml_name; ++methods) {
-    const Ref function(PyCFunction_NewEx(methods, self, name));
-    if (!function || PyModule_AddObjectRef(module, methods->ml_name, function) < 0) {
+  if (!self) {
+    return false;
+  }
+  const Ref module_name(PyModule_GetNameObject(module));
+  if (!module_name) {
+    return false;
+  }
+  for (PyMethodDef* method = methods; method->ml_name; ++method) {
+    const Ref function(PyCFunction_NewEx(method, self, module_name));
+    if (!function || PyModule_AddObjectRef(module, method->ml_name, function) < 0) {
       return false;
     }
   }
-  return name != nullptr;
+  return true;
 }
 
 } // namespace orchestrate::runtime

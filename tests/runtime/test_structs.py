@@ -1,3 +1,5 @@
+"""Struct classes: their fields, views, copies, and what they keep alive."""
+
 import copy
 import gc
 import pickle

@@ -1,3 +1,5 @@
+"""Threads that race for the first use of functions and classes all get the same ones."""
+
 import subprocess
 import sys
 import sysconfig

@@ -1,6 +1,9 @@
 // The tables that generated modules consist of. The generator writes them and the runtime reads
 // them, so both include this file. They hold offsets, not pointers: a table then needs no
 // relocations, which keeps a module small and its import quick.
+//
+// The generator writes rows as packed bytes and the other tables as initialisers in member order, so
+// the order and the size of every member are part of the format.
 #pragma once
 
 #include <stdint.h>
@@ -10,6 +13,7 @@ namespace orchestrate::tables {
 /// An offset into the module's string table.
 using Text = uint32_t;
 
+/// The runtime keeps a set of one function's parameters in 64 bits.
 inline constexpr int most_parameters = 64;
 
 /// The ways to store a C value. This is the one statement of their order, which gives the numbers in
@@ -61,14 +65,18 @@ namespace parameter_flag {
 inline constexpr uint8_t optional = 1;
 /// Is always left out.
 inline constexpr uint8_t hidden = 2;
+/// The function may write to the memory, so read-only memory is refused.
 inline constexpr uint8_t writable = 4;
+/// None or an empty sequence is a null pointer, whatever length another parameter states.
 inline constexpr uint8_t nullable = 8;
 /// A fill of characters that is returned as `str`.
 inline constexpr uint8_t as_text = 16;
 /// A fill whose size comes from `size_function`.
 inline constexpr uint8_t size_call = 32;
-/// A fill that is returned as `bytes`, not as a list; or an attribute whose size counts bytes.
+/// A fill that is returned as `bytes`, not as a list.
 inline constexpr uint8_t as_bytes = 64;
+/// An attribute whose size counts bytes, not items. No attribute is a fill, so the two share a bit.
+inline constexpr uint8_t counts_bytes = 64;
 } // namespace parameter_flag
 
 struct Parameter {
@@ -76,10 +84,13 @@ struct Parameter {
   Role role;
   Scalar scalar;
   uint8_t flags;
-  /// Other parameters, or -1: the length or size, the count written, and an attribute's key.
+  /// The parameter that holds this one's length or size, or -1.
   int8_t count;
+  /// The parameter through which the function tells how much it wrote, or -1.
   int8_t written;
+  /// The enum parameter that decides an attribute's type, or -1.
   int8_t key;
+  /// Zero, so that equal rows have equal bytes.
   uint16_t padding;
   /// The definition of the enum or struct class, or -1.
   int32_t type;
@@ -93,6 +104,8 @@ struct Parameter {
     uint32_t size_function;
     /// For any other parameter: a stated length or capacity, or 0.
     uint32_t length;
+    /// Any of the three, for code that copies a row without interpreting it.
+    uint32_t extent;
   };
 };
 
@@ -108,13 +121,16 @@ inline constexpr uint8_t linked = 4;
 struct Function {
   Text name;
   Text doc;
+  /// Indexes into Lowpp::parameters and Lowpp::thunks.
   uint32_t first_parameter;
   uint32_t thunk;
+  /// The definition of the result's enum or struct class, or -1.
   int32_t result_type;
-  /// The statuses that this function returns instead of raising.
+  /// The run of Lowpp::statuses that this function returns instead of raising.
   uint16_t first_allowed;
   uint8_t allowed_count;
   uint8_t parameter_count;
+  /// The parameters that are not hidden, and those that are not optional either.
   uint8_t visible_count;
   uint8_t required_count;
   uint8_t flags;
@@ -137,6 +153,7 @@ using Thunk = void (*)(void* function, const Slot* arguments, void* result);
 struct Definition {
   Text name;
   Text source;
+  /// Of a struct. Otherwise 0.
   uint32_t size;
   uint32_t alignment;
   /// For a struct whose initial bytes are not all zero: 1 + its index among the initializers.
@@ -149,6 +166,7 @@ struct Export {
   uint32_t index;
 };
 
+/// The module that users import: Python functions, classes and constants.
 struct Lowpp {
   int cuda_major;
   const char* library;
@@ -180,6 +198,7 @@ struct Lookup {
   int32_t version;
 };
 
+/// A function that the loader can find.
 struct Symbol {
   /// As C programs write it, and as the header declares it.
   Text name;
@@ -187,17 +206,20 @@ struct Symbol {
   /// The name to ask the library's look-up function for.
   Text base_name;
   Lookup usual;
+  /// Used in its place when the recipe's variant variable is set, as for per-thread default streams.
   Lookup variant;
   /// For a function that the header defines: 1 + its index among the wrappers.
   uint32_t wrapper;
 };
 
+/// A function that the header defines, compiled into the loader module.
 struct Wrapper {
   void* address;
   /// The functions that it calls, ended by -1.
   const int32_t* needs;
 };
 
+/// The module that finds the library and its functions, for the cy and lowpp modules alike.
 struct Loader {
   int cuda_major;
   const char* library;
@@ -223,17 +245,18 @@ struct CyFunction {
 
 struct Cy;
 
-/// Set at import, and read by the code in forwarders.h.
+/// Set at import. The assembly in forwarders.h reads the members at offsets 0, 8 and 16.
 struct Forwarding {
   void** addresses;
   /// Works on any thread, with or without the GIL. On failure it sets a Python exception, and
-  /// returns the function's stand-by.
+  /// returns the function's entry in Cy::failures.
   void* (*resolve)(const Cy* table, uint32_t index);
   const Cy* table;
 };
 
 inline constexpr int forwarder_size = 16;
 
+/// The module that Cython and C++ code call the library through.
 struct Cy {
   int cuda_major;
   const char* library;
@@ -243,6 +266,7 @@ struct Cy {
   /// The code of each function, `forwarder_size` bytes apart.
   const char* forwarders;
   Forwarding* forwarding;
+  /// Each returns a failure in the place of a function that cannot be loaded.
   void* const* failures;
   /// Set at import.
   void* loaded_library;

@@ -24,6 +24,8 @@ class _Forms(dict[int, int]):
 
 
 class _FlagForms(_Forms):
+    """The same for flags, where any combination of bits is a member."""
+
     def __init__(self, flags: type[enum.IntFlag]) -> None:
         self.flags = flags
 
@@ -46,31 +48,38 @@ class StatusError(Exception):
         text = f"{self.status.name} ({code})" if isinstance(self.status, enum.Enum) else f"status {code}"
         # The library is asked only now, because its message function can fail in the same way.
         try:
-            message = self._describe(code) if self._describe else None
+            if self._describe and (message := self._describe(code)):
+                return f"{text}: {message}"
         except (StatusError, RuntimeError, OverflowError):
-            message = None
-        return f"{text}: {message}" if message else text
+            pass
+        return text
 
 
 class Factory:
+    """What a definition's source knows as `make`. The generator passes each method's arguments by position."""
+
     def __init__(self, module: ModuleType, name: str, layout: object) -> None:
         self.module = module
         self.name = name
+        # A capsule with a struct's size, alignment and initializer, which `utils._Block` reads.
         self.layout = layout
 
     def enum(self, doc: str, members: dict[str, int], flags: bool, value_types: dict[int, str]) -> type:
+        """For the keys of attributes, `value_types` names each key's scalar, with "[]" after it for a list."""
         base: Any = enum.IntFlag if flags else enum.IntEnum
         made = base(self.name, members, module=self.module.__name__)
         made.__doc__ = doc
+        # The compiled runtime and the pybind11 casters look C values up in this.
         made._from_c = _FlagForms(made) if flags else _Forms({int(member): member for member in made})
         made._value_types = value_types
         return made  # type: ignore[no-any-return]
 
     def struct(self, doc: str, c_name: str, size: int, alignment: int, fields: list[tuple[Any, ...]]) -> type:
+        # A program that uses no struct does not pay for these imports.
         from ._fields import make_field
         from ._structs import Struct
 
-        described = [make_field(self.module, *field) for field in fields]
+        described = [make_field(self.module, row) for row in fields]
         namespace = {field.name: field.descriptor() for field in described}
         namespace.update(
             __doc__=doc,
@@ -85,6 +94,7 @@ class Factory:
         return type(self.name, (Struct,), namespace)
 
     def exception(self, doc: str, status_type: str, message_function: str) -> type:
+        """Either name is "" if the library has no such thing."""
         namespace = {
             "__doc__": doc,
             "__module__": self.module.__name__,
@@ -111,6 +121,7 @@ class Factory:
         return self._exported(dtype_of)
 
     def dtype(self, struct: str) -> Any:
+        """Return None without NumPy, so that `import *` still works."""
         try:
             return getattr(self.module, struct).dtype
         except AttributeError:
@@ -123,6 +134,7 @@ class Factory:
 
 
 def define(module: ModuleType, name: str, source: str, layout: object) -> object:
+    """The compiled runtime calls this, and keeps the result."""
     return eval(source, {"make": Factory(module, name, layout)})
 
 
@@ -132,7 +144,13 @@ def _value_type(keys: Any, key: int) -> str:
     return str(keys._value_types[key])
 
 
-def attribute_type(keys: Any, key: int, required: bool) -> tuple[int, bool]:
+def attribute_type(keys: Any, key: int) -> tuple[int, bool]:
     """Return the scalar code of an attribute's value, and whether the value is a list."""
-    name = _value_type(keys, key) if required else keys._value_types.get(key, "uint8")
+    name = _value_type(keys, key)
+    return CODES[name.removesuffix("[]")], name.endswith("[]")
+
+
+def attribute_type_or_bytes(keys: Any, key: int) -> tuple[int, bool]:
+    """The same for a caller who passes memory, which will do for a key of unknown type too."""
+    name = keys._value_types.get(key, "uint8")
     return CODES[name.removesuffix("[]")], name.endswith("[]")

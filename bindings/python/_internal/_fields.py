@@ -1,4 +1,7 @@
-"""The fields of generated structs. C reads numbers, addresses and nested structs; the rest is here."""
+"""The kinds of field that generated structs have.
+
+The compiled `utils._Field` reads numbers, addresses and nested structs, and writes numbers. The rest is done here.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,7 @@ import struct
 
 from . import utils
 from ._scalars import CODES, FORMATS
-from ._structs import Struct, coerce
+from ._structs import Field, Struct, coerce
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,54 +18,95 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-class Field:
-    """A number, enum or handle; and what all kinds have in common."""
+class _Typed(Field):
+    """A field with the type of its value, or of its elements."""
 
     def __init__(
-        self,
-        module: ModuleType,
-        name: str,
-        bit_offset: int,
-        scalar: str,
-        type_name: str,
-        shape: tuple[int, ...],
-        detail: Any,
+        self, module: ModuleType, name: str, bit_offset: int, scalar: str, class_name: str, shape: tuple[int, ...]
     ) -> None:
         self.module = module
         self.name = name
         self.offset, self.shift = divmod(bit_offset, 8)
         self.scalar = scalar
-        self.type_name = type_name
+        # Of an enum or struct, or "". A class is looked up only when it is needed, as structs can point to each other.
+        self.class_name = class_name
         self.shape = shape
-        # A bitfield's width, an array's count field, or a callback's description.
-        self.detail = detail
 
     @property
-    def type(self) -> Any:
-        return getattr(self.module, self.type_name)
+    def value_class(self) -> Any:
+        return getattr(self.module, self.class_name)
 
-    def descriptor(self) -> object:
-        members = self.type._from_c if self.type_name else None
-        size = (self.shift + self.detail + 7) // 8 if self.detail else struct.calcsize(FORMATS[self.scalar])
-        return utils._Field(self.name, self.offset, size, CODES[self.scalar], self.shift, self.detail, members)
+    def unit(self) -> int:
+        """Return the bytes in one value or element."""
+        if self.scalar == "record":
+            return int(self.value_class._size)
+        return struct.calcsize(FORMATS[self.scalar])
 
     def numpy_format(self) -> Any:
-        return None if self.detail else FORMATS[self.scalar]
+        element = self.value_class.dtype if self.scalar == "record" else FORMATS[self.scalar]
+        return (element, self.shape) if self.shape else element
 
-    def show(self, owner: Struct) -> str:
-        value = getattr(owner, self.name)
-        return repr(value.tolist() if isinstance(value, memoryview) else value)
+    def pack(self, values: Any) -> Struct | bytearray:
+        """Return a C array of this field's element type."""
+        items = list(values)
+        if self.scalar == "record":
+            array: Struct = self.value_class(len(items))
+            for index, item in enumerate(items):
+                array[index] = item
+            return array
+        try:
+            return bytearray(struct.pack(f"{len(items)}{FORMATS[self.scalar]}", *items))
+        except struct.error as error:
+            if all(isinstance(item, int) for item in items):
+                raise OverflowError(f"{self.name}: {error}") from None
+            raise TypeError(f"{self.name}: {error}") from None
 
 
-class _Compound(Field):
+class _Number(_Typed):
+    """A number, enum or handle. `width` is the bits of a bitfield, or 0."""
+
+    def __init__(self, *common: Any, width: int) -> None:
+        super().__init__(*common)
+        self.width = width
+
+    def descriptor(self) -> object:
+        code = CODES[self.scalar]
+        size = (self.shift + self.width + 7) // 8 if self.width else struct.calcsize(FORMATS[self.scalar])
+        if not self.width and not self.class_name:
+            return utils._Field(self.name, self.offset, size, code)  # most fields; keywords are slow to parse
+        members = self.value_class._from_c if self.class_name else None
+        return utils._Field(self.name, self.offset, size, code, shift=self.shift, width=self.width, members=members)
+
+    def numpy_format(self) -> Any:
+        return None if self.width else FORMATS[self.scalar]
+
+
+class _Record(_Typed):
+    """A nested struct. It reads as a view."""
+
+    def descriptor(self) -> object:
+        return utils._Field(
+            self.name, self.offset, self.unit(), CODES["record"], struct_class=self.value_class, setter=self.set
+        )
+
+    def set(self, owner: Struct, value: Any) -> None:
+        owner._assign(self.offset, coerce(self.value_class, value)[0])
+
+
+class _Inline(_Typed):
+    """An array that lies in the struct itself. Subclasses give it a Python form."""
+
     def descriptor(self) -> object:
         def get(owner: Struct) -> Any:
-            return self.get(owner) if len(owner) == 1 else owner[self.name]
+            if len(owner) != 1:
+                return owner[self.name]
+            return self.get(owner)
 
         def set_(owner: Struct, value: object) -> None:
-            if owner.readonly or len(owner) != 1:
-                reason = "the struct is read-only" if owner.readonly else "this is an array of structs; index it first"
-                raise ValueError(f"cannot change {self.name}: {reason}")
+            if owner.readonly:
+                raise ValueError(f"cannot change {self.name}: the struct is read-only")
+            if len(owner) != 1:
+                raise ValueError(f"cannot change {self.name}: this is an array of structs; index it first")
             self.set(owner, value)
 
         return property(get, set_)
@@ -73,80 +117,63 @@ class _Compound(Field):
     def set(self, owner: Struct, value: Any) -> None:
         raise NotImplementedError
 
-    def unit(self) -> int:
-        return int(self.type._size) if self.scalar == "record" else struct.calcsize(FORMATS[self.scalar])
-
     def length(self, owner: Struct) -> int:
+        """Return the number of elements. A flexible array runs to the end of the struct's memory."""
         return math.prod(self.shape) or (owner.nbytes - self.offset) // self.unit()
 
     def memory(self, owner: Struct) -> memoryview:
         return memoryview(owner)[self.offset : self.offset + self.length(owner) * self.unit()]
 
-    def numpy_format(self) -> Any:
-        element = self.type.dtype if self.scalar == "record" else FORMATS[self.scalar]
-        return (element, self.shape) if self.shape else element
-
-    def pack(self, values: Any) -> Struct | bytearray:
-        """Return a C array of this field's element type."""
-        items = list(values)
-        if self.scalar == "record":
-            array: Struct = self.type(len(items))
-            for index, item in enumerate(items):
-                array[index] = item
-            return array
-        try:
-            return bytearray(struct.pack(f"{len(items)}{FORMATS[self.scalar]}", *items))
-        except struct.error as error:
-            numbers = all(isinstance(item, int) for item in items)
-            raise (OverflowError if numbers else TypeError)(f"{self.name}: {error}") from None
-
-    def store(self, owner: Struct, data: bytes, room_for_nul: bool = False) -> None:
+    def store(self, owner: Struct, data: bytes, *, terminator_size: int = 0) -> None:
+        """Write the data and zeros after it, of which there must be room for `terminator_size`."""
         memory = self.memory(owner)
-        if len(data) + room_for_nul > len(memory):
-            raise ValueError(
-                f"{self.name} holds {self.length(owner) - room_for_nul} items, not {len(data) // self.unit()}"
-            )
+        if len(data) + terminator_size > len(memory):
+            capacity = self.length(owner) - terminator_size
+            raise ValueError(f"{self.name} holds {capacity} items, not {len(data) // self.unit()}")
         memory[:] = data.ljust(len(memory), b"\0")
 
 
-class _Record(_Compound):
-    def descriptor(self) -> object:
-        return utils._Field(self.name, self.offset, self.type._size, CODES["record"], 0, 0, self.type, self.set)
+class _Array(_Inline):
+    """Reads as a view: an array of structs, or a memoryview of numbers."""
 
-    def set(self, owner: Struct, value: Any) -> None:
-        owner._assign(self.offset, coerce(self.type, value)[0])
-
-
-class _Array(_Compound):
     def get(self, owner: Struct) -> Any:
         if self.scalar == "record":
-            return owner._part(self.type, self.offset, self.length(owner))
+            return owner._part(self.value_class, self.offset, self.length(owner))
         memory: Any = self.memory(owner)
-        return memory.cast(FORMATS[self.scalar], self.shape) if all(self.shape) else memory.cast(FORMATS[self.scalar])
+        if 0 in self.shape:
+            return memory.cast(FORMATS[self.scalar])
+        return memory.cast(FORMATS[self.scalar], self.shape)
 
     def set(self, owner: Struct, value: Any) -> None:
-        packed = self.pack(value if self.scalar == "record" else self.flatten(value, self.shape[1:]))
+        if self.scalar != "record":
+            value = self.flatten(value, self.shape[1:])
+        packed = self.pack(value)
         self.store(owner, bytes(packed))
         if isinstance(packed, Struct):
-            owner._assign(self.offset, packed)
+            owner._assign(self.offset, packed)  # for what their pointers keep alive
 
     def flatten(self, value: Any, row_shape: tuple[int, ...]) -> list[Any]:
         """Return the numbers in C order, with short rows padded as a C initialiser does."""
         items = list(value.tolist() if isinstance(value, memoryview) else value)
         if not row_shape:
             return items
-        rows, size = [self.flatten(row, row_shape[1:]) for row in items], math.prod(row_shape)
+        rows = [self.flatten(row, row_shape[1:]) for row in items]
+        size = math.prod(row_shape)
         if any(len(row) > size for row in rows):
             raise ValueError(f"a row of {self.name} holds only {size} items")
         return [item for row in rows for item in row + [0] * (size - len(row))]
 
 
-class _Bytes(_Compound):
+class _Bytes(_Inline):
+    """Reads as a copy of all its bytes."""
+
     def get(self, owner: Struct) -> Any:
         return bytes(self.memory(owner))
 
     def set(self, owner: Struct, value: Any) -> None:
-        self.store(owner, bytes(value if isinstance(value, list | tuple) else memoryview(value)))
+        if not isinstance(value, list | tuple):
+            value = memoryview(value)  # refuses an int, which `bytes` would take for a length
+        self.store(owner, bytes(value))
 
 
 def _encode(value: str | bytes) -> bytes:
@@ -156,68 +183,100 @@ def _encode(value: str | bytes) -> bytes:
     return data
 
 
-class _Text(_Compound):
+class _Text(_Inline):
+    """Reads as the str up to the first NUL."""
+
     def get(self, owner: Struct) -> Any:
         return bytes(self.memory(owner)).partition(b"\0")[0].decode("utf-8", "surrogateescape")
 
     def set(self, owner: Struct, value: Any) -> None:
-        self.store(owner, _encode(value), room_for_nul=True)
+        self.store(owner, _encode(value), terminator_size=1)
 
     def numpy_format(self) -> Any:
         return f"S{self.shape[0]}"
 
 
-class _Pointer(_Compound):
+_ADDRESS_FORMAT = FORMATS["intp"]
+
+
+class _Pointer(_Typed):
     """Reads as an address. What it is set to lives as long as the outermost struct."""
 
+    read_as = "intp"
+
     def descriptor(self) -> object:
-        return utils._Field(self.name, self.offset, 8, CODES["intp"], 0, 0, None, self.set)
+        size = struct.calcsize(_ADDRESS_FORMAT)
+        return utils._Field(self.name, self.offset, size, CODES[self.read_as], setter=self.set)
 
     def set(self, owner: Struct, value: Any) -> None:
         address, target = self.resolve(owner, value)
-        struct.pack_into("Q", owner, self.offset, address)
+        struct.pack_into(_ADDRESS_FORMAT, owner, self.offset, address)
         owner._references()[owner.ptr + self.offset] = target
 
     def resolve(self, owner: Struct, value: Any) -> tuple[int, object]:
+        """Return the address to store, and what must stay alive for it to be valid."""
         address, size, _ = utils._region(value)
+        if size <= 0:
+            return address, value
         try:
             # An export stops the buffer from being resized under the pointer.
-            return address, memoryview(value) if size > 0 else value
+            return address, memoryview(value)
         except (TypeError, BufferError):
             return address, value
 
     def numpy_format(self) -> Any:
-        return "Q"
+        return _ADDRESS_FORMAT
 
     def show(self, owner: Struct) -> str:
-        return hex(struct.unpack_from("Q", owner, self.offset)[0])
+        return hex(struct.unpack_from(_ADDRESS_FORMAT, owner, self.offset)[0])
 
 
 class _String(_Pointer):
-    def descriptor(self) -> object:
-        return utils._Field(self.name, self.offset, 8, CODES["string"], 0, 0, None, self.set)
+    """Reads as a str, and also takes one."""
+
+    read_as = "string"
 
     def resolve(self, owner: Struct, value: Any) -> tuple[int, object]:
-        return super().resolve(owner, _encode(value) + b"\0" if isinstance(value, str | bytes) else value)
+        if isinstance(value, str | bytes):
+            value = _encode(value) + b"\0"
+        return super().resolve(owner, value)
 
 
 class _PointerArray(_Pointer):
+    """Also takes a sequence, and then stores its length in the field named `count_field`."""
+
+    def __init__(self, *common: Any, count_field: str) -> None:
+        super().__init__(*common)
+        self.count_field = count_field
+
     def resolve(self, owner: Struct, value: Any) -> tuple[int, object]:
         if value is not None and not isinstance(value, int):
             length = len(value)
-            value = value if self.scalar == "record" and isinstance(value, self.type) else self.pack(value)
-            setattr(owner, self.detail, length)
+            is_c_array = self.scalar == "record" and isinstance(value, self.value_class)
+            if not is_c_array:
+                value = self.pack(value)
+            setattr(owner, self.count_field, length)
         return super().resolve(owner, value)
 
 
 class _Callback(_Pointer):
-    def resolve(self, owner: Struct, value: Any) -> tuple[int, object]:
-        from ._interop import callback
+    """Also takes a callable. `description` is as `_interop.callback` reads it."""
 
-        return super().resolve(owner, callback(value, self.detail) if callable(value) and self.detail else value)
+    def __init__(self, *common: Any, description: str) -> None:
+        super().__init__(*common)
+        self.description = description
+
+    def resolve(self, owner: Struct, value: Any) -> tuple[int, object]:
+        from ._interop import callback  # few programs need it
+
+        if callable(value):
+            value = callback(value, self.description)
+        return super().resolve(owner, value)
 
 
 class _KernelArguments(_Pointer):
+    """Also takes a kernel's arguments as a tuple or list."""
+
     def resolve(self, owner: Struct, value: Any) -> tuple[int, object]:
         if not isinstance(value, tuple | list):
             return super().resolve(owner, value)
@@ -225,19 +284,27 @@ class _KernelArguments(_Pointer):
         return address, (copies, tuple(value))
 
 
-_KINDS: dict[str, type[Field]] = {
-    "scalar": Field,
+_KINDS_WITHOUT_DETAIL: dict[str, type[_Typed]] = {
     "record": _Record,
     "array": _Array,
     "text": _Text,
     "bytes": _Bytes,
     "pointer": _Pointer,
     "string": _String,
-    "pointer_array": _PointerArray,
-    "callback": _Callback,
     "kernel_arguments": _KernelArguments,
 }
 
 
-def make_field(module: ModuleType, kind: str, *description: Any) -> Field:
-    return _KINDS[kind](module, *description)
+def make_field(module: ModuleType, row: tuple[Any, ...]) -> Field:
+    """Make a field from the row that the generator wrote. The last item means something else for each kind."""
+    kind, name, bit_offset, scalar, class_name, shape, detail = row
+    common = (module, name, bit_offset, scalar, class_name, shape)
+    if kind == "scalar":
+        return _Number(*common, width=detail)
+    if kind == "pointer_array":
+        return _PointerArray(*common, count_field=detail)
+    if kind == "callback":
+        if not detail:  # Python cannot be called with this signature
+            return _Pointer(*common)
+        return _Callback(*common, description=detail)
+    return _KINDS_WITHOUT_DETAIL[kind](*common)

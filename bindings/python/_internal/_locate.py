@@ -11,7 +11,10 @@ from ._build import BUNDLED_FOLDER, BUNDLED_NEEDS, CUDA_MAJOR, TOOLKIT_LIBRARY_D
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterable, Iterator
+
+    # A library's handle and its path.
+    Opened = tuple[int, str]
 
 _DRIVER_FOLDERS = (
     f"/usr/lib/{os.uname().machine}-linux-gnu",
@@ -22,6 +25,7 @@ _DRIVER_FOLDERS = (
 
 
 def _children(folder: str, prefix: str = "") -> list[str]:
+    """Return paths in falling order of name, which tends to put the newest version first."""
     try:
         return [
             os.path.join(folder, name) for name in sorted(os.listdir(folder), reverse=True) if name.startswith(prefix)
@@ -50,6 +54,7 @@ def _preferred_folders() -> Iterator[str]:
 
 
 def _last_folders() -> Iterator[str]:
+    """The places that go after it."""
     for root in (
         os.environ.get("CUDA_PATH"),
         os.environ.get("CUDA_HOME"),
@@ -66,18 +71,20 @@ def _majors_around(path: str) -> set[str]:
     root = os.path.dirname(folder).removesuffix("/nvvm")
     parent, name = os.path.split(root)
     if os.path.basename(parent) == "nvidia":
+        # NVIDIA's wheels install into nvidia/cu13, or into nvidia/cublas with a record nvidia_cublas_cu12-*.
         if name[:2] == "cu" and name[2:].isdigit():
             return {name[2:]}
         records = _children(os.path.dirname(parent), f"nvidia_{name}_cu")
         return {os.path.basename(record).partition("-")[0].rpartition("_cu")[2] for record in records}
-    runtimes = (file for place in (folder, *_toolkit_folders(root)) for file in _children(place, "libcudart.so."))
-    majors = {os.path.basename(file).split(".")[2] for file in runtimes}
+    # A toolkit has libcudart.so.13, and a conda environment has conda-meta/cuda-version-13.0-*.
+    cudarts = (file for place in (folder, *_toolkit_folders(root)) for file in _children(place, "libcudart.so."))
+    majors = {os.path.basename(file).split(".")[2] for file in cudarts}
     conda_pins = _children(os.path.join(root.partition("/targets/")[0], "conda-meta"), "cuda-version-")
     return majors | {os.path.basename(pin).split("-")[2].partition(".")[0] for pin in conda_pins}
 
 
 class _Search:
-    """The arguments are the library's description, which the generator wrote."""
+    """One search for a library. The arguments are its description, which the generator wrote in this order."""
 
     def __init__(
         self,
@@ -91,54 +98,83 @@ class _Search:
     ) -> None:
         self.name = name
         self.sonames = sonames
+        # Libraries to load before it. A name that ends in "*" is a prefix of files beside it.
         self.preload = preload
+        # Whether it comes with NVIDIA's driver, and not with a toolkit.
         self.from_driver = from_driver
+        # Whether its soname is the same in several majors, so that only its surroundings tell which it is for.
         self.hides_major = hides_major
         self.use_variant = os.environ.get(variant_variable, "") not in ("", "0")
         self.remedy = remedy
         self.override_variable = f"ORCHESTRATE_LIBRARY_{name.upper()}"
+        # Why each place failed, for the error.
         self.tried: dict[str, str] = {}
 
-    def objection(self, path: str) -> str:
+    def objection(self, path: str) -> str | None:
+        """Return why a file must not be used, if there is a reason."""
+        # A toolkit keeps its link-only libraries in this folder. They load, but do nothing.
         if "stubs" in (os.path.basename(os.path.dirname(place)) for place in (path, os.path.realpath(path))):
             return "it is a link stub"
-        majors = _majors_around(path) if self.hides_major else set()
-        return f"it belongs to CUDA {' or '.join(sorted(majors))}" if majors and str(CUDA_MAJOR) not in majors else ""
+        if self.hides_major:
+            majors = _majors_around(path)
+            if majors and str(CUDA_MAJOR) not in majors:
+                return f"it belongs to CUDA {' or '.join(sorted(majors))}"
+        return None
 
     def load_dependencies(self, beside: str) -> None:
         """One that is not found is left to the dynamic linker, which names it if it is needed."""
         for dependency in self.preload:
-            if dependency.endswith("*"):
-                files = _children(os.path.dirname(os.path.realpath(beside)), dependency[:-1])
-            else:
-                files = [
-                    os.path.join(folder, dependency) for folder in (os.path.dirname(beside), *_preferred_folders())
-                ]
-            for file in [] if _opens(dependency, only_if_loaded=True) else files:
-                if os.path.exists(file) and _majors_around(file) in (set(), {str(CUDA_MAJOR)}) and _opens(file):
+            if _succeeds(utils._open_loaded, dependency):
+                continue
+            for file in _dependency_files(dependency, beside):
+                suits = os.path.exists(file) and _majors_around(file) <= {str(CUDA_MAJOR)}
+                if suits and _succeeds(utils._open, file):
                     break
 
-    def try_file(self, path: str, vetted: bool = False) -> tuple[int, str] | None:
-        if not os.path.exists(path):
-            if vetted or os.path.isdir(os.path.dirname(path)):
-                self.tried[path] = "no such file"
-        elif objection := "" if vetted else self.objection(path):
-            self.tried[path] = objection
-        else:
-            self.load_dependencies(path)
-            try:
-                return utils._open(path, False)
-            except OSError as error:
-                self.tried[path] = str(error)
-        return None
-
-    def try_linker(self, soname: str, only_if_loaded: bool) -> tuple[int, str] | None:
+    def open_file(self, path: str) -> Opened | None:
+        self.load_dependencies(path)
         try:
-            handle, path = utils._open(soname, only_if_loaded)
+            return utils._open(path)
         except OSError as error:
-            if not only_if_loaded:
-                self.tried["the dynamic linker's search path"] = str(error)
+            self.tried[path] = str(error)
             return None
+
+    def try_override(self, path: str) -> Opened | None:
+        """The user has named this file, so there is no objection to it."""
+        if not os.path.exists(path):
+            self.tried[path] = "no such file"
+            return None
+        return self.open_file(path)
+
+    def try_file(self, path: str) -> Opened | None:
+        if not os.path.exists(path):
+            # Most of the folders that are searched do not exist, and would bury the others in the error.
+            if os.path.isdir(os.path.dirname(path)):
+                self.tried[path] = "no such file"
+            return None
+        if objection := self.objection(path):
+            self.tried[path] = objection
+            return None
+        return self.open_file(path)
+
+    def try_loaded(self, soname: str) -> Opened | None:
+        """Take the library if the process has it already."""
+        try:
+            handle, path = utils._open_loaded(soname)
+        except OSError:
+            return None
+        return self.accept(handle, path)
+
+    def try_linker(self, soname: str) -> Opened | None:
+        try:
+            handle, path = utils._open(soname)
+        except OSError as error:
+            self.tried["the dynamic linker's search path"] = str(error)
+            return None
+        return self.accept(handle, path)
+
+    def accept(self, handle: int, path: str) -> Opened | None:
+        """Judge a file that the dynamic linker chose, whose path is known only now that it is open."""
         if objection := self.objection(path):
             utils._close(handle)
             self.tried[path] = objection
@@ -146,19 +182,21 @@ class _Search:
         self.load_dependencies(path)
         return handle, path
 
-    def in_folders(self, folders: Iterator[str] | tuple[str, ...]) -> Iterator[tuple[int, str] | None]:
+    def in_folders(self, folders: Iterable[str]) -> Iterator[Opened | None]:
         return (self.try_file(os.path.join(folder, soname)) for folder in folders for soname in self.sonames)
 
-    def attempts(self) -> Iterator[tuple[int, str] | None]:
+    def attempts(self) -> Iterator[Opened | None]:
+        """Try each place in turn, but only for as long as the caller asks for more."""
         if override := os.environ.get(self.override_variable):
             self.remedy = f"Correct or unset {self.override_variable}."
-            yield self.try_file(os.path.abspath(override), vetted=True)
+            yield self.try_override(os.path.abspath(override))
             return
         _load_bundled_dependencies(self.sonames[0], set())
-        yield from self.in_folders((BUNDLED_FOLDER,))
-        yield from (self.try_linker(soname, only_if_loaded=True) for soname in self.sonames)
-        yield from self.in_folders(() if self.from_driver else _preferred_folders())
-        yield from (self.try_linker(soname, only_if_loaded=False) for soname in self.sonames)
+        yield from self.in_folders([BUNDLED_FOLDER])
+        yield from map(self.try_loaded, self.sonames)
+        if not self.from_driver:
+            yield from self.in_folders(_preferred_folders())
+        yield from map(self.try_linker, self.sonames)
         yield from self.in_folders(_DRIVER_FOLDERS if self.from_driver else _last_folders())
         self.remedy += f" Or set {self.override_variable} to the file."
 
@@ -172,12 +210,19 @@ class _Search:
         )
 
 
-def _opens(file: str, only_if_loaded: bool = False) -> bool:
+def _succeeds(open_library: Callable[[str], Opened], file: str) -> bool:
     try:
-        utils._open(file, only_if_loaded)
+        open_library(file)
     except OSError:
         return False
     return True
+
+
+def _dependency_files(dependency: str, beside: str) -> list[str]:
+    """Return the places for a library that the file `beside` needs."""
+    if dependency.endswith("*"):
+        return _children(os.path.dirname(os.path.realpath(beside)), dependency.removesuffix("*"))
+    return [os.path.join(folder, dependency) for folder in (os.path.dirname(beside), *_preferred_folders())]
 
 
 def _load_bundled_dependencies(soname: str, seen: set[str]) -> None:
@@ -185,9 +230,10 @@ def _load_bundled_dependencies(soname: str, seen: set[str]) -> None:
     for needed in BUNDLED_NEEDS.get(soname, []):
         if needed not in seen:
             _load_bundled_dependencies(needed, seen | {needed})
-            _opens(os.path.join(BUNDLED_FOLDER, needed))
+            _succeeds(utils._open, os.path.join(BUNDLED_FOLDER, needed))
 
 
+# Loading releases the GIL, so threads could otherwise search at once. `threading` is slow to import.
 _lock = _thread.RLock()  # type: ignore[attr-defined,unused-ignore]
 _loaded: dict[str, tuple[int, str, bool]] = {}
 

@@ -1,21 +1,11 @@
-"""The C scalar types, under the names that generated definitions use."""
+"""The C scalar types, under the names that generated definitions use. tables.h lists them."""
 
-# In the order of `Scalar` in tables.h, each with its format for struct, memoryview and NumPy.
-FORMATS = {
-    "none": "",
-    "bool": "?",
-    "int8": "b",
-    "uint8": "B",
-    "int16": "h",
-    "uint16": "H",
-    "int32": "i",
-    "uint32": "I",
-    "int64": "q",
-    "uint64": "Q",
-    "float32": "f",
-    "float64": "d",
-    "intp": "Q",
-    "string": "Q",
-    "record": "",
-}
-CODES = {name: code for code, name in enumerate(FORMATS)}
+import sys
+
+from . import utils
+
+# By name: the format for struct, memoryview and NumPy. Interned names, like those in source, are found sooner.
+FORMATS = {sys.intern(name): format_ for name, format_ in utils._scalar_formats().items()}
+# A scalar's code is its number in the tables and in the compiled runtime.
+NAMES = list(FORMATS)
+CODES = {name: code for code, name in enumerate(NAMES)}

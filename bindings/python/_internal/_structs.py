@@ -1,4 +1,4 @@
-"""The base class of generated structs and unions."""
+"""The base class of generated structs and unions, and what it asks of their fields."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import operator
 
 from . import utils
 
+# Importing `typing` would take longer than importing a whole library's bindings.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -13,12 +14,35 @@ if TYPE_CHECKING:
 
     from typing_extensions import Buffer
 
-    from ._fields import Field
-
     S = TypeVar("S", bound="Struct")
 
 
+class Field:
+    """One field of a struct class. `_fields.py` has the kinds."""
+
+    name: str
+    # In bytes, from the start of the struct.
+    offset: int
+    # An array's lengths, of which a flexible array's first is 0. Empty for anything else.
+    shape: tuple[int, ...]
+
+    def descriptor(self) -> object:
+        """Return the class attribute that reads and writes the field."""
+        raise NotImplementedError
+
+    def numpy_format(self) -> Any:
+        """Return the field's format in a NumPy dtype, or None if it has none."""
+        raise NotImplementedError
+
+    def show(self, owner: Struct) -> str:
+        """Return the value as the struct's repr has it."""
+        value = getattr(owner, self.name)
+        return repr(value.tolist() if isinstance(value, memoryview) else value)
+
+
 class _Dtype:
+    """A struct class's `dtype`. It is made on demand, because NumPy is optional."""
+
     def __get__(self, _: object, struct: type[Struct]) -> Any:
         try:
             import numpy as np
@@ -56,15 +80,18 @@ class Struct(utils._Block):
         for name, value in fields.items():
             if name not in self._fields:
                 raise TypeError(f"{type(self).__name__} has no field {name!r}; it has {', '.join(self._fields)}")
-            for item in (self,) if length == 1 else self:
-                setattr(item, name, value)
+            if length == 1:
+                setattr(self, name, value)
+            else:
+                for item in self:
+                    setattr(item, name, value)
 
     @classmethod
     def from_ptr(cls, ptr: int, size: int = 1, readonly: bool = False, owner: object = None) -> Self:
         """View `size` structs at a host address. `owner` is kept alive with the view."""
         if not 0 < ptr < 2**64 or size < 0:
             raise ValueError(f"cannot view {size} structs at the address {ptr}")
-        return cls._viewing(ptr, size * cls._size, size, readonly, owner)
+        return cls._viewing(ptr, size * cls._size, length=size, readonly=readonly, owner=owner)
 
     @classmethod
     def from_buffer(cls, buffer: Buffer) -> Self:
@@ -75,13 +102,14 @@ class Struct(utils._Block):
             raise ValueError(
                 f"{cls.__name__} must be aligned to {cls._alignment} bytes; from_bytes makes a copy that is"
             )
-        return cls._viewing(address, size, cls._length_of(size), readonly, view)
+        return cls._viewing(address, size, length=cls._length_of(size), readonly=readonly, owner=view)
 
     @classmethod
     def from_data(cls, data: Any) -> Self:
         """View a NumPy array of this class's dtype."""
         if data.dtype != cls.dtype:
             raise ValueError(f"expected an array of {cls.__name__}.dtype, not of {data.dtype}")
+        # The added axis lets an array with no dimensions be viewed as bytes too.
         return cls.from_buffer(data[None].view("B"))
 
     @classmethod
@@ -89,12 +117,14 @@ class Struct(utils._Block):
         """Copy structs out of bytes, as `bytes(struct)` gives them."""
         source = memoryview(data).cast("B")
         length = cls._length_of(len(source))
-        storage = cls(-(-len(source) // cls._size))
+        # Rounded up, for a flexible array that runs past the struct's own size.
+        storage = cls((len(source) + cls._size - 1) // cls._size)
         memoryview(storage)[: len(source)] = source
-        return cls._viewing(storage.ptr, len(source), length, False, storage)
+        return cls._viewing(storage.ptr, len(source), length=length, readonly=False, owner=storage)
 
     @classmethod
     def _length_of(cls, size: int) -> int:
+        """Return how many structs are in `size` bytes. One that ends in a flexible array takes them all."""
         if size >= cls._size and any(field.shape[:1] == (0,) for field in cls._fields.values()):
             return 1
         if size % cls._size:
@@ -108,9 +138,11 @@ class Struct(utils._Block):
         return view
 
     def _part(self, kind: type[S], offset: int, length: int) -> S:
+        """View `length` structs that lie within this one's memory."""
         return kind._viewing(self.ptr + offset, length * kind._size, length, self.readonly, self)
 
     def _references(self) -> dict[int, object]:
+        """Return the outermost struct's `_kept`."""
         owner = getattr(self, "_owner", None)
         if isinstance(owner, Struct):
             return owner._references()

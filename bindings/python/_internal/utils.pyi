@@ -1,3 +1,5 @@
+"""The compiled runtime, whose source is bindings/runtime. Only the two exceptions are public."""
+
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
@@ -26,15 +28,18 @@ class _Field:
         offset: int,
         size: int,
         scalar: int,
-        shift: int,
-        width: int,
-        members: Mapping[int, int] | type[_Block] | None,
-        setter: Callable[[Any, Any], None] = ...,
-        /,
+        *,
+        shift: int = 0,
+        width: int = 0,
+        members: Mapping[int, int] | None = None,
+        struct_class: type[_Block] | None = None,
+        setter: Callable[[Any, Any], None] | None = None,
     ) -> Self: ...
 
+def _scalar_formats() -> dict[str, str]: ...
 def _region(value: object, /) -> tuple[int, int, bool]: ...
 def _handle(value: object, /) -> int: ...
 def _pack_kernel_arguments(arguments: object, /) -> tuple[int, object]: ...
-def _open(file: str, only_if_loaded: bool, /) -> tuple[int, str]: ...
+def _open(file: str, /) -> tuple[int, str]: ...
+def _open_loaded(file: str, /) -> tuple[int, str]: ...
 def _close(handle: int, /) -> int: ...

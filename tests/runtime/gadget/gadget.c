@@ -1,3 +1,4 @@
+/* The library behind gadget.h. Each function does just enough to show what it was passed. */
 #include "gadget.h"
 
 #include <pthread.h>

@@ -1,0 +1,143 @@
+// Makes a direct call: inputs to slots, the C function, its status, and the values for Python. Only
+// direct.cpp includes this. Every instruction here shows in the benchmark of a trivial call.
+#pragma once
+
+#include "direct_inputs.h"
+#include "lowpp.h"
+
+namespace orchestrate::runtime {
+
+// A shape tells `call_directly` how many inputs and values there are, and how to call the function.
+
+/// Serves every direct call, by reading the DirectCall.
+struct AnyShape {
+  static constexpr int slot_count = tables::most_parameters;
+  static constexpr bool takes_kernel_tuple = true;
+
+  static int input_count(const DirectCall& direct) { return direct.input_count; }
+  static int value_count(const DirectCall& direct) { return direct.value_count; }
+  static int first_returned(const DirectCall& direct) { return direct.first_returned; }
+
+  static void invoke(const DirectCall& direct, void* function, const Slot* slots, Slot& result) {
+    direct.thunk(function, slots, &result);
+  }
+};
+
+inline constexpr int most_small_parameters = 2;
+
+/// For a function of at most two integers or pointers whose result Python does not get. Loops and a
+/// thunk would be much of such a call's cost, so here the compiler knows the counts.
+template <int Inputs, int Outputs> struct SmallShape {
+  static constexpr int slot_count = most_small_parameters;
+  static constexpr bool takes_kernel_tuple = false;
+
+  static int input_count(const DirectCall& /*direct*/) { return Inputs; }
+  static int value_count(const DirectCall& /*direct*/) { return 1 + Outputs; }
+  static int first_returned(const DirectCall& /*direct*/) { return 1; }
+
+  /// One signature fits all of them, since a function ignores the registers that it does not take.
+  static void invoke(const DirectCall& /*direct*/, void* function, const Slot* slots, Slot& result) {
+    const int64_t first = Inputs + Outputs >= 1 ? slots[0].integer : 0;
+    const int64_t second = Inputs + Outputs >= 2 ? slots[1].integer : 0;
+    result.integer = reinterpret_cast<int64_t (*)(int64_t, int64_t)>(function)(first, second);
+  }
+};
+
+inline PyObject* value_to_python(Module& module, const DirectCall::Value& value, const Slot& stored) {
+  if (ORCHESTRATE_LIKELY(value.word_mask != 0)) {
+    return PyLong_FromLong(load<int32_t>(&stored) & value.word_mask);
+  }
+  if (value.type < 0) {
+    return from_scalar(&stored, value.scalar);
+  }
+  return module.to_python(&stored, value.scalar, value.type);
+}
+
+/// What Python gets for the values from `first` to `end`: None, the one value, or a tuple.
+__attribute__((always_inline)) inline PyObject* values_to_python(Module& module, const DirectCall& direct,
+                                                                 const Slot* stored, int first, int end) {
+  if (end - first < 2) {
+    if (end == first) {
+      return Py_NewRef(Py_None);
+    }
+    return value_to_python(module, direct.values[first], stored[first]);
+  }
+  PyObject* const tuple = PyTuple_New(end - first);
+  if (!tuple) {
+    return nullptr;
+  }
+#pragma GCC unroll 2
+  for (int i = first; i < end; ++i) {
+    PyObject* const item = value_to_python(module, direct.values[i], stored[i]);
+    if (ORCHESTRATE_UNLIKELY(!item)) {
+      Py_DECREF(tuple);
+      return nullptr;
+    }
+    PyTuple_SetItem(tuple, i - first, item);
+  }
+  return tuple;
+}
+
+/// What Python calls. Any arguments that it cannot take, and so every mistake, go to `call_function`.
+template <typename Shape>
+PyObject* call_directly(PyObject* self, PyObject* const* arguments, Py_ssize_t count, PyObject* keywords) {
+  const Callable& callable = callable_of(self);
+  const DirectCall& direct = callable.direct;
+  const int input_count = Shape::input_count(direct);
+  const int value_count = Shape::value_count(direct);
+  const int first_returned = Shape::first_returned(direct);
+  if (ORCHESTRATE_UNLIKELY(keywords || count != input_count)) {
+    return call_function(self, arguments, count, keywords);
+  }
+
+  Slot slots[Shape::slot_count];
+  KernelTuple kernel_tuple; // NOLINT(*-member-init): `take` writes what is read
+  for (int i = 0; i < input_count; ++i) {
+    const DirectCall::Input& input = direct.inputs[i];
+    Slot& slot = slots[input.slot];
+    if (ORCHESTRATE_LIKELY(take_number(arguments[i], input, slot))) {
+      continue;
+    }
+    if constexpr (Shape::takes_kernel_tuple) {
+      if (input.takes_kernel_tuple && kernel_tuple.take(arguments[i], slot)) {
+        continue;
+      }
+    }
+    return call_function(self, arguments, count, keywords);
+  }
+
+  void* function = __atomic_load_n(direct.address, __ATOMIC_ACQUIRE);
+  if (ORCHESTRATE_UNLIKELY(!function)) {
+    function = resolve_slowly(*callable.module->library, callable.index);
+    if (!function) {
+      return nullptr;
+    }
+  }
+
+  // Storage for the result, and for each output's parameter to point to.
+  Slot stored[DirectCall::most_values];
+  Slot& result = stored[0];
+  result.integer = 0;
+  for (int i = 1; i < value_count; ++i) {
+    stored[i].integer = 0;
+    slots[direct.values[i].slot].pointer = &stored[i];
+  }
+
+  PyThreadState* released = nullptr;
+  if (direct.releases_gil) {
+    released = PyEval_SaveThread();
+  }
+  Shape::invoke(direct, function, slots, result);
+  if (released) {
+    PyEval_RestoreThread(released);
+  }
+
+  Module& module = *callable.module;
+  const bool plain_success = (result.integer & direct.status_mask) == direct.success;
+  if (ORCHESTRATE_UNLIKELY(!plain_success) && !module.check_status(*callable.function, &result)) {
+    return nullptr;
+  }
+  return values_to_python(module, direct, stored, first_returned, value_count);
+}
+
+} // namespace orchestrate::runtime

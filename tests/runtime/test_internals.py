@@ -1,0 +1,28 @@
+"""The runtime's own Python modules."""
+
+import ast
+import graphlib
+import struct
+from pathlib import Path
+
+from kit._internal import _scalars
+
+
+def test_scalars_keep_the_codes_that_generated_tables_hold():
+    integers = ["int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64"]
+    assert list(_scalars.CODES) == ["none", "bool", *integers, "float32", "float64", "intp", "string", "record"]
+    assert list(_scalars.CODES.values()) == list(range(15))
+    assert [struct.calcsize(_scalars.FORMATS[name]) for name in integers] == [1, 1, 2, 2, 4, 4, 8, 8]
+
+
+def siblings_imported(path):
+    """Also those inside a function, or for type checkers alone."""
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.ImportFrom) and node.level == 1:
+            yield from [node.module] if node.module else [alias.name for alias in node.names]
+
+
+def test_no_two_modules_import_each_other():
+    imports = {path.stem: set(siblings_imported(path)) for path in Path(_scalars.__file__).parent.glob("*.py")}
+    order = list(graphlib.TopologicalSorter(imports).static_order())  # raises on a cycle
+    assert order.index("_structs") < order.index("_fields") < order.index("_definitions")
