@@ -14,7 +14,9 @@ __attribute__((visibility("hidden"))) extern orchestrate::tables::Forwarding orc
 }
 
 // A forwarder puts its index in r11, which the calling convention leaves free. Until its function is
-// resolved, it saves the argument registers around a call of Forwarding::resolve.
+// resolved, it saves the argument registers around a call of Forwarding::resolve. The 136 bytes are
+// eight vector registers, and eight more that align the stack for that call. Each forwarder is
+// tables::forwarder_size bytes long, and `orchestrate_forwarding` has the layout of tables::Forwarding.
 #define ORCHESTRATE_DEFINE_FORWARDERS(count)                                                                           \
   __asm__(".pushsection .bss\n"                                                                                        \
           ".balign 8\n"                                                                                                \

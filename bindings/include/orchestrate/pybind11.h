@@ -32,11 +32,13 @@ namespace detail {
 
 namespace py = pybind11;
 
+/// An attribute of one of the runtime's modules in the package's `_internal`.
 inline py::object internal(const char* module, const char* name) {
   return py::module_::import((std::string(PYBIND11_TOSTRING(ORCHESTRATE_PACKAGE) "._internal.") + module).c_str())
       .attr(name);
 }
 
+/// Throws the library's Python exception for a failed status. The caller need not hold the GIL.
 [[noreturn]] inline void raise_status(const char* module, const char* exception, long long code) {
   const py::gil_scoped_acquire gil;
   // The cy layer has set an error already if it could not load the function.
@@ -60,6 +62,7 @@ template <typename Load> bool decline_on_type_error(Load load) {
   }
 }
 
+/// The generated class that a caster stands for. It is imported on first use.
 template <typename Caster> const py::object& class_of() {
   PYBIND11_CONSTINIT static py::gil_safe_call_once_and_store<py::object> storage;
   return storage
@@ -67,15 +70,23 @@ template <typename Caster> const py::object& class_of() {
       .get_stored();
 }
 
+// In each `load`, `convert` is false in pybind11's first pass over the overloads, which looks for an exact match.
+
+/// Takes a member of the generated enum class, or a plain int.
 template <typename Enum, typename Caster> struct EnumCaster {
   using Integer = std::underlying_type_t<Enum>;
   template <typename T> using cast_op_type = py::detail::cast_op_type<T>;
 
   bool load(py::handle source, bool convert) {
+    if (!convert && !py::isinstance(source, class_of<Caster>())) {
+      return false;
+    }
     py::detail::make_caster<Integer> number;
-    const bool loaded = (convert || py::isinstance(source, class_of<Caster>())) && number.load(source, false);
-    value = static_cast<Enum>(loaded ? static_cast<Integer>(number) : 0);
-    return loaded;
+    if (!number.load(source, /*convert=*/false)) {
+      return false;
+    }
+    value = static_cast<Enum>(static_cast<Integer>(number));
+    return true;
   }
 
   static py::handle cast(Enum source, py::return_value_policy /*policy*/, py::handle /*parent*/) {
@@ -94,17 +105,27 @@ template <typename Struct, typename Caster> struct StructCaster {
 
   bool load(py::handle source, bool convert) {
     const bool exact = py::isinstance(source, class_of<Caster>());
-    return source.is_none() || ((exact || convert) && decline_on_type_error([&] {
-                                  owner = internal("_structs", "coerce")(class_of<Caster>(), source);
-                                  // C++ may write through the pointer, so a read-only struct is passed as a copy.
-                                  owner =
-                                      owner.attr("readonly").template cast<bool>() ? owner.attr("__copy__")() : owner;
-                                  pointer = reinterpret_cast<Struct*>(owner.attr("ptr").template cast<uintptr_t>());
-                                }));
+    if (source.is_none()) {
+      return true;
+    }
+    if (!exact && !convert) {
+      return false;
+    }
+    return decline_on_type_error([&] {
+      owner = internal("_structs", "coerce")(class_of<Caster>(), source);
+      // C++ may write through the pointer, so a read-only struct is passed as a copy.
+      if (owner.attr("readonly").template cast<bool>()) {
+        owner = owner.attr("__copy__")();
+      }
+      pointer = reinterpret_cast<Struct*>(owner.attr("ptr").template cast<uintptr_t>());
+    });
   }
 
   static py::handle cast(const Struct* source, py::return_value_policy policy, py::handle parent) {
-    return source ? cast(*source, policy, parent) : py::none().release();
+    if (!source) {
+      return py::none().release();
+    }
+    return cast(*source, policy, parent);
   }
 
   static py::handle cast(const Struct& source, py::return_value_policy /*policy*/, py::handle /*parent*/) {
@@ -114,12 +135,20 @@ template <typename Struct, typename Caster> struct StructCaster {
   }
 
   operator Struct*() { return pointer; }
-  operator Struct&() { return pointer ? *pointer : throw py::reference_cast_error(); }
+  operator Struct&() {
+    if (!pointer) {
+      throw py::reference_cast_error();
+    }
+    return *pointer;
+  }
 
+  /// Keeps the memory alive during the call.
   py::object owner;
+  /// Null for None.
   Struct* pointer = nullptr;
 };
 
+/// A pointer to an opaque struct, as the int that the generated functions use for it.
 template <typename Opaque> struct HandleCaster {
   static constexpr auto name = py::detail::io_name("int | None", "int");
   template <typename T> using cast_op_type = Opaque*;
@@ -148,10 +177,14 @@ template <> struct pybind11::detail::type_caster<orchestrate::Memory> {
   bool load(handle source, bool /*convert*/) {
     return orchestrate::detail::decline_on_type_error([&] {
       const tuple region = orchestrate::detail::internal("utils", "_region")(source);
-      value = {reinterpret_cast<void*>(region[0].cast<uintptr_t>()), region[1].cast<ssize_t>(), region[2].cast<bool>()};
-      // An export stops another thread from resizing the buffer during the call.
-      pinned = value.size > 0 ? reinterpret_steal<object>(PyMemoryView_FromObject(source.ptr())) : object();
-      PyErr_Clear();
+      value.address = reinterpret_cast<void*>(region[0].cast<uintptr_t>());
+      value.size = region[1].cast<ssize_t>();
+      value.readonly = region[2].cast<bool>();
+      if (value.size > 0) {
+        // An export stops another thread from resizing the buffer during the call.
+        pinned = reinterpret_steal<object>(PyMemoryView_FromObject(source.ptr()));
+        PyErr_Clear(); // a device array has no buffer to export
+      }
     });
   }
 
