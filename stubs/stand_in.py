@@ -15,6 +15,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
+# By the names that a stand-in's list of functions has for scalars. The others are "none" and "record".
 _TYPES: dict[str, Any] = {
     "bool": ctypes.c_bool,
     "float32": ctypes.c_float,
@@ -23,6 +24,7 @@ _TYPES: dict[str, Any] = {
     "string": ctypes.c_char_p,
     **{f"{sign}int{bits}": getattr(ctypes, f"c_{sign}int{bits}") for sign in ("", "u") for bits in (8, 16, 32, 64)},
 }
+# `orchestrate_stand_in_hook` in stand_in.h: the function's index, each argument's address, and the result's.
 _Hook = ctypes.CFUNCTYPE(None, ctypes.c_int, ctypes.POINTER(ctypes.c_size_t), ctypes.c_size_t)
 
 
@@ -34,6 +36,7 @@ class Call:
     symbol: str
     arguments: dict[str, Any]
     _function: dict[str, Any]
+    # The controller's list, which keeps alive the strings that C was given pointers to.
     _strings: list[bytes]
 
     # The caller's memory is valid only while a handler runs.
@@ -48,19 +51,32 @@ class Call:
     def write(self, parameter: str, value: Any) -> None:
         """Store a value, a list of values, or bytes behind a pointer, unless it is null."""
         kind, address = self._pointee(parameter), self.arguments[parameter]
-        for item in (value if isinstance(value, list) else [value]) if address else []:
+        if not address:
+            return
+        items = value if isinstance(value, list) else [value]
+        for item in items:
             address += self._store(address, kind, item)
 
     def _store(self, address: int, kind: str, value: Any) -> int:
+        """Write one value, and return its size."""
         if kind == "string":
-            value = value.encode() if isinstance(value, str) else value
+            if isinstance(value, str):
+                value = value.encode()
             self._strings.append(value)
-        data = bytes(_TYPES[kind](value) if kind == "string" or isinstance(value, int | float) else value)
+        if kind == "string" or isinstance(value, int | float):
+            value = _TYPES[kind](value)
+        data = bytes(value)
         ctypes.memmove(address, data, len(data))
         return len(data)
 
     def _pointee(self, parameter: str) -> str:
         return str(next(entry["pointee"] for entry in self._function["parameters"] if entry["name"] == parameter))
+
+
+def _read_argument(parameter: dict[str, Any], address: int) -> Any:
+    if parameter["type"] == "record":
+        return ctypes.string_at(address, parameter["size"])
+    return _TYPES[parameter["type"]].from_address(address).value
 
 
 class StandIn:
@@ -107,14 +123,20 @@ class StandIn:
     def _receive(self, index: int, addresses: Any, result_address: int) -> None:
         function = self.functions[index]
         arguments = {
-            entry["name"]: ctypes.string_at(addresses[position], entry["size"])
-            if entry["type"] == "record"
-            else _TYPES[entry["type"]].from_address(addresses[position]).value
-            for position, entry in enumerate(function["parameters"])
+            parameter["name"]: _read_argument(parameter, addresses[position])
+            for position, parameter in enumerate(function["parameters"])
         }
-        call = Call(function["name"], function["symbol"], arguments, function, self._strings)
+        call = Call(
+            name=function["name"],
+            symbol=function["symbol"],
+            arguments=arguments,
+            _function=function,
+            _strings=self._strings,
+        )
         self.calls.append(call)
-        result = self._handlers[call.name](call) if call.name in self._handlers else None
+        if call.name not in self._handlers:
+            return
+        result = self._handlers[call.name](call)
         if result is not None and function["result"]["type"] != "none":
             call._store(result_address, function["result"]["type"], result)
 

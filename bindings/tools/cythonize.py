@@ -1,6 +1,8 @@
-"""cythonize.py SOURCE MODULE OUTPUT DIRECTIVES COMPILE_TIME_VALUES
+"""Translates one Cython module to C++, and tells the build which files that read.
 
-The include folders are the lines of ORCHESTRATE_CYTHON_PATH.
+    cythonize.py SOURCE MODULE OUTPUT DIRECTIVES COMPILE_TIME_VALUES
+
+The last two are Python dict literals. The include folders are the lines of ORCHESTRATE_CYTHON_PATH.
 """
 
 import ast
@@ -16,8 +18,10 @@ from reads import Reads, write_depfile
 def checked_directives(given: dict[str, Any]) -> dict[str, Any]:
     known = importlib.import_module("Cython.Compiler.Options").get_directive_defaults()
     for name in given.keys() - known.keys():
-        near = difflib.get_close_matches(name, known, 1)
-        sys.exit(f"Cython has no directive {name!r}" + (f"; did you mean {near[0]!r}?" if near else ""))
+        message = f"Cython has no directive {name!r}"
+        if near := difflib.get_close_matches(name, known, n=1):
+            message += f"; did you mean {near[0]!r}?"
+        sys.exit(message)
     return given
 
 

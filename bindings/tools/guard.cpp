@@ -9,20 +9,33 @@
 // For `orchestrate verify`.
 __asm__(".ident \"orchestrate-cuda-major=" EXPANDED(ORCHESTRATE_CUDA_MAJOR) "\"");
 
+// The module's own init function. The build renames it, and defines ORCHESTRATE_INIT as its old name.
 extern "C" PyObject* orchestrate_module_init();
 
-extern "C" __attribute__((visibility("default"))) PyObject* ORCHESTRATE_INIT() {
+// The module may be built for any ABI. Functions such as Py_DecRef, unlike the macros, are the same in all.
+static bool check_package_major() {
   PyObject* const build = PyImport_ImportModule(EXPANDED(ORCHESTRATE_PACKAGE) "._internal._build");
-  PyObject* const major = build ? PyObject_GetAttrString(build, "CUDA_MAJOR") : nullptr;
-  if (major && PyLong_AsLong(major) != ORCHESTRATE_CUDA_MAJOR) {
-    PyErr_Format(
-        PyExc_ImportError,
-        EXPANDED(ORCHESTRATE_MODULE) " was built for CUDA " EXPANDED(
-            ORCHESTRATE_CUDA_MAJOR) ", but the package around it for CUDA %S; rebuild or reinstall the package",
-        major);
+  if (!build) {
+    return false;
   }
-  // The functions, unlike the macros, are the same in every ABI.
-  Py_DecRef(major);
+  PyObject* const major = PyObject_GetAttrString(build, "CUDA_MAJOR");
   Py_DecRef(build);
-  return PyErr_Occurred() ? nullptr : orchestrate_module_init();
+  if (!major) {
+    return false;
+  }
+  const bool matches = PyLong_AsLong(major) == ORCHESTRATE_CUDA_MAJOR;
+  if (!matches) {
+    PyErr_Format(PyExc_ImportError,
+                 "%s was built for CUDA %d, but the package around it for CUDA %S; rebuild or reinstall the package",
+                 EXPANDED(ORCHESTRATE_MODULE), ORCHESTRATE_CUDA_MAJOR, major);
+  }
+  Py_DecRef(major);
+  return matches;
+}
+
+extern "C" __attribute__((visibility("default"))) PyObject* ORCHESTRATE_INIT() {
+  if (!check_package_major()) {
+    return nullptr;
+  }
+  return orchestrate_module_init();
 }

@@ -13,7 +13,12 @@ class Reads:
         sys.addaudithook(self._note)
 
     def _note(self, event: str, arguments: tuple[object, ...]) -> None:
-        path = arguments[0] if event == "open" else arguments[1] if event == "import" else None
+        if event == "open":  # (path, mode, flags)
+            path = arguments[0]
+        elif event == "import":  # (module, path, ...), with a path only for a compiled module
+            path = arguments[1]
+        else:
+            return
         if isinstance(path, str):
             self._paths.add(path)
 
@@ -22,7 +27,12 @@ class Reads:
         return sorted({path.removeprefix(os.getcwd() + "/") for path in list(self._paths) if os.path.isfile(path)})
 
 
+def _escape(path: str) -> str:
+    """Quote as a compiler does for make: a blank gets a backslash, and those before it are doubled."""
+    return re.sub(r"(\\*)([ \t])", r"\1\1\\\2", path).replace("#", "\\#").replace("$", "$$")
+
+
 def write_depfile(paths: list[str]) -> None:
-    escaped = (re.sub(r"(\\*)([ \t])", r"\1\1\\\2", path).replace("#", "\\#").replace("$", "$$") for path in paths)
+    """Write reads.d, which the build reads as it does a compiler's `-MD` output."""
     with open("reads.d", "wb") as file:
-        file.write(os.fsencode("output: " + " ".join(escaped) + "\n"))
+        file.write(os.fsencode("output: " + " ".join(map(_escape, paths)) + "\n"))
