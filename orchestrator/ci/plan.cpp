@@ -4,7 +4,7 @@
 
 #include "ci/plan.hpp"
 
-#include "ci/footprint.hpp"
+#include "build/footprint.hpp"
 #include "ci/history.hpp"
 #include "engine/store.hpp"
 #include "support/error.hpp"

@@ -4,7 +4,7 @@
 
 #include <set>
 
-/// What each target of a project depends on, for `plan`.
+/// What each target of a project depends on, found with no tools: for `plan`, and for sdists and editables.
 namespace orchestrate {
 
 /// All that decides a target's keys, as far as the repository holds it. Paths are relative to its top.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ci/footprint.hpp"
+#include "build/footprint.hpp"
 #include "engine/graph.hpp"
 #include "rules/mentions.hpp"
 

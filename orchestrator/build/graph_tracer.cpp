@@ -1,6 +1,6 @@
 // Traces one action at a time, in an order in which its producers are already done.
 
-#include "ci/graph_tracer.hpp"
+#include "build/graph_tracer.hpp"
 
 #include "engine/schedule.hpp"
 #include "rules/modules.hpp"

@@ -1,8 +1,8 @@
 // Makes a project's graph with the toolchain that probes nothing, and sums up what each target reaches.
 
-#include "ci/footprint.hpp"
+#include "build/footprint.hpp"
 
-#include "ci/graph_tracer.hpp"
+#include "build/graph_tracer.hpp"
 #include "manifest/monorepo.hpp"
 #include "rules/project_graph.hpp"
 #include "toolchain/toolchain.hpp"
