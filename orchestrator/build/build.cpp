@@ -41,8 +41,8 @@ Built publish_build(Workspace& workspace, const GraphRequest& request, const Pro
   const int major = request.toolkit.major;
   BuildDirectory directory(request.manifest.root);
   const Strings identity = {python.abi_tag, request.configuration == Configuration::debug ? "debug" : "release"};
-  const std::string key = directory.publish(files_to_publish(workspace, project, *execution.artifacts), major, identity,
-                                            workspace.observer);
+  const auto [key, lease] = directory.publish(files_to_publish(workspace, project, *execution.artifacts), major,
+                                              identity, workspace.observer);
 
   Built built = {.major = major,
                  .toolkit = request.toolkit.root,
@@ -50,7 +50,8 @@ Built publish_build(Workspace& workspace, const GraphRequest& request, const Pro
                  .python = python.executable,
                  .key = key,
                  .folder = directory.folder(major, key),
-                 .warnings = project.warnings};
+                 .warnings = project.warnings,
+                 .leases = {lease}};
   for (const ActionReport& report : execution.reports) {
     if (report.state == ActionReport::State::executed) {
       built.executed.push_back({.label = report.label, .module = report.product});
@@ -84,11 +85,8 @@ Built build_one(Workspace& workspace, const Manifest& manifest, int major, const
 Built build_with_dependencies(Workspace& workspace, int major, Trace& trace) {
   const auto start = Clock::now();
   std::map<fs::path, Built> finished;
-  // Without these, another process could prune a dependency's build while ours still reads from it.
-  std::vector<std::vector<os::Descriptor>> leases;
   for (const Manifest& dependency : workspace.dependencies) {
     Built theirs = build_one(workspace, dependency, major, finished, trace);
-    leases.push_back(theirs.take_leases());
     BuildDirectory(dependency.root).prune(builds_kept);
     finished[dependency.root] = std::move(theirs);
   }
@@ -100,6 +98,7 @@ Built build_with_dependencies(Workspace& workspace, int major, Trace& trace) {
     built.cached += theirs.cached;
     append(built.warnings, theirs.warnings);
     built.dependencies.push_back(theirs.folder);
+    built.leases.push_back(theirs.leases.front());
   }
   built.seconds = seconds_since(start);
   return built;
@@ -155,6 +154,10 @@ std::vector<Built> build_project(const BuildOptions& options, Trace& trace) {
   BuildDirectory directory(options.root);
   Snapshot snapshot(directory, options);
   std::vector<Built> builds = snapshot.builds();
+  // The leases come before the check, so that what is found in place stays there.
+  if (!std::ranges::all_of(builds, &Built::take_leases)) {
+    builds.clear();
+  }
   Observer observer;
   const auto verdict = builds.empty() ? Observer::Verdict::changed : observer.recheck(snapshot.facts());
   trace.add_own_work("check the last build's facts", start);

@@ -13,6 +13,8 @@ namespace {
 
 constexpr const char* stamp_name = ".build-cuda-major";
 constexpr const char* commands_name = "compile_commands.json";
+constexpr const char* lock_name = "lock";
+constexpr int most_lock_attempts = 100;
 constexpr size_t key_length = 16;
 constexpr size_t most_snapshots = 64;
 
@@ -62,19 +64,76 @@ std::vector<fs::path> newest_first(const fs::path& folder, const std::string& pa
   return paths;
 }
 
+std::vector<fs::path> builds_newest_first(const fs::path& line) {
+  return newest_first(line, std::string(key_length, '?'), BuildDirectory::marker);
+}
+
+/// A file of the user's with the name of a folder that we need is never replaced.
+void require_room_for_folder(const fs::path& folder) {
+  std::error_code ignored;
+  const fs::file_status entry = fs::symlink_status(folder, ignored);
+  if (fs::is_symlink(entry) && !fs::is_directory(folder, ignored)) {
+    throw Error("{} is a link that leads to no folder, and builds go there; make that folder, or remove the link",
+                folder.string());
+  }
+  if (fs::exists(entry) && !fs::is_symlink(entry) && !fs::is_directory(entry)) {
+    throw Error("{} is a file, and builds go into a folder of that name; rename the file", folder.string());
+  }
+}
+
+void remove_if_empty_folder(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_directory(fs::symlink_status(path, ignored))) {
+    fs::remove(path, ignored);
+  }
+}
+
 } // namespace
 
 fs::path BuildDirectory::folder(int major, const std::string& key) const {
   return root_ / fmt::format("cu{}", major) / key;
 }
 
-// Whoever holds the lock owns `staging`, so anything found there is a dead build's.
+BuildLease BuildDirectory::lease(const fs::path& folder) {
+  // Taking it waits for a removal that is under way, after which the file is no longer the marker.
+  os::Descriptor held = os::take_lease(folder / marker);
+  if (!os::is_still_at(held, folder / marker)) {
+    return nullptr;
+  }
+  return std::make_shared<const os::Descriptor>(std::move(held));
+}
+
+std::vector<fs::path> BuildDirectory::lines_with_builds() const {
+  std::vector<fs::path> lines = newest_first(root_, "cu[0-9][0-9]");
+  std::erase_if(lines, [](const fs::path& line) { return builds_newest_first(line).empty(); });
+  return lines;
+}
+
+bool BuildDirectory::holds_anything_of_ours() const {
+  return os::status(state_).kind != os::FileKind::missing || os::is_file(os::status(root_ / stamp_name).kind) ||
+         !lines_with_builds().empty();
+}
+
+// `clean` removes the lock file and its folders, perhaps while we make them or wait. Then we start again.
 os::Descriptor BuildDirectory::lock() {
-  fs::create_directories(root_);
-  os::force_directory(state_);
-  os::Descriptor held = os::lock_byte(state_ / "lock");
-  fs::remove_all(state_ / "staging");
-  return held;
+  require_room_for_folder(root_);
+  for (int attempt = 1;; ++attempt) {
+    try {
+      fs::create_directories(root_);
+      os::force_directory(state_);
+      os::Descriptor held = os::lock_byte(state_ / lock_name);
+      if (os::is_still_at(held, state_ / lock_name)) {
+        // Whoever holds the lock owns `staging`, so anything found there is a dead build's.
+        fs::remove_all(state_ / "staging");
+        return held;
+      }
+    } catch (const std::runtime_error& error) {
+      if (attempt >= most_lock_attempts) {
+        throw Error("cannot write to {}: {}\nBuild as a user who may write there, or in a copy of the project.",
+                    root_.string(), error.what());
+      }
+    }
+  }
 }
 
 void BuildDirectory::replace(const fs::path& target, std::string_view bytes) {
@@ -85,15 +144,17 @@ void BuildDirectory::replace(const fs::path& target, std::string_view bytes) {
   os::replace_file(target, bytes, state_ / "staging");
 }
 
-std::string BuildDirectory::publish(const BuildFiles& files, int major, const Strings& identity, Observer& observer) {
+BuildDirectory::Published BuildDirectory::publish(const BuildFiles& files, int major, const Strings& identity,
+                                                  Observer& observer) {
   Strings fields = identity;
   for (const auto& [path, file] : files) {
     append(fields, {path, file.digest, file.is_executable ? "x" : ""});
   }
-  std::string key = digest_of_fields(fields).substr(0, key_length);
+  const std::string key = digest_of_fields(fields).substr(0, key_length);
   const fs::path target = folder(major, key);
 
   const auto held = lock();
+  require_room_for_folder(target.parent_path());
   if (!is_intact(target, files, observer)) {
     const fs::path staging = state_ / "staging";
     stage(staging, files);
@@ -116,7 +177,7 @@ std::string BuildDirectory::publish(const BuildFiles& files, int major, const St
     }
   }
   os::touch(target / marker);
-  return key;
+  return {.key = key, .lease = lease(target)};
 }
 
 void BuildDirectory::mark_current(int major, const std::string& key) {
@@ -163,16 +224,16 @@ Strings BuildDirectory::load_newest_snapshot() const {
 
 BuildDirectory::Removal BuildDirectory::prune(size_t keep, const std::vector<int>& majors) {
   Removal removal;
-  if (!fs::exists(state_) && newest_first(root_, "cu[0-9][0-9]").empty()) {
+  if (!holds_anything_of_ours()) {
     return removal;
   }
   const auto held = lock();
   std::error_code ignored;
-  for (const auto& line : newest_first(root_, "cu[0-9][0-9]")) {
+  for (const auto& line : lines_with_builds()) {
     if (!majors.empty() && !contains(majors, std::stoi(line.filename().string().substr(2)))) {
       continue;
     }
-    const auto builds = newest_first(line, std::string(key_length, '?'), marker);
+    const auto builds = builds_newest_first(line);
     for (size_t i = keep; i < builds.size(); ++i) {
       if (const auto claim = os::claim_if_unused(builds[i] / marker)) {
         // Moving it first means that no importer can find half a build.
@@ -184,7 +245,7 @@ BuildDirectory::Removal BuildDirectory::prune(size_t keep, const std::vector<int
         removal.in_use.push_back(builds[i]);
       }
     }
-    fs::remove(line, ignored); // only if it is empty
+    remove_if_empty_folder(line);
   }
   const auto snapshots = newest_first(state_, std::string(snapshot_prefix) + "*");
   for (size_t i = most_snapshots; i < snapshots.size(); ++i) {
@@ -194,15 +255,31 @@ BuildDirectory::Removal BuildDirectory::prune(size_t keep, const std::vector<int
 }
 
 void BuildDirectory::remove_state() {
+  if (!holds_anything_of_ours()) {
+    return;
+  }
+  const auto held = lock();
+  // It is in use, or was published a moment ago. Either way its user counts on the state.
+  if (!lines_with_builds().empty()) {
+    return;
+  }
   std::error_code ignored;
   if (fs::read_symlink(root_ / commands_name, ignored).parent_path() == state_.filename()) {
     fs::remove(root_ / commands_name);
   }
   fs::remove(root_ / stamp_name, ignored);
-  fs::remove_all(state_, ignored);
-  if (!fs::is_symlink(root_)) {
-    fs::remove(root_, ignored);
+  if (fs::is_symlink(state_)) {
+    fs::remove(state_);
   }
+  for (const auto& entry : fs::directory_iterator(state_, ignored)) {
+    if (entry.path().filename() != lock_name) {
+      fs::remove_all(entry.path(), ignored);
+    }
+  }
+  // The lock goes last, since from then on another process can take a new one and write here.
+  fs::remove(state_ / lock_name, ignored);
+  remove_if_empty_folder(state_);
+  remove_if_empty_folder(root_);
 }
 
 } // namespace orchestrate

@@ -4,6 +4,7 @@
 #include "support/os/files.hpp"
 
 #include <map>
+#include <memory>
 
 namespace orchestrate {
 
@@ -18,6 +19,9 @@ struct BuildFile {
 };
 /// By the path within the build's folder.
 using BuildFiles = std::map<std::string, BuildFile>;
+
+/// Keeps `clean`, `gc` and later builds from removing one build, until its last copy is gone.
+using BuildLease = std::shared_ptr<const os::Descriptor>;
 
 /// A project's `build/` folder:
 ///
@@ -36,9 +40,18 @@ public:
 
   fs::path folder(int major, const std::string& key) const;
 
-  /// Puts the files in place, whole or not at all, and returns the key, which is made from them and from
-  /// `identity`. A folder that exists already is checked, and replaced if it has been tampered with.
-  std::string publish(const BuildFiles& files, int major, const Strings& identity, Observer& observer);
+  /// The lease on a build's folder, or null if that has been removed.
+  static BuildLease lease(const fs::path& folder);
+
+  struct Published {
+    /// Made from the files and from the identity.
+    std::string key;
+    /// Taken before any other process could remove the build.
+    BuildLease lease;
+  };
+  /// Puts the files in place, whole or not at all. A folder that exists already is checked, and replaced if it has
+  /// been tampered with.
+  Published publish(const BuildFiles& files, int major, const Strings& identity, Observer& observer);
 
   /// Makes a build the one that the stamp and the compilation database describe.
   void mark_current(int major, const std::string& key);
@@ -59,10 +72,12 @@ public:
   };
   /// Keeps the `keep` most recently used builds of each major, or of those in `majors`.
   Removal prune(size_t keep, const std::vector<int>& majors = {});
-  /// Removes what is left of ours once no build is.
+  /// Removes what is left of ours, unless a build is left too.
   void remove_state();
 
 private:
+  bool holds_anything_of_ours() const;
+  std::vector<fs::path> lines_with_builds() const;
   os::Descriptor lock();
   void replace(const fs::path& target, std::string_view bytes);
 

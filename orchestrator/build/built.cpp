@@ -2,11 +2,9 @@
 
 #include "build/built.hpp"
 
-#include "build/build_directory.hpp"
 #include "engine/observer.hpp"
 #include "manifest/manifest.hpp"
 #include "rules/source_tree.hpp"
-#include "support/os/lock.hpp"
 
 namespace orchestrate {
 
@@ -18,12 +16,12 @@ Strings Built::sites() const {
   return all;
 }
 
-std::vector<os::Descriptor> Built::take_leases() const {
-  std::vector<os::Descriptor> leases;
-  for (const fs::path each : sites()) {
-    leases.push_back(os::take_lease(each.parent_path() / BuildDirectory::marker));
+bool Built::take_leases() {
+  leases = {BuildDirectory::lease(folder)};
+  for (const auto& dependency : dependencies) {
+    leases.push_back(BuildDirectory::lease(dependency));
   }
-  return leases;
+  return !contains(leases, nullptr);
 }
 
 os::Variables environment_for(const Built& built, const Manifest& manifest, const fs::path& folder) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "build/build_directory.hpp"
 #include "support/os/process.hpp"
 
 /// A finished build, and how to use it.
@@ -29,12 +30,14 @@ struct Built {
   Strings warnings;
   /// The folders of the dependencies' builds.
   Strings dependencies;
+  /// On `folder` and on `dependencies`, so all of those last as long as any copy of this does.
+  std::vector<BuildLease> leases;
 
   fs::path site() const { return folder / "site"; }
   /// `site` and the dependencies' own, for PYTHONPATH.
   Strings sites() const;
-  /// Keeps `clean` and `gc` away from all of those.
-  std::vector<os::Descriptor> take_leases() const;
+  /// For a build that an earlier process published. False if one of its folders has been removed since.
+  bool take_leases();
 };
 
 /// What a command in `folder` needs in order to import the build.

@@ -55,7 +55,6 @@ Imports import_modules(const Manifest& manifest, int major, const std::string& p
 }
 
 void confirm_imports(const Built& built, const Manifest& manifest, Checked& checked) {
-  const auto leases = built.take_leases();
   const Imports imports = import_modules(manifest, built.major, built.python, {{"site", built.site()}}, built.sites());
   checked.modules[built.major] = imports.modules;
   checked.problems.insert(checked.problems.end(), imports.problems.begin(), imports.problems.end());

@@ -87,7 +87,6 @@ void test_build(BuildOptions options, const Manifest& project, int major, const 
   options.cuda = {std::to_string(major)};
   Trace trace;
   const Built built = build_project(options, trace).front();
-  const auto leases = built.take_leases();
   run_own(project, command, built.python, major, environment_for(built, project, project.root));
 }
 

@@ -103,8 +103,9 @@ int run(const CommonOptions& common, const RunOptions& options) {
 
   // The command inherits the leases, so that `clean` and `gc` spare the build for as long as it runs.
   const Built& built = builds.front();
-  const auto leases = built.take_leases();
-  std::ranges::for_each(leases, os::keep_across_exec);
+  for (const BuildLease& lease : built.leases) {
+    os::keep_across_exec(*lease);
+  }
   os::exec(with_interpreter(options.argv, built.python), environment_for(built, manifest, fs::current_path()));
 }
 

@@ -118,8 +118,6 @@ MadeDistribution make_distribution(BuildOptions options, const DistributionReque
   }
 
   MadeDistribution made;
-  // Held until the script has read the builds.
-  std::vector<os::Descriptor> leases;
   if (request.kind == Distribution::wheel || request.kind == Distribution::editable) {
     if (request.kind == Distribution::wheel) {
       options.destination = Destination::wheel;
@@ -129,7 +127,6 @@ MadeDistribution make_distribution(BuildOptions options, const DistributionReque
     std::ranges::sort(made.builds, {},
                       [&](const Built& built) { return std::ranges::find(manifest.majors, built.major); });
     for (const auto& built : made.builds) {
-      std::ranges::move(built.take_leases(), std::back_inserter(leases));
       script["builds"].push_back({{"major", built.major}, {"site", built.site().string()}, {"toolkit", built.toolkit}});
     }
   }

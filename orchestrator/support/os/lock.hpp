@@ -12,6 +12,9 @@ Descriptor lock_byte(const fs::path& path, uint64_t offset = 0);
 /// A shared flock(2) that marks `path` as in use. It is empty if the file is gone.
 Descriptor take_lease(const fs::path& path);
 
+/// Whether `path` still names the file that was opened. A lock on a file that has been removed guards nothing.
+bool is_still_at(const Descriptor& file, const fs::path& path);
+
 /// Keeps a lease through exec.
 void keep_across_exec(const Descriptor& lease);
 

@@ -1,0 +1,57 @@
+"""`clean` and `gc` take nothing of the user's, and nothing that another command is using."""
+
+import subprocess
+import threading
+
+import pytest
+from provisions import ORCHESTRATE
+
+
+@pytest.mark.parametrize("name", ["build", "build/cu13"])
+def test_a_file_in_the_place_of_a_folder_is_named_and_kept(tiny, name):
+    script = tiny.write(name, "mine")
+    assert f"{script} is a file, and builds go into a folder of that name; rename" in tiny.fails("build")
+    tiny.run("gc")
+    tiny.run("clean")
+    assert script.read_text() == "mine"
+
+
+def test_a_link_named_build_is_used_and_kept(tiny, tmp_path):
+    link, elsewhere = tiny.root / "build", tmp_path / "elsewhere"
+    link.symlink_to(elsewhere)
+    assert f"{link} is a link that leads to no folder" in tiny.fails("build")
+    tiny.run("clean")
+    elsewhere.mkdir()
+    tiny.build()
+    assert (elsewhere / "cu13").is_dir()
+    tiny.run("clean")
+    assert link.is_symlink() and list(elsewhere.iterdir()) == []
+
+
+@pytest.mark.parametrize("name", ["build", "build/cu12"])
+def test_an_empty_folder_of_the_users_is_kept(tiny, name):
+    (tiny.root / name).mkdir(parents=True)
+    before = set(tiny.root.rglob("*"))
+    tiny.run("gc")
+    tiny.run("clean")
+    assert set(tiny.root.rglob("*")) == before
+
+
+def test_a_build_stays_for_its_user_while_others_clean(tiny):
+    done, statuses = threading.Event(), set()
+
+    def clean_all_the_time():
+        while not done.is_set():
+            statuses.add(subprocess.run([ORCHESTRATE, "clean"], cwd=tiny.root, capture_output=True).returncode)
+
+    tiny.make_installable().build()
+    cleaner = threading.Thread(target=clean_all_the_time)
+    cleaner.start()
+    try:
+        assert [tiny.constant("VALUE") for _ in range(4)] == [1] * 4
+        tiny.run("wheel")
+        assert tiny.json("check", "--cuda", 13)["ok"]
+    finally:
+        done.set()
+        cleaner.join()
+    assert statuses == {0}
