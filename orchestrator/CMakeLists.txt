@@ -44,7 +44,7 @@ add_part(bindgen/model USES support manifest)
 add_part(bindgen/scan USES support bindgen/model)
 add_part(bindgen/surface USES support manifest bindgen/model)
 add_part(bindgen/emit USES support manifest bindgen/model bindgen/surface)
-add_part(bindgen/propose USES support manifest bindgen/model bindgen/surface)
+add_part(bindgen/propose USES support manifest bindgen/model)
 add_part(rules USES support engine manifest toolchain bindgen/emit)
 add_part(build USES support engine manifest toolchain rules)
 add_part(dist USES support engine manifest toolchain rules build)
@@ -64,6 +64,8 @@ target_link_libraries(bindgen_scan PUBLIC ${LIBCLANG_LIBRARY})
 set_source_files_properties(support/digest.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 # This stays apart so that an edit elsewhere does not compile its large contents again.
 set_source_files_properties(manifest/toml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# The scanner links nothing else of the model, so it stays small and its results outlast an edit there.
+set_source_files_properties(bindgen/model/serialization.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(orchestrate-scan bindgen/scan/main.cpp)
 use_parts(orchestrate-scan support bindgen/model bindgen/scan)

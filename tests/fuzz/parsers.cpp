@@ -1,7 +1,7 @@
 // Properties of the parsers that this project wrote itself. tests/fuzz/run fuzzes them, and the unit
 // tests replay the inputs in found/. An input's first byte picks the parser.
 
-#include "bindgen/surface/comments.hpp"
+#include "bindgen/model/comments.hpp"
 #include "engine/read_reports.hpp"
 #include "manifest/line.hpp"
 #include "rules/mentions.hpp"

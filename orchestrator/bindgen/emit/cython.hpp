@@ -1,6 +1,7 @@
 #pragma once
 
-#include "bindgen/emit/cxx.hpp"
+#include "bindgen/emit/speller.hpp"
+#include "bindgen/model/library.hpp"
 
 /// What the cy layer's three files must agree on.
 namespace orchestrate::emit {
@@ -13,8 +14,5 @@ std::string capsule_key(const model::Function& function);
 
 /// The type of a function as Cython writes it into a capsule's name.
 std::string cython_signature(const Speller& speller, const c::Function& function);
-
-/// A parameter's or result's type without its outermost const, which no caller can tell.
-c::Type unqualified(const c::Type& type);
 
 } // namespace orchestrate::emit

@@ -1,111 +1,124 @@
+// Writes the expression for each class, constant and helper of a lowpp module. They are stored in the module's
+// binary, so they have no spaces to spare.
+
 #include "bindgen/emit/definitions.hpp"
 
-#include "bindgen/emit/cxx.hpp"
-#include "bindgen/emit/python.hpp"
-#include "bindgen/surface/parameters.hpp"
+#include "bindgen/emit/python_literals.hpp"
+#include "bindgen/emit/vocabulary.hpp"
 #include "support/quote.hpp"
 
 #include <fmt/core.h>
 
-#include <array>
-
 namespace orchestrate::emit {
 namespace {
-
-using FieldKind = model::Field::Kind;
 
 std::string class_doc(const model::Doc& doc, const c::Declaration& declaration) {
   return quote(trim(fmt::format("{}\n\nC: {}", doc.brief, declaration.name)));
 }
 
-std::string enum_source(const model::Enum& made) {
+/// "1,2,": the inside of a tuple or a list, of any length.
+std::string comma_terminated(const std::vector<int64_t>& numbers) {
+  std::string text;
+  for (const int64_t number : numbers) {
+    text += fmt::format("{},", number);
+  }
+  return text;
+}
+
+std::string enum_source(const surface::EnumClass& made) {
   Strings members;
   Strings value_types;
   for (const auto& member : made.members) {
-    members.push_back(fmt::format("\"{}\":{}", member.name, member.value));
-    if (!member.value_type.empty()) {
-      value_types.push_back(fmt::format("{}:\"{}\"", member.value, member.value_type));
+    const std::string& value = member.facts->declaration->value;
+    members.push_back(fmt::format("\"{}\":{}", member.name, value));
+    if (!member.facts->value_type.empty()) {
+      value_types.push_back(fmt::format("{}:\"{}\"", value, member.facts->value_type));
     }
   }
-  return fmt::format("make.enum({},{{{}}},{},{{{}}})", class_doc(made.doc, made.declaration), join(members, ","),
-                     python_bool(made.is_flags), join(value_types, ","));
+  return fmt::format("make.enum({},{{{}}},{},{{{}}})", class_doc(made.facts->doc, *made.facts->declaration),
+                     join(members, ","), python_bool(made.facts->is_flags), join(value_types, ","));
 }
 
-std::string field_source(const model::Field& field) {
-  const bool is_string = field.kind == FieldKind::pointer && field.value.scalar == model::Scalar::string;
-  std::string detail = std::to_string(field.declaration.width_bits);
-  if (field.kind == FieldKind::pointer_array) {
-    detail = quote(field.count);
-  } else if (field.kind == FieldKind::callback && model::can_call_back(*field.declaration.type->inner)) {
-    detail = quote(callback_description(*field.declaration.type->inner, "forever"));
+/// The last item of a field's tuple, which its kind gives a meaning: the name of the field that holds an array's
+/// length, a callback's description, or else the width of a bitfield.
+std::string kind_argument(const model::Field& field, const surface::StructClass& owner) {
+  const c::Type& type = *field.declaration->type;
+  if (field.kind == model::Field::Kind::pointer_array) {
+    return quote(owner.fields[*field.length_field].name);
   }
-  std::string shape;
-  for (const int64_t length : field.shape) {
-    shape += fmt::format("{},", length);
+  if (field.kind == model::Field::Kind::callback && model::is_callback_type(*type.inner)) {
+    return quote(callback_description(*type.inner, CallbackLifetime::forever));
   }
-  return fmt::format(R"(("{}","{}",{},"{}","{}",({}),{}))", is_string ? "string" : field_kind_name(field.kind),
-                     field.name, field.declaration.offset_bits, scalar_name(field.value.scalar), field.value.type,
-                     shape, detail);
+  return std::to_string(field.declaration->width_bits);
 }
 
-std::string record_source(const model::Record& record) {
+std::string field_source(const surface::Field& field, const surface::StructClass& owner) {
+  const model::Field& facts = *field.facts;
+  const bool is_string = facts.kind == model::Field::Kind::pointer && field.value.scalar == model::Scalar::string;
+  return fmt::format(R"(("{}","{}",{},"{}","{}",({}),{}))", is_string ? "string" : field_kind_name(facts.kind),
+                     field.name, facts.declaration->offset_bits, scalar_name(field.value.scalar),
+                     field.value.class_name, comma_terminated(facts.shape), kind_argument(facts, owner));
+}
+
+std::string struct_source(const surface::StructClass& made) {
+  const c::Record& declaration = *made.facts->declaration;
   Strings fields;
-  std::ranges::transform(record.fields, std::back_inserter(fields), field_source);
-  return fmt::format(R"(make.struct({},"{}",{},{},[{}]))", class_doc(record.doc, record.declaration),
-                     record.declaration.name, record.declaration.size, record.declaration.alignment, join(fields, ","));
+  for (const auto& field : made.fields) {
+    fields.push_back(field_source(field, made));
+  }
+  return fmt::format(R"(make.struct({},"{}",{},{},[{}]))", class_doc(made.facts->doc, declaration), declaration.name,
+                     declaration.size, declaration.alignment, join(fields, ","));
+}
+
+std::string constant_source(const model::Constant& constant) {
+  switch (constant.kind) {
+  case c::Macro::Value::string: return quote(constant.value);
+  // Python has no literal for `inf` or `nan`.
+  case c::Macro::Value::floating: return fmt::format("float(\"{}\")", constant.value);
+  default: return constant.value;
+  }
+}
+
+void define_aliases(const Strings& aliases, const std::string& name, std::vector<Definition>& into) {
+  for (const auto& alias : aliases) {
+    into.push_back({.name = alias, .source = "make.module." + name});
+  }
+}
+
+void define_exception(const surface::Exception& exception, const std::string& library, std::vector<Definition>& into) {
+  into.push_back({.name = exception.name,
+                  .source = fmt::format(R"(make.exception("A {} function failed. `status` holds its code.","{}","{}"))",
+                                        library, exception.status.class_name, exception.message_function)});
+  if (!exception.check_function.empty()) {
+    into.push_back({.name = exception.check_function,
+                    .source = fmt::format("make.status_checker(\"{}\",[{}])", exception.name,
+                                          comma_terminated(exception.facts->successes))});
+  }
 }
 
 } // namespace
 
-const char* field_kind_name(FieldKind kind) {
-  static constexpr std::array kinds = {"scalar",        "record",   "array",           "text", "bytes", "pointer",
-                                       "pointer_array", "callback", "kernel_arguments"};
-  return kinds.at(static_cast<size_t>(kind));
-}
-
-std::string callback_description(const c::Type& function_type, const std::string& lifetime) {
-  Strings words = {lifetime, scalar_name(model::scalar_of(*function_type.inner))};
-  for (const auto& parameter : function_type.parameters) {
-    words.emplace_back(scalar_name(model::scalar_of(*parameter)));
-  }
-  return join(words, " ");
-}
-
-std::vector<Definition> definitions(const model::Library& library) {
+std::vector<Definition> definitions(const surface::Module& module) {
   std::vector<Definition> all;
-  const auto add_aliases = [&](const auto& item) {
-    for (const auto& alias : item.aliases) {
-      all.push_back({alias, "make.module." + item.name});
-    }
-  };
-  for (const auto& made : library.enums) {
-    all.push_back({made.name, enum_source(made)});
-    add_aliases(made);
+  for (const auto& made : module.enums) {
+    all.push_back({.name = made.name, .source = enum_source(made)});
+    define_aliases(made.aliases, made.name, all);
     if (!made.dtype_function.empty()) {
-      all.push_back({made.dtype_function, fmt::format("make.dtype_function(\"{}\")", made.name)});
+      all.push_back({.name = made.dtype_function, .source = fmt::format("make.dtype_function(\"{}\")", made.name)});
     }
   }
-  for (const auto& record : library.records) {
-    all.push_back({record.name, record_source(record), &record});
-    add_aliases(record);
-    if (!record.dtype_name.empty()) {
-      all.push_back({record.dtype_name, fmt::format("make.dtype(\"{}\")", record.name)});
+  for (const auto& made : module.structs) {
+    all.push_back({.name = made.name, .source = struct_source(made), .record = made.facts});
+    define_aliases(made.aliases, made.name, all);
+    if (!made.dtype_name.empty()) {
+      all.push_back({.name = made.dtype_name, .source = fmt::format("make.dtype(\"{}\")", made.name)});
     }
   }
-  for (const auto& constant : library.constants) {
-    all.push_back({constant.name, python_constant(constant)});
+  for (const auto& constant : module.constants) {
+    all.push_back({.name = constant.name, .source = constant_source(*constant.facts)});
   }
-  if (const auto& status = library.status) {
-    all.push_back(
-        {status->exception, fmt::format(R"(make.exception("A {} function failed. `status` holds its code.","{}","{}"))",
-                                        library.recipe.name, status->value.type, status->message)});
-    std::string success;
-    for (const int64_t code : status->success) {
-      success += fmt::format("{},", code);
-    }
-    if (status->has_checker) {
-      all.push_back({"check_status", fmt::format("make.status_checker(\"{}\",[{}])", status->exception, success)});
-    }
+  if (module.exception) {
+    define_exception(*module.exception, module.library.recipe.name, all);
   }
   return all;
 }

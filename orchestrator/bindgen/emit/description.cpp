@@ -1,7 +1,10 @@
+// Describes a library's API as JSON, for `coverage`, `diff` and `init --header`. Users save descriptions and
+// compare later versions with them, so the keys and words here must stay as they are.
+
 #include "bindgen/emit/cython.hpp"
-#include "bindgen/emit/definitions.hpp"
-#include "bindgen/emit/emit.hpp"
-#include "bindgen/emit/python.hpp"
+#include "bindgen/emit/emitters.hpp"
+#include "bindgen/emit/vocabulary.hpp"
+#include "bindgen/surface/calls.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -17,105 +20,170 @@ std::string resolved(const c::Type& type) {
                   [](const c::Type& leaf) { return leaf.aliased ? resolved(*leaf.aliased) : leaf.name; });
 }
 
-json describe_parameter(const model::Parameter& parameter, const Speller& speller) {
-  static constexpr std::array roles = {"value",    "pointer",          "string",   "struct", "reads",
-                                       "updates",  "output",           "array",    "fill",   "view",
-                                       "callback", "kernel-arguments", "attribute"};
-  return {{"name", parameter.name},
-          {"c_name", parameter.c_name},
-          {"type", parameter.type ? speller(*parameter.type) : ""},
-          {"resolved_type", parameter.type ? resolved(*parameter.type) : ""},
-          {"role", roles.at(static_cast<size_t>(parameter.role))},
-          {"scalar", scalar_name(parameter.value.scalar)},
-          {"class", parameter.value.type},
-          {"passed", parameter.hidden()     ? "never"
-                     : parameter.optional() ? "optionally"
-                                            : "always"},
-          {"writable", parameter.has(tables::parameter_flag::writable)},
-          {"length", parameter.count},
-          {"raw", parameter.role == model::Role::pointer && !parameter.explained},
-          {"guessed", parameter.guessed}};
+const char* role_name(surface::Role role) {
+  using surface::Role;
+  switch (role) {
+  case Role::value: return "value";
+  case Role::pointer: return "pointer";
+  case Role::text: return "string";
+  case Role::record: return "struct";
+  case Role::reference: return "reads";
+  case Role::update: return "updates";
+  case Role::output: return "output";
+  case Role::array: return "array";
+  case Role::fill: return "fill";
+  case Role::view: return "view";
+  case Role::callback: return "callback";
+  case Role::kernel_arguments: return "kernel-arguments";
+  case Role::attribute: return "attribute";
+  }
+  return "";
 }
 
-json describe_function(const model::Function& function, const Speller& speller) {
+const char* skipped_kind_name(model::Skipped::Kind kind) {
+  using Kind = model::Skipped::Kind;
+  switch (kind) {
+  case Kind::function: return "function";
+  case Kind::non_api_function: return "non-API function";
+  case Kind::enumeration: return "enum";
+  case Kind::record: return "struct";
+  case Kind::field: return "field";
+  case Kind::macro: return "macro";
+  case Kind::variable: return "variable";
+  }
+  return "";
+}
+
+const char* when_passed(const surface::Parameter& parameter) {
+  if (parameter.is_hidden()) {
+    return "never";
+  }
+  return parameter.is_optional() ? "optionally" : "always";
+}
+
+json describe_parameter(const surface::Parameter& parameter, const Speller& speller) {
+  using Source = model::Parameter::Source;
+  const model::Parameter* const facts = parameter.facts;
+  return {{"name", parameter.name},
+          {"c_name", facts ? facts->name : ""},
+          {"type", facts ? speller(*facts->type) : ""},
+          {"resolved_type", facts ? resolved(*facts->type) : ""},
+          {"role", role_name(parameter.role)},
+          {"scalar", scalar_name(parameter.value.scalar)},
+          {"class", parameter.value.class_name},
+          {"passed", when_passed(parameter)},
+          {"writable", parameter.has(tables::parameter_flag::writable)},
+          {"length", parameter.length_parameter ? static_cast<int>(*parameter.length_parameter) : -1},
+          {"raw", facts && facts->source == Source::none},
+          {"guessed", facts && facts->source == Source::guess}};
+}
+
+json describe_function(const surface::Function& function, const Speller& speller) {
+  const model::Function& facts = *function.facts;
   json parameters = json::array();
   for (const auto& parameter : function.parameters) {
     parameters.push_back(describe_parameter(parameter, speller));
   }
   Strings returned;
-  if (returns_result(function)) {
+  if (surface::returns_result(function)) {
     returned.emplace_back("(result)");
   }
-  for (const auto* parameter : returned_parameters(function, true)) {
+  for (const auto* parameter : surface::returned_parameters(function, surface::CallForm::shortest)) {
     returned.push_back(parameter->name);
   }
   return {{"name", function.name},
           {"aliases", function.aliases},
-          {"symbol", function.is_wrapper ? "" : function.usual.symbols[0]},
-          {"variant_symbol", function.is_wrapper ? "" : function.variant.symbols[0]},
-          {"abi_version", function.usual.version},
-          {"prototype", speller.prototype(function.declaration, function.c_name)},
-          {"cython_signature", cython_signature(speller, function.declaration)},
-          {"result", resolved(*function.declaration.result)},
+          {"symbol", facts.is_wrapper ? "" : facts.usual.symbols[0]},
+          {"variant_symbol", facts.is_wrapper ? "" : facts.variant.symbols[0]},
+          {"abi_version", facts.usual.version},
+          {"prototype", speller.prototype(*facts.declaration, facts.name)},
+          {"cython_signature", cython_signature(speller, *facts.declaration)},
+          {"result", resolved(*facts.declaration->result)},
           {"result_scalar", scalar_name(function.result.scalar)},
-          {"result_class", function.result.type},
-          {"parameters", parameters},
+          {"result_class", function.result.class_name},
+          {"parameters", std::move(parameters)},
           {"returns", returned},
-          {"raises", function.checks_status},
-          {"releases_gil", function.release_gil}};
+          {"raises", function.raises},
+          {"releases_gil", function.releases_gil}};
+}
+
+json describe_enum(const surface::EnumClass& made) {
+  json members = json::object();
+  for (const auto& member : made.members) {
+    const c::Enumerator& declaration = *member.facts->declaration;
+    // The value is parsed, since it may need all of a signed or of an unsigned 64-bit number.
+    members[declaration.name] = {
+        {"name", member.name}, {"value", json::parse(declaration.value)}, {"value_type", member.facts->value_type}};
+  }
+  return {{"name", made.name}, {"aliases", made.aliases}, {"members", std::move(members)}};
+}
+
+json describe_struct(const surface::StructClass& made) {
+  json fields = json::object();
+  for (const auto& field : made.fields) {
+    const c::Field& declaration = *field.facts->declaration;
+    fields[declaration.name] = {{"name", field.name},
+                                {"type", resolved(*declaration.type)},
+                                {"kind", field_kind_name(field.facts->kind)},
+                                {"scalar", scalar_name(field.value.scalar)},
+                                {"class", field.value.class_name},
+                                {"offset_bits", declaration.offset_bits},
+                                {"width_bits", declaration.width_bits}};
+  }
+  const c::Record& declaration = *made.facts->declaration;
+  return {{"name", made.name},
+          {"aliases", made.aliases},
+          {"c_aliases", declaration.aliases},
+          {"size", declaration.size},
+          {"alignment", declaration.alignment},
+          {"fields", std::move(fields)}};
+}
+
+json describe_skipped(const model::Skipped& skipped) {
+  const c::Declaration& declaration = *skipped.declaration;
+  std::string name = declaration.name;
+  if (skipped.kind == model::Skipped::Kind::field) {
+    name += "." + skipped.field;
+  }
+  const std::string file_name = declaration.file.substr(declaration.file.rfind('/') + 1);
+  return {{"kind", skipped_kind_name(skipped.kind)},
+          {"name", name},
+          {"reason", skipped.reason},
+          {"place", fmt::format("{}:{}", file_name, declaration.line)}};
 }
 
 } // namespace
 
-std::string description(const model::Library& library) {
-  const Speller speller(library);
-  json described = {{"functions", json::object()},    {"enums", json::object()},
-                    {"structs", json::object()},      {"constants", json::object()},
-                    {"typedefs", json::object()},     {"skipped", json::array()},
-                    {"unused_rules", library.unused}, {"exception", library.status ? library.status->exception : ""}};
-  for (const auto& function : library.functions) {
-    described["functions"][function.c_name] = describe_function(function, speller);
+std::string description(const surface::Module& module) {
+  const model::Library& library = module.library;
+  const Speller speller(library.declarations);
+  json described = {{"functions", json::object()},
+                    {"enums", json::object()},
+                    {"structs", json::object()},
+                    {"constants", json::object()},
+                    {"typedefs", json::object()},
+                    {"skipped", json::array()},
+                    {"unused_rules", library.unused_rules},
+                    {"exception", module.exception ? module.exception->name : ""}};
+  for (const auto& function : module.functions) {
+    described["functions"][function.facts->name] = describe_function(function, speller);
   }
-  for (const auto& made : library.enums) {
-    json members = json::object();
-    for (size_t i = 0; i < made.members.size(); ++i) {
-      members[made.declaration.members[i].name] = {{"name", made.members[i].name},
-                                                   {"value", json::parse(made.members[i].value)},
-                                                   {"value_type", made.members[i].value_type}};
-    }
-    described["enums"][made.declaration.name] = {{"name", made.name}, {"aliases", made.aliases}, {"members", members}};
+  for (const auto& made : module.enums) {
+    described["enums"][made.facts->declaration->name] = describe_enum(made);
   }
-  for (const auto& record : library.records) {
-    json fields = json::object();
-    for (const auto& field : record.fields) {
-      fields[field.declaration.name] = {{"name", field.name},
-                                        {"type", resolved(*field.declaration.type)},
-                                        {"kind", field_kind_name(field.kind)},
-                                        {"scalar", scalar_name(field.value.scalar)},
-                                        {"class", field.value.type},
-                                        {"offset_bits", field.declaration.offset_bits},
-                                        {"width_bits", field.declaration.width_bits}};
-    }
-    described["structs"][record.declaration.name] = {{"name", record.name},
-                                                     {"aliases", record.aliases},
-                                                     {"c_aliases", record.declaration.aliases},
-                                                     {"size", record.declaration.size},
-                                                     {"alignment", record.declaration.alignment},
-                                                     {"fields", fields}};
+  for (const auto& made : module.structs) {
+    described["structs"][made.facts->declaration->name] = describe_struct(made);
   }
   for (const auto& type : library.declarations.typedefs) {
     described["typedefs"][type->alias] = resolved(*type);
   }
-  for (const auto& constant : library.constants) {
-    described["constants"][constant.c_name] = {{"name", constant.name}, {"value", constant.value}};
+  for (const auto& constant : module.constants) {
+    described["constants"][constant.facts->name] = {{"name", constant.name}, {"value", constant.facts->value}};
   }
-  for (const auto& [kind, declaration, reason] : library.skipped) {
-    described["skipped"].push_back(
-        {{"kind", kind},
-         {"name", declaration.name},
-         {"reason", reason},
-         {"place", fmt::format("{}:{}", declaration.file.substr(declaration.file.rfind('/') + 1), declaration.line)}});
+  for (const auto& skipped : library.skipped) {
+    described["skipped"].push_back(describe_skipped(skipped));
   }
+  // A header's strings may be in any encoding.
   return described.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 

@@ -1,24 +1,27 @@
-// Builds a library's model, and hands it to the emitter of each file that is asked for.
+// Builds a library's model and its Python surface, and hands them to the emitter of each file that is asked for.
 
 #include "bindgen/emit/generate.hpp"
 
-#include "bindgen/emit/emit.hpp"
+#include "bindgen/emit/emitters.hpp"
+#include "bindgen/model/library.hpp"
+#include "bindgen/surface/module.hpp"
 #include "support/parallel.hpp"
 
 namespace orchestrate::emit {
 namespace {
 
-std::string text_of(File file, const model::Library& library, const std::string& package) {
+std::string text_of(File file, const surface::Module& module, const std::string& package) {
+  const model::Library& library = module.library;
   switch (file) {
   case File::loader_source: return loader_source(library);
   case File::cy_source: return cy_source(library);
-  case File::lowpp_source: return lowpp_source(library);
+  case File::lowpp_source: return lowpp_source(module);
   case File::cy_declarations: return cy_declarations(library);
   case File::cy_header: return cy_header(library, package);
-  case File::pybind11_header: return pybind11_header(library, package);
-  case File::lowpp_stub: return lowpp_stub(library);
+  case File::pybind11_header: return pybind11_header(module, package);
+  case File::lowpp_stub: return lowpp_stub(module);
   case File::stand_in_source: return stand_in_source(library);
-  case File::description: return description(library);
+  case File::description: return description(module);
   }
   return {};
 }
@@ -30,11 +33,13 @@ std::vector<std::string> generate(const Request& request, const std::vector<File
   if (request.variant_scan) {
     variant = c::deserialize(*request.variant_scan);
   }
+  const c::Declarations declarations = c::deserialize(request.scan);
   const model::Library library =
-      model::build(request.recipe, request.cuda_major, c::deserialize(request.scan), variant ? &*variant : nullptr);
+      model::build(request.recipe, request.cuda_major, declarations, variant ? &*variant : nullptr);
+  const surface::Module module = surface::build(library);
   Strings texts(files.size());
   for_each_index(files.size(), request.threads,
-                 [&](size_t index) { texts[index] = text_of(files[index], library, request.package); });
+                 [&](size_t index) { texts[index] = text_of(files[index], module, request.package); });
   return texts;
 }
 

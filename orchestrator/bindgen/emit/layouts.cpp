@@ -1,3 +1,6 @@
+// The tables hold sizes and offsets that libclang worked out. These assertions fail the build where the
+// compiler, under its own flags, would have others.
+
 #include "bindgen/emit/layouts.hpp"
 
 #include <fmt/core.h>
@@ -6,17 +9,17 @@
 
 namespace orchestrate::emit {
 
-void add_layout_checks(const model::Library& library, Module& module) {
+void add_layout_checks(const model::Library& library, TableSource& source) {
   std::set<std::string_view> macros;
   for (const auto& macro : library.declarations.macros) {
     macros.insert(macro.name);
   }
   for (const auto& record : library.records) {
-    const c::Record& declaration = record.declaration;
+    const c::Record& declaration = *record.declaration;
     if (declaration.spelling.empty()) {
       continue;
     }
-    const std::string type = module.alias_for(declaration.spelling);
+    const std::string type = source.alias_for(declaration.spelling);
     std::string checks =
         fmt::format("sizeof({0}) == {1} && alignof({0}) == {2}", type, declaration.size, declaration.alignment);
     for (const auto& field : declaration.fields) {
@@ -25,7 +28,7 @@ void add_layout_checks(const model::Library& library, Module& module) {
         checks += fmt::format("\n  && __builtin_offsetof({}, {}) == {}", type, field.name, field.offset_bits / 8);
       }
     }
-    module.add_with_header(fmt::format("static_assert({},\n  \"the compiler lays out {} differently from the scanner; "
+    source.add_with_header(fmt::format("static_assert({},\n  \"the compiler lays out {} differently from the scanner; "
                                        "check flags such as -fpack-struct\");\n",
                                        checks, declaration.name));
   }

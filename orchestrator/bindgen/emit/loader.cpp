@@ -1,6 +1,9 @@
-#include "bindgen/emit/cxx.hpp"
-#include "bindgen/emit/emit.hpp"
-#include "bindgen/emit/python.hpp"
+// Writes a loader module, which finds a library's file and the address of each function in it. tables.h
+// describes its rows.
+
+#include "bindgen/emit/emitters.hpp"
+#include "bindgen/emit/python_literals.hpp"
+#include "bindgen/emit/table_source.hpp"
 #include "manifest/line.hpp"
 #include "support/quote.hpp"
 
@@ -11,6 +14,7 @@
 namespace orchestrate::emit {
 namespace {
 
+/// What to tell a user who lacks the library.
 std::string remedy(const model::Library& library) {
   const Recipe& recipe = library.recipe;
   if (recipe.from_driver) {
@@ -26,8 +30,10 @@ std::string remedy(const model::Library& library) {
     ways.push_back(fmt::format("`conda install -c conda-forge cuda-version={} {}`", library.cuda_major,
                                join(recipe.conda_packages, " ")));
   }
-  return ways.empty() ? "Install it, add its folder to LD_LIBRARY_PATH, or correct `soname` in the manifest."
-                      : "Install it with " + join(ways, " or ") + ".";
+  if (ways.empty()) {
+    return "Install it, add its folder to LD_LIBRARY_PATH, or correct `soname` in the manifest.";
+  }
+  return "Install it with " + join(ways, " or ") + ".";
 }
 
 /// The arguments of `_Search` in `_locate.py`.
@@ -39,62 +45,86 @@ std::string search_description(const model::Library& library) {
 }
 
 /// Defines the functions that inline wrappers call, to pass the call on to the library.
-void define_callees(const model::Library& library, Module& module) {
+void define_callees(const model::Library& library, TableSource& source) {
   std::set<size_t> callees;
   for (const auto& function : library.functions) {
     callees.insert(function.needs.begin(), function.needs.end());
   }
-  const Speller spell(library);
+  const Speller spell(library.declarations);
   for (const size_t index : callees) {
-    const c::Function& callee = library.functions[index].declaration;
+    const c::Function& callee = *library.functions[index].declaration;
     const Strings names = numbered_names(callee.parameters.size());
-    module.add_with_header(fmt::format(
+    source.add_with_header(fmt::format(
         "{} {{\n  return (({})__atomic_load_n(&orchestrate_addresses[{}], __ATOMIC_ACQUIRE))({});\n}}\n",
         spell.prototype(callee, callee.name, names), spell.prototype(callee, "(*)"), index, join(names, ", ")));
   }
 }
 
+/// The rows of tables::Wrapper, and the lists of needs that they point into.
+struct WrapperRows {
+  Strings wrappers;
+  Strings needs;
+};
+
+/// Returns the Symbol's `wrapper`.
+uint32_t add_wrapper(const model::Function& function, WrapperRows& rows, TableSource& source) {
+  const size_t index = rows.wrappers.size();
+  source.add_with_header(
+      fmt::format("static void* const orchestrate_wrapper_{} = (void*)&{};\n", index, function.declaration->name));
+  rows.wrappers.push_back(fmt::format("{{orchestrate_wrapper_{}, needs + {}}}", index, rows.needs.size()));
+  for (const size_t need : function.needs) {
+    rows.needs.push_back(std::to_string(need));
+  }
+  rows.needs.emplace_back("-1");
+  return static_cast<uint32_t>(index + 1);
+}
+
+tables::Lookup lookup_row(const model::Lookup& lookup, StringTable& strings) {
+  return {.symbols = strings.add(join(lookup.symbols, " ")), .version = lookup.version};
+}
+
+tables::Symbol symbol_row(const model::Function& function, StringTable& strings) {
+  const bool asks_library = function.usual.version != 0 || function.variant.version != 0;
+  return {.name = strings.add(function.name),
+          .declared_name = strings.add(function.declaration->name),
+          .base_name = strings.add(asks_library ? function.base_name : ""),
+          .usual = lookup_row(function.usual, strings),
+          .variant = lookup_row(function.variant, strings)};
+}
+
 } // namespace
 
 std::string loader_source(const model::Library& library) {
-  Module module(library);
-  const auto lookup = [&](const model::Lookup& way) {
-    return tables::Lookup{module.strings.add(join(way.symbols, " ")), way.version};
-  };
+  TableSource source(library);
+  // Wrappers call through the addresses, so with any of them the array must come first, at file scope.
   const bool has_wrappers = std::ranges::any_of(library.functions, &model::Function::is_wrapper);
   const std::string addresses = fmt::format("static void* orchestrate_addresses[{}];\n", library.functions.size() + 1);
   if (has_wrappers) {
-    module.add_with_header(addresses);
+    source.add_with_header(addresses);
+    define_callees(library, source);
   }
-  define_callees(library, module);
 
   PackedRows symbols;
-  Strings wrappers;
-  Strings needs;
+  WrapperRows rows;
   for (const auto& function : library.functions) {
+    tables::Symbol symbol = symbol_row(function, source.strings);
     if (function.is_wrapper) {
-      module.add_with_header(fmt::format("static void* const orchestrate_wrapper_{} = (void*)&{};\n", wrappers.size(),
-                                         function.declaration.name));
-      wrappers.push_back(fmt::format("{{orchestrate_wrapper_{}, needs + {}}}", wrappers.size(), needs.size()));
-      for (const size_t need : function.needs) {
-        needs.push_back(std::to_string(need));
-      }
-      needs.emplace_back("-1");
+      symbol.wrapper = add_wrapper(function, rows, source);
     }
-    const bool asks_library = function.usual.version || function.variant.version;
-    symbols.add(tables::Symbol{module.strings.add(function.c_name), module.strings.add(function.declaration.name),
-                               module.strings.add(asks_library ? function.base_name : ""), lookup(function.usual),
-                               lookup(function.variant),
-                               static_cast<uint32_t>(function.is_wrapper ? wrappers.size() : 0)});
+    symbols.add(symbol);
   }
-  const tables::Text search = module.strings.add(search_description(library));
-  const tables::Text proc_address = module.strings.add(library.recipe.proc_address_function);
-  return module.finish(library.recipe.name,
-                       symbols.definition("symbols") + array_definition("int32_t", "needs", needs) +
-                           array_definition("Wrapper", "wrappers", wrappers) + (has_wrappers ? "" : addresses) +
-                           fmt::format("const Loader table = {{{}, \"{}\", strings, {}, {}, (const Symbol*)symbols, "
-                                       "{}, wrappers, orchestrate_addresses}};\n",
-                                       library.cuda_major, library.recipe.name, search, proc_address, symbols.size()));
+  const tables::Text search = source.strings.add(search_description(library));
+  const tables::Text proc_address = source.strings.add(library.recipe.proc_address_function);
+
+  std::string code = symbols.definition("symbols") + array_definition("int32_t", "needs", rows.needs) +
+                     array_definition("Wrapper", "wrappers", rows.wrappers);
+  if (!has_wrappers) {
+    code += addresses;
+  }
+  code += fmt::format("const Loader table = {{{}, \"{}\", strings, {}, {}, (const Symbol*)symbols, {}, wrappers, "
+                      "orchestrate_addresses}};\n",
+                      library.cuda_major, library.recipe.name, search, proc_address, symbols.size());
+  return source.finish(library.recipe.name, code);
 }
 
 } // namespace orchestrate::emit

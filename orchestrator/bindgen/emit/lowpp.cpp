@@ -1,203 +1,273 @@
-#include "bindgen/emit/cxx.hpp"
+// Writes a lowpp module: the tables from which the runtime makes its Python functions and classes, and the
+// little code that tables cannot replace. tables.h describes each row.
+
 #include "bindgen/emit/definitions.hpp"
-#include "bindgen/emit/emit.hpp"
+#include "bindgen/emit/emitters.hpp"
 #include "bindgen/emit/python.hpp"
+#include "bindgen/emit/table_source.hpp"
+#include "bindgen/emit/vocabulary.hpp"
 #include "support/error.hpp"
-#include "support/quote.hpp"
 
 #include <fmt/core.h>
 
 namespace orchestrate::emit {
 namespace {
 
-using model::Role;
-
 /// The tables hold sizes and lengths in 32 bits.
-uint32_t table_size(int64_t size, const std::string& declaration) {
+uint32_t table_size(int64_t size, const c::Declaration& declaration) {
   if (size > UINT32_MAX) {
     throw Error("{} has a size or length of {}, past the limit of {}; leave it out with `skip` in the recipe",
-                declaration, size, UINT32_MAX);
+                declaration.name, size, UINT32_MAX);
   }
   return static_cast<uint32_t>(size);
 }
 
+int8_t table_position(const std::optional<size_t>& parameter) {
+  return parameter ? static_cast<int8_t>(*parameter) : int8_t{-1};
+}
+
+/// 1 where the runtime counts no items, so that more functions can share their rows.
+int64_t table_unit(const model::Parameter& facts) {
+  const bool is_raw_pointer = facts.source == model::Parameter::Source::none && facts.stated_length == 0;
+  return facts.kind == model::Parameter::Kind::value || is_raw_pointer ? 1 : facts.item_size;
+}
+
+/// Whether the runtime must come back to this parameter once it has converted them all.
+bool needs_second_pass(const surface::Parameter& parameter) {
+  const model::Parameter* const facts = parameter.facts;
+  return parameter.length_parameter ||
+         (facts && (facts->key_parameter || facts->size_function || facts->stated_length > 0));
+}
+
+/// The expression that reads an argument from the thunk's slots.
+std::string slot_argument(size_t position, const c::Type& type, const std::string& machine_type) {
+  if (type.is_record()) {
+    return fmt::format("*({}*)a[{}].pointer", machine_type, position);
+  }
+  if (type.is_floating()) {
+    return fmt::format("a[{}].{}", position, model::scalar_of(type) == model::Scalar::float32 ? "float32" : "float64");
+  }
+  return fmt::format("a[{}].integer", position);
+}
+
+/// In the form from which CPython takes `__text_signature__`.
+std::string function_docstring(const surface::Function& function) {
+  Strings signature = {"$module", "/"};
+  append(signature, signature_parameters(function));
+  return fmt::format("{}({})\n--\n\n{}", function.name, join(signature, ", "),
+                     paragraphs({function.facts->doc.brief, describe_results(function),
+                                 fmt::format("Calls {}.", function.facts->name)}));
+}
+
 class LowppWriter {
 public:
-  explicit LowppWriter(const model::Library& library) : library_(library), module_(library) {}
+  explicit LowppWriter(const surface::Module& module) : module_(module), source_(module.library) {}
 
   std::string write() {
-    const std::vector<Definition> defined = definitions(library_);
-    for (const auto& definition : defined) {
+    for (const auto& definition : definitions(module_)) {
       add_definition(definition);
     }
-    const model::Status status = library_.status.value_or(model::Status());
-    for (const int64_t code : status.success) {
-      statuses_.push_back(std::to_string(code));
+    if (module_.exception) {
+      add_statuses(module_.exception->facts->successes);
     }
-    for (const auto& function : library_.functions) {
+    for (const auto& function : module_.functions) {
       add_function(function);
     }
-
     PackedRows exports;
     for (const auto& [name, index] : exports_) {
-      exports.add(tables::Export{module_.strings.add(name), index});
+      exports.add(tables::Export{.name = source_.strings.add(name), .index = index});
     }
     Strings thunks;
     for (size_t i = 0; i < thunk_indexes_.size(); ++i) {
       thunks.push_back(fmt::format("thunk{}", i));
     }
-    const std::string table = fmt::format(
+    return source_.finish(
+        module_.library.recipe.name,
+        thunk_code_ + "\nusing Initializer = void (*)(void*);\n\n" + array_definition("Thunk", "thunks", thunks) +
+            parameters_.definition("parameters") + functions_.definition("functions") +
+            array_definition("Initializer", "initializers", initializers_) + definitions_.definition("definitions") +
+            exports.definition("exports") + array_definition("int64_t", "statuses", statuses_) + root_table());
+  }
+
+private:
+  /// The tables::Lowpp that leads to all the others.
+  std::string root_table() const {
+    const model::Status status = module_.library.status.value_or(model::Status());
+    const surface::Exception exception = module_.exception.value_or(surface::Exception());
+    return fmt::format(
         "const Lowpp table = {{{}, \"{}\", strings, (const Function*)functions, {}, (const Parameter*)parameters, "
         "thunks,\n"
         "                     (const Definition*)definitions, {}, initializers, (const Export*)exports, {},\n"
         "                     statuses, {}, Scalar({}), {}, {}, {}}};\n",
-        library_.cuda_major, library_.recipe.name, functions_.size(), definitions_.size(), exports.size(),
-        status.success.size(), static_cast<int>(status.value.scalar), status.offset, index_of(status.value.type),
-        index_of(status.exception));
-    return module_.finish(
-        library_.recipe.name,
-        thunk_code_ + "\nusing Initializer = void (*)(void*);\n\n" + array_definition("Thunk", "thunks", thunks) +
-            parameters_.definition("parameters") + functions_.definition("functions") +
-            array_definition("Initializer", "initializers", initializers_) + definitions_.definition("definitions") +
-            exports.definition("exports") + array_definition("int64_t", "statuses", statuses_) + table);
+        module_.library.cuda_major, module_.library.recipe.name, functions_.size(), definitions_.size(),
+        exports_.size(), status.successes.size(), static_cast<int>(status.value.scalar), status.offset,
+        definition_index(exception.status.class_name), definition_index(exception.name));
   }
 
-private:
-  int index_of(const std::string& definition) const {
-    return definition.empty() ? -1 : definition_indexes_.at(definition);
-  }
+  /// -1 for "".
+  int definition_index(const std::string& name) const { return name.empty() ? -1 : definition_indexes_.at(name); }
 
   /// Returns the Definition's `initializer`.
   uint32_t add_initializer(const model::Record& record) {
-    if (record.declaration.spelling.empty() ||
-        (record.initializer.empty() && record.defaults.empty() && !record.declaration.has_constructor)) {
+    const c::Record& declaration = *record.declaration;
+    const bool starts_as_zeros = record.initializer.empty() && record.defaults.empty() && !declaration.has_constructor;
+    if (starts_as_zeros || declaration.spelling.empty()) {
       return 0;
     }
-    const std::string type = module_.alias_for(record.declaration.spelling);
+    const std::string type = source_.alias_for(declaration.spelling);
     // A static has zeroed padding, so equal structs have equal bytes.
     std::string body = fmt::format("  static const {} first = {};\n  __builtin_memcpy(memory, &first, sizeof first);\n",
                                    type, record.initializer.empty() ? "{}" : record.initializer);
-    for (const auto& [field, value] : record.defaults) {
-      body += fmt::format("  (({0}*)memory)->{1} = (decltype(first.{1}))({2});\n", type, field, value);
+    for (const auto& stated : record.defaults) {
+      body += fmt::format("  (({0}*)memory)->{1} = (decltype(first.{1}))({2});\n", type, stated.field, stated.value);
     }
     initializers_.push_back(fmt::format("orchestrate_initialize_{}", initializers_.size()));
-    module_.add_with_header(fmt::format("static void {}(void* memory) {{\n{}}}\n", initializers_.back(), body));
+    source_.add_with_header(fmt::format("static void {}(void* memory) {{\n{}}}\n", initializers_.back(), body));
     return initializers_.size();
   }
 
   void add_definition(const Definition& definition) {
     definition_indexes_[definition.name] = static_cast<int>(definitions_.size());
-    exports_[definition.name] = library_.functions.size() + definitions_.size();
-    const model::Record* record = definition.record;
-    definitions_.add(tables::Definition{module_.strings.add(definition.name), module_.strings.add(definition.source),
-                                        record ? table_size(record->declaration.size, record->declaration.name) : 0,
-                                        static_cast<uint32_t>(record ? record->declaration.alignment : 0),
-                                        record ? add_initializer(*record) : 0});
+    exports_[definition.name] = module_.functions.size() + definitions_.size();
+    tables::Definition row = {.name = source_.strings.add(definition.name),
+                              .source = source_.strings.add(definition.source)};
+    if (const model::Record* const record = definition.record) {
+      row.size = table_size(record->declaration->size, *record->declaration);
+      row.alignment = static_cast<uint32_t>(record->declaration->alignment);
+      row.initializer = add_initializer(*record);
+    }
+    definitions_.add(row);
   }
 
   uint32_t thunk_for(const c::Function& function) {
     Strings types;
     Strings arguments;
     for (const auto& parameter : function.parameters) {
-      const std::string& type = types.emplace_back(module_.machine_type(*parameter.type));
-      const std::string slot = fmt::format("a[{}]", arguments.size());
-      arguments.push_back(type == "int64_t"  ? slot + ".integer"
-                          : type == "float"  ? slot + ".float32"
-                          : type == "double" ? slot + ".float64"
-                                             : fmt::format("*({}*){}.pointer", type, slot));
+      types.push_back(source_.machine_type(*parameter.type));
+      arguments.push_back(slot_argument(arguments.size(), *parameter.type, types.back()));
     }
-    const std::string result = module_.machine_type(*function.result);
+    const std::string result = source_.machine_type(*function.result);
     const std::string call = fmt::format("(({} (*)({}))f)({})", result, join(types, ", "), join(arguments, ", "));
-    const auto [entry, added] = thunk_indexes_.try_emplace(call, thunk_indexes_.size());
-    if (added) {
-      thunk_code_ += fmt::format(
-          "void thunk{}(void* f, const Slot* a, void* r) {{\n  {};\n}}\n", entry->second,
-          result == "void" ? call
-                           : fmt::format("{} value = {};\n  __builtin_memcpy(r, &value, sizeof value)", result, call));
+    const auto [entry, is_new] = thunk_indexes_.try_emplace(call, thunk_indexes_.size());
+    if (is_new) {
+      std::string body = call;
+      if (!function.result->is_void()) {
+        body = fmt::format("{} value = {};\n  __builtin_memcpy(r, &value, sizeof value)", result, call);
+      }
+      thunk_code_ += fmt::format("void thunk{}(void* f, const Slot* a, void* r) {{\n  {};\n}}\n", entry->second, body);
     }
     return entry->second;
   }
 
-  /// Functions with the same parameters, as BLAS has for each precision, share their rows.
-  uint32_t parameters_for(const model::Function& function) {
+  tables::Parameter parameter_row(const surface::Parameter& parameter, const c::Function& owner) {
+    tables::Parameter row = {.name = source_.strings.add(parameter.name),
+                             .role = parameter.role,
+                             .scalar = parameter.value.scalar,
+                             .flags = parameter.flags,
+                             .count = table_position(parameter.length_parameter),
+                             .written = -1,
+                             .key = -1,
+                             .type = definition_index(parameter.value.class_name),
+                             .unit = 1};
+    if (!parameter.facts) {
+      return row;
+    }
+    const model::Parameter& facts = *parameter.facts;
+    row.written = table_position(facts.written_parameter);
+    row.key = table_position(facts.key_parameter);
+    row.unit = table_size(table_unit(facts), owner);
+    // The row has room for one of these three. A size function makes a stated capacity needless.
+    if (parameter.role == surface::Role::callback) {
+      row.callback = source_.strings.add(callback_description(*facts.type->inner, facts.callback_lifetime));
+    } else if (facts.size_function) {
+      row.size_function = static_cast<uint32_t>(*facts.size_function);
+    } else {
+      row.length = table_size(facts.stated_length, owner);
+    }
+    return row;
+  }
+
+  /// Returns the first row. Functions with the same parameters, as BLAS has for each precision, share their rows.
+  uint32_t parameters_for(const surface::Function& function) {
     std::vector<tables::Parameter> rows;
     for (const auto& parameter : function.parameters) {
-      const tables::Text name = module_.strings.add(parameter.name);
-      const int64_t extent = parameter.role == Role::callback
-                                 ? module_.strings.add(callback_description(*parameter.type->inner, parameter.detail))
-                                 : parameter.extent;
-      const bool sized =
-          parameter.role != Role::value && (parameter.role != Role::pointer || parameter.explained || parameter.extent);
-      rows.push_back({name,
-                      parameter.role,
-                      parameter.value.scalar,
-                      parameter.flags,
-                      static_cast<int8_t>(parameter.count),
-                      static_cast<int8_t>(parameter.written),
-                      static_cast<int8_t>(parameter.key),
-                      0,
-                      index_of(parameter.value.type),
-                      sized ? table_size(parameter.unit, function.declaration.name) : 1,
-                      {table_size(extent, function.declaration.name)}});
+      rows.push_back(parameter_row(parameter, *function.facts->declaration));
     }
     const std::span<const tables::Parameter> run = rows;
-    const auto [entry, added] = parameter_runs_.try_emplace(
-        std::string(reinterpret_cast<const char*>(run.data()), run.size_bytes()), parameters_.size());
-    if (added) {
+    const auto [entry, is_new] = parameter_runs_.try_emplace(std::string(bytes_of(run)), parameters_.size());
+    if (is_new) {
       parameters_.add_all(run);
     }
     return entry->second;
   }
 
-  uint16_t statuses_for(const model::Function& function) {
-    const auto [entry, added] = status_runs_.try_emplace(function.allowed_statuses, statuses_.size());
-    for (const int64_t code : added ? function.allowed_statuses : std::vector<int64_t>()) {
+  void add_statuses(const std::vector<int64_t>& codes) {
+    for (const int64_t code : codes) {
       statuses_.push_back(std::to_string(code));
     }
-    if (statuses_.size() > UINT16_MAX || function.allowed_statuses.size() > UINT8_MAX) {
-      library_.recipe.location.fail("`allow` is past the limit of 255 statuses for a function, or 65,535 in all");
+  }
+
+  /// Returns the first row. Functions that allow the same statuses share their rows.
+  uint16_t statuses_for(const std::vector<int64_t>& allowed) {
+    const auto [entry, is_new] = status_runs_.try_emplace(allowed, statuses_.size());
+    if (is_new) {
+      add_statuses(allowed);
+    }
+    if (statuses_.size() > UINT16_MAX || allowed.size() > UINT8_MAX) {
+      module_.library.recipe.location.fail(
+          "`allow` is past the limit of 255 statuses for a function, or 65,535 in all");
     }
     return entry->second;
   }
 
-  static std::string docstring(const model::Function& function) {
-    Strings signature = {"$module", "/"};
-    append(signature, signature_parameters(function));
-    Strings paragraphs = {function.doc.brief, describe_results(function), fmt::format("Calls {}.", function.c_name)};
-    std::erase(paragraphs, "");
-    return fmt::format("{}({})\n--\n\n{}", function.name, join(signature, ", "), join(paragraphs, "\n\n"));
-  }
-
-  void add_function(const model::Function& function) {
+  void add_function(const surface::Function& function) {
     exports_[function.name] = functions_.size();
     for (const auto& alias : function.aliases) {
       exports_[alias] = functions_.size();
     }
-    const auto count = [&](auto predicate) {
-      return static_cast<uint8_t>(std::ranges::count_if(function.parameters, predicate));
-    };
-    const bool linked = count([](auto& p) { return p.count >= 0 || p.key >= 0 || p.extent > 0; }) > 0;
-    namespace flag = tables::function_flag;
-    const int flags = (function.release_gil ? flag::release_gil : 0) |
-                      (function.checks_status ? flag::checks_status : 0) | (linked ? flag::linked : 0);
-    functions_.add(tables::Function{
-        module_.strings.add(function.name), module_.strings.add(docstring(function)), parameters_for(function),
-        thunk_for(function.declaration), index_of(function.result.type), statuses_for(function),
-        static_cast<uint8_t>(function.allowed_statuses.size()), static_cast<uint8_t>(function.parameters.size()),
-        count([](auto& p) { return !p.hidden(); }), count([](auto& p) { return !p.hidden() && !p.optional(); }),
-        static_cast<uint8_t>(flags), function.result.scalar});
+    tables::Function row = {.name = source_.strings.add(function.name),
+                            .doc = source_.strings.add(function_docstring(function)),
+                            .first_parameter = parameters_for(function),
+                            .thunk = thunk_for(*function.facts->declaration),
+                            .result_type = definition_index(function.result.class_name),
+                            .first_allowed = statuses_for(function.facts->allowed_statuses),
+                            .allowed_count = static_cast<uint8_t>(function.facts->allowed_statuses.size()),
+                            .parameter_count = static_cast<uint8_t>(function.parameters.size()),
+                            .result = function.result.scalar};
+    for (const auto& parameter : function.parameters) {
+      if (!parameter.is_hidden()) {
+        ++row.visible_count;
+      }
+      if (!parameter.is_hidden() && !parameter.is_optional()) {
+        ++row.required_count;
+      }
+      if (needs_second_pass(parameter)) {
+        row.flags |= tables::function_flag::linked;
+      }
+    }
+    if (function.releases_gil) {
+      row.flags |= tables::function_flag::release_gil;
+    }
+    if (function.raises) {
+      row.flags |= tables::function_flag::checks_status;
+    }
+    functions_.add(row);
   }
 
-  const model::Library& library_;
-  Module module_;
+  const surface::Module& module_;
+  TableSource source_;
+
   PackedRows functions_;
   PackedRows parameters_;
   PackedRows definitions_;
   Strings initializers_;
   Strings statuses_;
   std::string thunk_code_;
+  /// Sorted by name, as the runtime searches it.
   std::map<std::string, uint32_t> exports_;
+
   std::map<std::string, int> definition_indexes_;
+  // What has been written once and can be shared, by its content.
   std::map<std::string, size_t> thunk_indexes_;
   std::unordered_map<std::string, uint32_t> parameter_runs_;
   std::map<std::vector<int64_t>, uint16_t> status_runs_;
@@ -205,6 +275,6 @@ private:
 
 } // namespace
 
-std::string lowpp_source(const model::Library& library) { return LowppWriter(library).write(); }
+std::string lowpp_source(const surface::Module& module) { return LowppWriter(module).write(); }
 
 } // namespace orchestrate::emit

@@ -1,5 +1,9 @@
+// Writes cy<library>.pxd, by which Cython modules cimport a library's types and functions under their C names.
+
 #include "bindgen/emit/cython.hpp"
-#include "bindgen/emit/emit.hpp"
+#include "bindgen/emit/emitters.hpp"
+#include "bindgen/emit/generate.hpp"
+#include "bindgen/emit/vocabulary.hpp"
 #include "support/quote.hpp"
 
 #include <fmt/core.h>
@@ -8,8 +12,6 @@
 
 namespace orchestrate::emit {
 namespace {
-
-using Kind = c::Type::Kind;
 
 /// Cython's keywords and built-in types get an underscore.
 std::string cython_name(const std::string& name) {
@@ -22,18 +24,38 @@ std::string cython_name(const std::string& name) {
 
 /// A name, followed by its C spelling where that differs.
 std::string named(const std::string& name, const std::string& spelling) {
-  return cython_name(name) == spelling || spelling.empty()
-             ? cython_name(name)
-             : fmt::format("{} {}", cython_name(name), quote_bytes(spelling));
+  std::string declared = cython_name(name);
+  if (declared != spelling && !spelling.empty()) {
+    declared += " " + quote_bytes(spelling);
+  }
+  return declared;
 }
 
 /// Cython wants the struct defined before such a type.
 bool has_array_of_structs(const c::Type& type) {
   const auto has = [](const c::TypeRef& part) { return part && has_array_of_structs(*part); };
-  return (type.kind == Kind::array && type.inner->kind == Kind::record) || has(type.inner) ||
-         std::ranges::any_of(type.parameters, has);
+  return (type.is_array() && type.inner->is_record()) || has(type.inner) || std::ranges::any_of(type.parameters, has);
 }
 
+/// The member that each enum gets, for the result of a function that could not be loaded.
+std::string loading_error_member(const std::string& enum_name) {
+  return fmt::format("_{}_INTERNAL_LOADING_ERROR", upper(enum_name));
+}
+
+std::string enum_declaration(const c::Enum& declaration) {
+  std::string members;
+  for (const auto& member : declaration.members) {
+    members += fmt::format("        {}\n", named(member.name, member.name));
+  }
+  if (declaration.spelling.empty()) {
+    return "    enum:\n" + (members.empty() ? "        pass\n" : members);
+  }
+  return fmt::format("    ctypedef enum {}:\n{}        {} \"(({}){})\"\n",
+                     named(declaration.name, declaration.spelling), members, loading_error_member(declaration.name),
+                     declaration.spelling, loading_error);
+}
+
+/// Spells types for Cython, and collects a declaration of each one that it has named.
 class Declarer {
 public:
   explicit Declarer(const model::Library& library) : library_(library) {
@@ -41,7 +63,7 @@ public:
       records_[declaration.name] = &declaration;
     }
     for (const auto& function : library.functions) {
-      functions_.insert(function.c_name);
+      functions_.insert(function.name);
     }
   }
 
@@ -55,9 +77,8 @@ public:
     }
     std::string body;
     for (const auto& field : record.fields) {
-      const std::string label = cython_name(field.name) == field.name || field.type->inner
-                                    ? cython_name(field.name)
-                                    : named(field.name, field.name);
+      // Within the declarator of a pointer or an array, there is no place for a C spelling.
+      const std::string label = field.type->inner ? cython_name(field.name) : named(field.name, field.name);
       body += fmt::format("        {}\n", spell(*field.type, label));
     }
     structs_ += fmt::format("    ctypedef {} {}:\n{}", record.is_union ? "union" : "struct",
@@ -68,15 +89,7 @@ public:
   std::string text() const {
     std::string enums;
     for (const auto& declaration : library_.declarations.enums) {
-      enums += declaration.spelling.empty()
-                   ? "    enum:\n"
-                   : fmt::format("    ctypedef enum {}:\n", named(declaration.name, declaration.spelling));
-      for (const auto& member : declaration.members) {
-        enums += fmt::format("        {}\n", named(member.name, member.name));
-      }
-      enums += declaration.spelling.empty() ? (declaration.members.empty() ? "        pass\n" : "")
-                                            : fmt::format("        _{}_INTERNAL_LOADING_ERROR \"(({}){})\"\n",
-                                                          upper(declaration.name), declaration.spelling, loading_error);
+      enums += enum_declaration(declaration);
     }
     return enums + typedefs_ + structs_;
   }
@@ -85,38 +98,54 @@ private:
   /// C lets a struct and a function share a name, as `stat` does, and Cython does not.
   std::string tag_name(const std::string& name) const { return functions_.contains(name) ? name + "_" : name; }
 
+  /// Returns Cython's name for the type.
   std::string declare(const c::Type& leaf) {
-    const bool names_tag =
-        (leaf.kind == Kind::record || leaf.kind == Kind::enumeration) && (!leaf.aliased || leaf.alias == leaf.name);
-    if (names_tag) {
-      if (leaf.kind == Kind::record) {
-        declare_record(*records_.at(leaf.name));
-      }
-      return leaf.name.starts_with("unnamed_") && leaf.kind == Kind::enumeration
-                 ? "int"
-                 : cython_name(leaf.kind == Kind::record ? tag_name(leaf.name) : leaf.name);
+    const bool names_tag = !leaf.aliased || leaf.alias == leaf.name;
+    if (leaf.is_record() && names_tag) {
+      declare_record(*records_.at(leaf.name));
+      return cython_name(tag_name(leaf.name));
+    }
+    if (leaf.is_enum() && names_tag) {
+      // The scanner calls an enum so if C has no name for it.
+      return leaf.name.starts_with("unnamed_") ? "int" : cython_name(leaf.name);
     }
     if (leaf.aliased) {
-      if (leaf.alias != "size_t" && declared_.insert(leaf.alias).second) {
-        const std::string line =
-            spell(*leaf.aliased, leaf.inner ? cython_name(leaf.alias) : named(leaf.alias, leaf.alias));
-        (has_array_of_structs(leaf) ? structs_ : typedefs_) += fmt::format("    ctypedef {}\n", line);
-      }
-      return cython_name(leaf.alias);
+      return declare_typedef(leaf);
     }
-    if (leaf.kind != Kind::boolean && leaf.kind != Kind::other) {
-      if (matches("wchar_t|char[13][62]_t", leaf.name) && declared_.insert(leaf.name).second) {
-        typedefs_ += fmt::format("    ctypedef {}int {}\n", leaf.is_signed ? "" : "unsigned ", leaf.name);
-      }
-      return leaf.name;
+    if (leaf.kind == c::Type::Kind::boolean || leaf.kind == c::Type::Kind::other) {
+      return declare_foreign_builtin(leaf);
     }
-    std::string name = leaf.name;
+    if (matches("wchar_t|char[13][62]_t", leaf.name) && declared_.insert(leaf.name).second) {
+      typedefs_ += fmt::format("    ctypedef {} {}\n", leaf.is_signed ? "int" : "unsigned int", leaf.name);
+    }
+    return leaf.name;
+  }
+
+  std::string declare_typedef(const c::Type& type) {
+    if (type.alias != "size_t" && declared_.insert(type.alias).second) {
+      const std::string label = type.inner ? cython_name(type.alias) : named(type.alias, type.alias);
+      const std::string line = fmt::format("    ctypedef {}\n", spell(*type.aliased, label));
+      if (has_array_of_structs(type)) {
+        structs_ += line;
+      } else {
+        typedefs_ += line;
+      }
+    }
+    return cython_name(type.alias);
+  }
+
+  /// For `bool`, and for types such as `__int128`, which Cython can only pass on.
+  std::string declare_foreign_builtin(const c::Type& type) {
+    std::string name = type.name;
     std::ranges::replace_if(name, [](char c) { return !is_identifier(std::string("_") + c); }, '_');
     name += "_";
-    if (declared_.insert(name).second) {
-      typedefs_ += leaf.kind == Kind::boolean
-                       ? fmt::format("    ctypedef bint {}\n", named(name, leaf.name))
-                       : fmt::format("    ctypedef struct {}:\n        pass\n", named(name, leaf.name));
+    if (!declared_.insert(name).second) {
+      return name;
+    }
+    if (type.kind == c::Type::Kind::boolean) {
+      typedefs_ += fmt::format("    ctypedef bint {}\n", named(name, type.name));
+    } else {
+      typedefs_ += fmt::format("    ctypedef struct {}:\n        pass\n", named(name, type.name));
     }
     return name;
   }
@@ -129,20 +158,66 @@ private:
   std::string structs_;
 };
 
+/// Tells Cython which result means that the function may have set an exception.
 std::string exception_clause(Declarer& declarer, const c::Type& result) {
+  using Kind = c::Type::Kind;
   switch (result.kind) {
   case Kind::pointer: return "except? NULL";
-  case Kind::enumeration: return fmt::format("except? _{}_INTERNAL_LOADING_ERROR", upper(result.name));
+  case Kind::enumeration: return "except? " + loading_error_member(result.name);
   case Kind::integer:
   case Kind::floating: return fmt::format("except? <{}>{}", declarer.spell(unqualified(result), ""), loading_error);
   default: return "except *";
   }
 }
 
+std::string function_declaration(Declarer& declarer, const model::Function& function) {
+  Strings parameters;
+  for (const auto& parameter : function.parameters) {
+    parameters.push_back(declarer.spell(unqualified(*parameter.type), cython_name(parameter.name)));
+  }
+  const c::Type& result = *function.declaration->result;
+  // The clause must follow the function's own parameters, even if it returns a function pointer.
+  const std::string call =
+      fmt::format("{}({}) {} nogil", capsule_key(function), join(parameters, ", "), exception_clause(declarer, result));
+  return fmt::format("cdef {}\n", declarer.spell(unqualified(result), call));
+}
+
+const char* cython_constant_type(const c::Macro& macro) {
+  if (macro.kind == c::Macro::Value::string) {
+    return "const char*";
+  }
+  if (macro.kind == c::Macro::Value::floating) {
+    return "const double";
+  }
+  // Nine digits fit an int. As a member of an enum, the constant can be the length of an array.
+  if (macro.value.size() < 10) {
+    return "enum:";
+  }
+  return macro.value.starts_with('-') ? "const long long" : "const unsigned long long";
+}
+
+std::string constant_declarations(const c::Declarations& declarations) {
+  std::set<std::string_view> enumerators;
+  for (const auto& declaration : declarations.enums) {
+    for (const auto& member : declaration.members) {
+      enumerators.insert(member.name);
+    }
+  }
+  std::string lines;
+  for (const auto& macro : declarations.macros) {
+    const bool is_declared_otherwise = macro.expansion == macro.name || enumerators.contains(macro.name);
+    if (macro.kind != c::Macro::Value::none && !macro.name.starts_with('_') && !is_declared_otherwise) {
+      lines += fmt::format("    {} {}\n", cython_constant_type(macro), named(macro.name, macro.name));
+    }
+  }
+  return lines;
+}
+
 } // namespace
 
 std::string cy_declarations(const model::Library& library) {
   Declarer declarer(library);
+  // Spelling a type declares it, so the library's own are all there, used or not.
   for (const auto& type : library.declarations.typedefs) {
     declarer.spell(*type, "");
   }
@@ -153,39 +228,11 @@ std::string cy_declarations(const model::Library& library) {
   }
   std::string functions;
   for (const auto& function : library.functions) {
-    Strings parameters;
-    for (const auto& parameter : function.parameters) {
-      if (parameter.type) {
-        parameters.push_back(declarer.spell(unqualified(*parameter.type), cython_name(parameter.c_name)));
-      }
-    }
-    const c::Type& result = *function.declaration.result;
-    // The clause must follow the function's own parameters, even if it returns a function pointer.
-    const std::string call = fmt::format("{}({}) {} nogil", capsule_key(function), join(parameters, ", "),
-                                         exception_clause(declarer, result));
-    functions += fmt::format("cdef {}\n", declarer.spell(unqualified(result), call));
-  }
-  std::set<std::string_view> enumerators;
-  for (const auto& declaration : library.declarations.enums) {
-    for (const auto& member : declaration.members) {
-      enumerators.insert(member.name);
-    }
-  }
-  std::string constants;
-  for (const auto& macro : library.declarations.macros) {
-    using Value = c::Macro::Value;
-    if (macro.kind != Value::none && !macro.name.starts_with('_') && macro.expansion != macro.name &&
-        !enumerators.contains(macro.name)) {
-      const char* const type = macro.kind == Value::string     ? "const char*"
-                               : macro.kind == Value::floating ? "const double"
-                               : macro.value.size() < 10       ? "enum:"
-                               : macro.value.starts_with('-')  ? "const long long"
-                                                               : "const unsigned long long";
-      constants += fmt::format("    {} {}\n", type, named(macro.name, macro.name));
-    }
+    functions += function_declaration(declarer, function);
   }
   return fmt::format("# {}\n# cython: language_level=3\n\ncdef extern from * nogil:\n    {}\n{}{}\n{}",
-                     generated_notice, quote(includes(library.recipe)), declarer.text(), constants, functions);
+                     generated_notice, quote(includes(library.recipe)), declarer.text(),
+                     constant_declarations(library.declarations), functions);
 }
 
 } // namespace orchestrate::emit

@@ -1,7 +1,13 @@
-#include "bindgen/emit/cxx.hpp"
+// Writes the .pyi stubs of the three layers, for type checkers and editors.
+
 #include "bindgen/emit/definitions.hpp"
-#include "bindgen/emit/emit.hpp"
+#include "bindgen/emit/emitters.hpp"
+#include "bindgen/emit/generate.hpp"
 #include "bindgen/emit/python.hpp"
+#include "bindgen/emit/python_literals.hpp"
+#include "bindgen/emit/speller.hpp"
+#include "bindgen/emit/vocabulary.hpp"
+#include "bindgen/surface/calls.hpp"
 
 #include <fmt/core.h>
 
@@ -10,10 +16,9 @@
 namespace orchestrate::emit {
 namespace {
 
-using model::Role;
-using model::Scalar;
-using FieldKind = model::Field::Kind;
-namespace flag = tables::parameter_flag;
+using surface::CallForm;
+using surface::Role;
+using surface::Scalar;
 
 constexpr std::string_view imports = R"(import builtins as _builtins
 import enum as _enum
@@ -33,24 +38,46 @@ std::string docstring(const std::string& text, const std::string& indent) {
                      replace_all(replace_all(escaped, "\n", "\n" + indent), indent + "\n", "\n"));
 }
 
-std::string paragraphs(Strings parts) {
-  std::erase(parts, "");
-  return join(parts, "\n\n");
+std::string class_docstring(const model::Doc& doc, const c::Declaration& declaration) {
+  return docstring(paragraphs({doc.brief, "C: " + declaration.name}), "    ");
 }
+
+const char* constant_type(const model::Constant& constant) {
+  switch (constant.kind) {
+  case c::Macro::Value::string: return "str";
+  case c::Macro::Value::floating: return "float";
+  default: return "int";
+  }
+}
+
+struct FieldTypes {
+  /// What reading the field gives.
+  std::string read;
+  /// What it can be set to.
+  std::string written;
+};
+
+/// The parameter lists of a function's overloads. They are alike if it has no optional parameter.
+struct Overloads {
+  Strings shortest;
+  Strings full;
+  /// With defaults, for any choice among the optional ones.
+  Strings mixed;
+};
 
 class StubWriter {
 public:
-  explicit StubWriter(const model::Library& library) : library_(library) {
-    for (const auto& definition : definitions(library)) {
+  explicit StubWriter(const surface::Module& module) : module_(module), speller_(module.library.declarations) {
+    for (const auto& definition : definitions(module)) {
       exported_.insert(definition.name);
     }
-    for (const auto& function : library.functions) {
+    for (const auto& function : module.functions) {
       exported_.insert(function.name);
       exported_.insert(function.aliases.begin(), function.aliases.end());
     }
     shadowing_ = exported_;
-    for (const auto& record : library.records) {
-      for (const auto& field : record.fields) {
+    for (const auto& made : module.structs) {
+      for (const auto& field : made.fields) {
         shadowing_.insert(field.name);
       }
     }
@@ -59,27 +86,19 @@ public:
   std::string write() {
     text_ = fmt::format("# {}\n{}\n__all__ = {}\n\n__cuda_major__: {}\n", generated_notice, imports,
                         python_list({exported_.begin(), exported_.end()}), builtin("int"));
-    for (const auto& constant : library_.constants) {
-      const auto kind = constant.kind;
-      text_ += fmt::format("{}: _typing.Final[{}]\n", constant.name,
-                           builtin(kind == c::Macro::Value::string     ? "str"
-                                   : kind == c::Macro::Value::floating ? "float"
-                                                                       : "int"));
+    for (const auto& constant : module_.constants) {
+      text_ += fmt::format("{}: _typing.Final[{}]\n", constant.name, builtin(constant_type(*constant.facts)));
     }
-    for (const auto& made : library_.enums) {
+    for (const auto& made : module_.enums) {
       write_enum(made);
     }
-    for (const auto& record : library_.records) {
-      write_record(record);
+    for (const auto& made : module_.structs) {
+      write_struct(made);
     }
-    if (const auto& status = library_.status) {
-      text_ +=
-          fmt::format("\nclass {}(_StatusError):\n    status: {}\n", status->exception, output_type(status->value));
-      if (status->has_checker) {
-        text_ += fmt::format("\ndef check_status(status: {}) -> None: ...\n", builtin("int"));
-      }
+    if (module_.exception) {
+      write_exception(*module_.exception);
     }
-    for (const auto& function : library_.functions) {
+    for (const auto& function : module_.functions) {
       write_function(function, function.name);
       // stubtest cannot follow an assignment to an overloaded function.
       for (const auto& alias : function.aliases) {
@@ -93,9 +112,9 @@ private:
   /// A field may be called `bytes`, and a function `list`.
   std::string builtin(const std::string& name) const { return shadowing_.contains(name) ? "_builtins." + name : name; }
 
-  std::string output_type(const model::Value& value) const {
-    if (!value.type.empty()) {
-      return value.type;
+  std::string output_type(const surface::Value& value) const {
+    if (!value.class_name.empty()) {
+      return value.class_name;
     }
     switch (value.scalar) {
     case Scalar::boolean: return builtin("bool");
@@ -106,19 +125,20 @@ private:
     }
   }
 
-  std::string input_type(const model::Value& value) const {
+  std::string input_type(const surface::Value& value) const {
     switch (value.scalar) {
     case Scalar::address: return "_types.Handle";
     case Scalar::string: return "_types.Text";
-    case Scalar::record: return value.type + " | _types.Fields";
-    default: return value.type.empty() ? output_type(value) : value.type + " | " + builtin("int");
+    case Scalar::record: return value.class_name + " | _types.Fields";
+    default: break;
     }
+    return value.class_name.empty() ? output_type(value) : value.class_name + " | " + builtin("int");
   }
 
-  std::string input_type(const model::Parameter& parameter) const {
+  std::string input_type(const surface::Parameter& parameter) const {
     switch (parameter.role) {
     case Role::pointer: return "_types.Pointer";
-    case Role::text: return parameter.has(flag::nullable) ? "_types.Text | None" : "_types.Text";
+    case Role::text: return parameter.has(tables::parameter_flag::nullable) ? "_types.Text | None" : "_types.Text";
     case Role::output:
     case Role::fill: return "_types.HostMemory";
     case Role::array:
@@ -126,34 +146,39 @@ private:
                          parameter.value.scalar == Scalar::address ? "_types.Pointer" : input_type(parameter.value));
     case Role::callback: return fmt::format("_Callable[..., _typing.Any] | {} | None", builtin("int"));
     case Role::kernel_arguments: return "_Sequence[_typing.Any] | _types.Pointer";
-    case Role::attribute: return parameter.optional() ? "_types.HostMemory" : "_typing.Any";
+    case Role::attribute: return parameter.is_optional() ? "_types.HostMemory" : "_typing.Any";
     default: return input_type(parameter.value);
     }
   }
 
-  std::string output_type(const model::Parameter& parameter) const {
+  std::string output_type(const surface::Parameter& parameter) const {
     if (parameter.role == Role::view || parameter.role == Role::attribute) {
       return "_typing.Any";
     }
     if (parameter.role != Role::fill || parameter.value.scalar == Scalar::record) {
       return output_type(parameter.value);
     }
-    return parameter.has(flag::as_text)    ? builtin("str")
-           : parameter.has(flag::as_bytes) ? builtin("bytes")
-                                           : fmt::format("{}[{}]", builtin("list"), output_type(parameter.value));
+    if (parameter.has(tables::parameter_flag::as_text)) {
+      return builtin("str");
+    }
+    if (parameter.has(tables::parameter_flag::as_bytes)) {
+      return builtin("bytes");
+    }
+    return fmt::format("{}[{}]", builtin("list"), output_type(parameter.value));
   }
 
-  std::string result_type(const model::Function& function, bool short_form) const {
+  std::string result_type(const surface::Function& function, CallForm form) const {
     Strings types;
-    if (returns_result(function)) {
-      types.push_back(output_type(function.checks_status ? library_.status->value : function.result));
+    if (surface::returns_result(function)) {
+      types.push_back(output_type(function.raises ? module_.exception->status : function.result));
     }
-    for (const auto* parameter : returned_parameters(function, short_form)) {
+    for (const auto* parameter : surface::returned_parameters(function, form)) {
       types.push_back(output_type(*parameter));
     }
-    return types.empty()       ? "None"
-           : types.size() == 1 ? types[0]
-                               : fmt::format("{}[{}]", builtin("tuple"), join(types, ", "));
+    if (types.empty()) {
+      return "None";
+    }
+    return types.size() == 1 ? types[0] : fmt::format("{}[{}]", builtin("tuple"), join(types, ", "));
   }
 
   void write_aliases(const std::string& name, const Strings& aliases) {
@@ -162,11 +187,11 @@ private:
     }
   }
 
-  void write_enum(const model::Enum& made) {
-    text_ += fmt::format("\nclass {}(_enum.{}):\n{}", made.name, made.is_flags ? "IntFlag" : "IntEnum",
-                         docstring(paragraphs({made.doc.brief, "C: " + made.declaration.name}), "    "));
+  void write_enum(const surface::EnumClass& made) {
+    text_ += fmt::format("\nclass {}(_enum.{}):\n{}", made.name, made.facts->is_flags ? "IntFlag" : "IntEnum",
+                         class_docstring(made.facts->doc, *made.facts->declaration));
     for (const auto& member : made.members) {
-      text_ += fmt::format("    {} = {}\n", member.name, member.value);
+      text_ += fmt::format("    {} = {}\n", member.name, member.facts->declaration->value);
     }
     write_aliases(made.name, made.aliases);
     if (!made.dtype_function.empty()) {
@@ -174,96 +199,126 @@ private:
     }
   }
 
-  /// What reading a field gives, and what it can be set to.
-  std::pair<std::string, std::string> field_types(const model::Field& field) const {
-    switch (field.kind) {
-    case FieldKind::scalar:
-    case FieldKind::record: return {output_type(field.value), input_type(field.value)};
-    case FieldKind::array:
-      return {field.value.scalar == Scalar::record ? field.value.type : "_types.Numbers",
-              "_typing.Iterable[_typing.Any]"};
-    case FieldKind::text: return {builtin("str"), builtin("str") + " | " + builtin("bytes")};
-    case FieldKind::bytes: return {builtin("bytes"), "_types.Bytes"};
-    case FieldKind::pointer:
-      return {output_type(field.value),
-              field.value.scalar == Scalar::string ? builtin("str") + " | _types.Pointer" : "_types.Pointer"};
-    case FieldKind::callback: return {builtin("int"), "_Callable[..., _typing.Any] | _types.Pointer"};
-    default: return {builtin("int"), "_Sequence[_typing.Any] | _types.Pointer"};
+  FieldTypes field_types(const surface::Field& field) const {
+    using Kind = model::Field::Kind;
+    const surface::Value& value = field.value;
+    switch (field.facts->kind) {
+    case Kind::scalar:
+    case Kind::record: return {.read = output_type(value), .written = input_type(value)};
+    case Kind::array:
+      return {.read = value.scalar == Scalar::record ? value.class_name : "_types.Numbers",
+              .written = "_typing.Iterable[_typing.Any]"};
+    case Kind::text: return {.read = builtin("str"), .written = builtin("str") + " | " + builtin("bytes")};
+    case Kind::bytes: return {.read = builtin("bytes"), .written = "_types.Bytes"};
+    case Kind::pointer:
+      return {.read = output_type(value),
+              .written = value.scalar == Scalar::string ? builtin("str") + " | _types.Pointer" : "_types.Pointer"};
+    case Kind::callback: return {.read = builtin("int"), .written = "_Callable[..., _typing.Any] | _types.Pointer"};
+    case Kind::pointer_array:
+    case Kind::kernel_arguments: return {.read = builtin("int"), .written = "_Sequence[_typing.Any] | _types.Pointer"};
+    }
+    return {};
+  }
+
+  void write_field(const std::string& name, const FieldTypes& types) {
+    if (types.read == types.written) {
+      text_ += fmt::format("    {}: {}\n", name, types.read);
+      return;
+    }
+    text_ += fmt::format("    @{}\n    def {}(self) -> {}: ...\n", builtin("property"), name, types.read);
+    text_ += fmt::format("    @{0}.setter\n    def {0}(self, value: {1}) -> None: ...\n", name, types.written);
+  }
+
+  void write_struct(const surface::StructClass& made) {
+    text_ +=
+        fmt::format("\nclass {}(_Struct):\n{}", made.name, class_docstring(made.facts->doc, *made.facts->declaration));
+    Strings parameters = {"self", fmt::format("_length: {} = 1", builtin("int")), "/"};
+    if (!made.fields.empty()) {
+      parameters.emplace_back("*");
+    }
+    for (const auto& field : made.fields) {
+      const FieldTypes types = field_types(field);
+      write_field(field.name, types);
+      parameters.push_back(fmt::format("{}: {} = ...", field.name, types.written));
+    }
+    text_ += fmt::format("    def __init__({}) -> None: ...\n", join(parameters, ", "));
+    write_aliases(made.name, made.aliases);
+    if (!made.dtype_name.empty()) {
+      text_ += fmt::format("{}: _typing.Any\n", made.dtype_name);
     }
   }
 
-  void write_record(const model::Record& record) {
-    text_ += fmt::format("\nclass {}(_Struct):\n{}", record.name,
-                         docstring(paragraphs({record.doc.brief, "C: " + record.declaration.name}), "    "));
-    std::string keywords;
-    for (const auto& field : record.fields) {
-      const auto [read, written] = field_types(field);
-      keywords += fmt::format("{}, {}: {} = ...", keywords.empty() ? ", *" : "", field.name, written);
-      text_ += read == written ? fmt::format("    {}: {}\n", field.name, read)
-                               : fmt::format("    @{3}\n    def {0}(self) -> {1}: ...\n    @{0}.setter\n    def "
-                                             "{0}(self, value: {2}) -> None: ...\n",
-                                             field.name, read, written, builtin("property"));
-    }
-    text_ += fmt::format("    def __init__(self, _length: {} = 1, /{}) -> None: ...\n", builtin("int"), keywords);
-    write_aliases(record.name, record.aliases);
-    if (!record.dtype_name.empty()) {
-      text_ += fmt::format("{}: _typing.Any\n", record.dtype_name);
+  void write_exception(const surface::Exception& exception) {
+    text_ += fmt::format("\nclass {}(_StatusError):\n    status: {}\n", exception.name, output_type(exception.status));
+    if (!exception.check_function.empty()) {
+      text_ += fmt::format("\ndef {}(status: {}) -> None: ...\n", exception.check_function, builtin("int"));
     }
   }
 
-  std::string function_doc(const model::Function& function) const {
-    std::string arguments;
+  std::string function_doc(const surface::Function& function) const {
+    const model::Function& facts = *function.facts;
+    std::string parameters;
     Strings c_names;
-    for (const auto& parameter : function.parameters) {
-      c_names.push_back(parameter.c_name);
-      const auto described =
-          std::ranges::find(function.doc.parameters, parameter.c_name, &StringPairs::value_type::first);
-      if (described != function.doc.parameters.end()) {
-        arguments += fmt::format("\n    {}: {}", parameter.name, described->second);
+    for (size_t i = 0; i < facts.parameters.size(); ++i) {
+      c_names.push_back(facts.parameters[i].name);
+      const auto described = std::ranges::find(facts.doc.parameters, c_names.back(), &model::ParameterDoc::name);
+      if (described != facts.doc.parameters.end()) {
+        parameters += fmt::format("\n    {}: {}", function.parameters[i].name, described->text);
       }
     }
-    return docstring(paragraphs({function.doc.brief, function.doc.details,
-                                 arguments.empty() ? "" : "Parameters:" + arguments, describe_results(function),
-                                 "C: " + speller_.prototype(function.declaration, function.c_name, c_names)}),
+    if (!parameters.empty()) {
+      parameters.insert(0, "Parameters:");
+    }
+    return docstring(paragraphs({facts.doc.brief, facts.doc.details, parameters, describe_results(function),
+                                 "C: " + speller_.prototype(*facts.declaration, facts.name, c_names)}),
                      "    ");
   }
 
-  void write_function(const model::Function& function, const std::string& name) {
-    Strings required;
-    Strings all;
-    Strings any_mix;
-    const Strings shown = signature_parameters(function);
+  Overloads overloads_of(const surface::Function& function) const {
+    Overloads overloads;
+    bool is_past_optional = false;
     for (const auto& parameter : function.parameters) {
-      if (parameter.hidden()) {
+      if (parameter.is_hidden()) {
         continue;
       }
-      const bool has_default = shown[all.size()] != parameter.name;
-      all.push_back(fmt::format("{}: {}", parameter.name, input_type(parameter)));
-      any_mix.push_back(all.back() + (parameter.optional() ? " | None = None" : has_default ? " = ..." : ""));
-      if (!parameter.optional()) {
-        required.push_back(all.back());
+      const std::string annotated = fmt::format("{}: {}", parameter.name, input_type(parameter));
+      overloads.full.push_back(annotated);
+      if (parameter.is_optional()) {
+        overloads.mixed.push_back(annotated + " | None = None");
+        is_past_optional = true;
+      } else {
+        overloads.shortest.push_back(annotated);
+        overloads.mixed.push_back(is_past_optional ? annotated + " = ..." : annotated);
       }
     }
-    const bool overloaded = required != all;
-    text_ += fmt::format("\n{}def {}({}) -> {}:\n{}", overloaded ? "@_typing.overload\n" : "", name,
-                         join(required, ", "), result_type(function, true), function_doc(function));
-    if (overloaded) {
-      text_ += fmt::format(
-          "@_typing.overload\ndef {0}({1}) -> {2}: ...\n@_typing.overload\ndef {0}({3}) -> _typing.Any: ...\n", name,
-          join(all, ", "), result_type(function, false), join(any_mix, ", "));
-    }
+    return overloads;
   }
 
-  const model::Library& library_;
-  Speller speller_{library_};
+  void write_function(const surface::Function& function, const std::string& name) {
+    const Overloads overloads = overloads_of(function);
+    const std::string shortest = fmt::format("def {}({}) -> {}:\n{}", name, join(overloads.shortest, ", "),
+                                             result_type(function, CallForm::shortest), function_doc(function));
+    if (overloads.shortest.size() == overloads.full.size()) {
+      text_ += "\n" + shortest;
+      return;
+    }
+    text_ += "\n@_typing.overload\n" + shortest;
+    text_ += fmt::format("@_typing.overload\ndef {}({}) -> {}: ...\n", name, join(overloads.full, ", "),
+                         result_type(function, CallForm::full));
+    text_ += fmt::format("@_typing.overload\ndef {}({}) -> _typing.Any: ...\n", name, join(overloads.mixed, ", "));
+  }
+
+  const surface::Module& module_;
+  Speller speller_;
   std::set<std::string> exported_;
+  /// The names that would hide a builtin somewhere in the stub.
   std::set<std::string> shadowing_;
   std::string text_;
 };
 
 } // namespace
 
-std::string lowpp_stub(const model::Library& library) { return StubWriter(library).write(); }
+std::string lowpp_stub(const surface::Module& module) { return StubWriter(module).write(); }
 
 std::string loader_stub() {
   return fmt::format("# {}\n__cuda_major__: int\n\n"

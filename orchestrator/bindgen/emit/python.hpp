@@ -1,24 +1,18 @@
 #pragma once
 
-#include "bindgen/emit/python_literals.hpp"
-#include "bindgen/surface/model.hpp"
+#include "bindgen/surface/module.hpp"
 
-/// How the model reads in Python, for docstrings, stubs and descriptions alike.
+/// How a function reads in Python, for docstrings and stubs alike.
 namespace orchestrate::emit {
-
-std::string python_constant(const model::Constant& constant);
 
 /// "a", "b=None", ...: every parameter that can be passed. Python's syntax makes a required one
 /// after an optional one show a default too, which is then `...`.
-Strings signature_parameters(const model::Function& function);
-
-/// The parameters whose values a call returns, when it leaves out all optional ones or none.
-std::vector<const model::Parameter*> returned_parameters(const model::Function& function, bool short_form);
-
-/// Whether the C result is among the values returned.
-bool returns_result(const model::Function& function);
+Strings signature_parameters(const surface::Function& function);
 
 /// A sentence on what a call returns, and on its short form if it has one; or "".
-std::string describe_results(const model::Function& function);
+std::string describe_results(const surface::Function& function);
+
+/// Joins the parts that are not empty, with blank lines between them.
+std::string paragraphs(Strings parts);
 
 } // namespace orchestrate::emit

@@ -34,6 +34,18 @@ struct Type {
   std::string alias;
   TypeRef aliased;
 
+  bool is_void() const { return kind == Kind::void_; }
+  bool is_integer() const { return kind == Kind::integer; }
+  bool is_floating() const { return kind == Kind::floating; }
+  bool is_enum() const { return kind == Kind::enumeration; }
+  bool is_record() const { return kind == Kind::record; }
+  bool is_pointer() const { return kind == Kind::pointer; }
+  bool is_array() const { return kind == Kind::array; }
+  bool is_function() const { return kind == Kind::function; }
+  bool points_to_integer() const { return is_pointer() && inner->is_integer(); }
+
+  /// Whether `const` is written here, and does not merely come with the typedef.
+  bool adds_const() const { return is_const && !(aliased && aliased->is_const); }
   /// Whether a typedef on the way to the builtin type matches one of the patterns.
   bool has_alias(const Strings& patterns) const;
 };
@@ -132,6 +144,7 @@ struct Declarations {
   std::vector<Declaration> variables;
 };
 
+/// The bytes that pass from the scanner to the generator.
 std::string serialize(const Declarations& declarations);
 Declarations deserialize(std::string_view bytes);
 

@@ -2,8 +2,8 @@
 
 #include "bindgen/propose/proposal.hpp"
 
+#include "bindgen/model/words.hpp"
 #include "bindgen/propose/pointer_rules.hpp"
-#include "bindgen/surface/naming.hpp"
 #include "support/quote.hpp"
 
 #include <fmt/core.h>

@@ -1,46 +1,28 @@
 #pragma once
 
-#include "bindgen/surface/model.hpp"
-#include "bindgen/surface/rules.hpp"
+#include "bindgen/surface/module.hpp"
+#include "bindgen/surface/naming.hpp"
 
-namespace orchestrate::model {
+#include <map>
 
-/// Makes the enum and struct classes: all of the library's own, and others as they are needed.
-class Classes {
+/// The classes that stand for enums and structs.
+namespace orchestrate::surface {
+
+/// Names every class before any is made, since a field may be of any of them.
+class ClassNames {
 public:
-  Classes(Library& library, Usage& usage);
+  ClassNames(const model::Library& library, const Naming& naming);
 
-  void add_own();
-
-  /// How values of a type appear in Python. Its class is made if need be. The scalar is `none`
-  /// for a type that cannot be converted.
-  Value value_of(const c::Type& type);
-
-  /// A pointer to an opaque type, or a typedef that the recipe lists as a handle or address.
-  bool is_handle(const c::Type& type) const;
-  bool is_own_record(const c::Type& type) const;
-  const c::Record& record_of(const c::Type& type) const { return *records_.at(type.name); }
-
-  /// The value of an enumerator, an integer macro or a number.
-  std::optional<int64_t> integer_named(const std::string& name) const;
+  const std::string& name_of(const c::Declaration* type) const { return names_.at(type); }
+  Value value_of(const model::Value& value) const;
 
 private:
-  std::string add_enum(const c::Enum& declaration);
-  std::string add_record(const c::Record& declaration);
-  std::optional<Field> make_field(const c::Field& declaration);
-  void annotate(Record& record, const StructRule& rule);
-  Strings alias_names(const std::string& c_name, const Strings& typedefs) const;
-
-  Library& library_;
-  Usage& usage_;
-  RuleIndex<EnumRule> enum_rules_;
-  RuleIndex<StructRule> struct_rules_;
-  std::map<std::string, const c::Enum*> enums_;
-  std::map<std::string, const c::Record*> records_;
-  std::map<std::string, std::string> integers_;
-  std::multimap<std::string, std::string> macros_by_expansion_;
-  /// C name to Python name, which is empty for a skipped type.
-  std::map<std::string, std::string> made_;
+  std::map<const c::Declaration*, std::string> names_;
 };
 
-} // namespace orchestrate::model
+EnumClass make_enum_class(const model::Enum& facts, const Recipe& recipe, const Naming& naming,
+                          const ClassNames& classes);
+StructClass make_struct_class(const model::Record& facts, const Recipe& recipe, const Naming& naming,
+                              const ClassNames& classes);
+
+} // namespace orchestrate::surface

@@ -1,27 +1,26 @@
 #pragma once
 
-#include "manifest/recipe.hpp"
+#include "bindgen/model/words.hpp"
 
-/// C names to Python names. docs/generated-api.md states the rules for users.
-namespace orchestrate::model {
+namespace orchestrate::surface {
 
-/// Splits lower-to-upper, and before the last capital of a run that lower case follows. Never
-/// splits after a digit.
-std::string snake_case(std::string_view name);
+/// Turns C names into Python names, where no rule gives one. docs/generated-api.md states the rules for users.
+struct Naming {
+  /// The recipe's `prefix` and `words`.
+  Strings prefixes;
+  std::vector<WordReplacement> words;
 
-/// Drops the first of `prefixes` that the name starts with at a word boundary, in any case. The
-/// name stays whole if what is left could not be an identifier.
-std::string without_prefix(const std::string& name, const Strings& prefixes);
-
-/// Adds an underscore to a Python keyword.
-std::string unreserved(const std::string& name);
-
-std::string function_name(const Recipe& recipe, const std::string& c_name);
-std::string parameter_name(const Recipe& recipe, const std::string& c_name);
-std::string class_name(const Recipe& recipe, const std::string& c_name);
+  std::string function_name(const std::string& c_name) const;
+  std::string parameter_name(const std::string& c_name) const;
+  std::string field_name(const std::string& c_name) const;
+  std::string class_name(const std::string& c_name) const;
+  std::string constant_name(const std::string& c_name) const;
+  /// Drops the first of `enum_prefixes` that leaves an identifier, or else one of the library's.
+  std::string member_name(const std::string& c_name, const Strings& enum_prefixes) const;
+};
 
 /// The leading words that all the names share, short of any name's last word. A last word is
 /// given back if a digit would otherwise lead.
 std::string shared_prefix(const Strings& names);
 
-} // namespace orchestrate::model
+} // namespace orchestrate::surface

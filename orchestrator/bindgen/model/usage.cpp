@@ -1,4 +1,6 @@
-#include "bindgen/surface/rules.hpp"
+// Finds the parts of a recipe that fit nothing.
+
+#include "bindgen/model/usage.hpp"
 
 #include <fmt/core.h>
 
@@ -12,7 +14,8 @@ std::string identify(const Location& location, const std::string& what) {
 } // namespace
 
 void Usage::expect(const Rule& rule, const Location& location, const std::string& what, std::string complaint) {
-  expected_.try_emplace(identify(location, what), Part{location, std::move(complaint), rule.optional});
+  expected_.try_emplace(identify(location, what),
+                        Part{.location = location, .complaint = std::move(complaint), .optional = rule.optional});
 }
 
 void Usage::mark(const Location& location, const std::string& what) { marked_.insert(identify(location, what)); }

@@ -1,0 +1,165 @@
+// Chooses the functions to bind, and links each to the others that it needs.
+
+#include "bindgen/model/functions.hpp"
+
+#include "bindgen/model/parameters.hpp"
+#include "bindgen/model/status.hpp"
+#include "bindgen/model/symbols.hpp"
+
+#include <fmt/core.h>
+
+namespace orchestrate::model {
+namespace {
+
+/// Names to positions among the library's functions.
+using Positions = std::map<std::string, size_t>;
+
+void skip_function(Library& library, const Function& function, std::string reason) {
+  library.skipped.push_back(
+      {.kind = Skipped::Kind::function, .declaration = function.declaration, .reason = std::move(reason)});
+}
+
+std::optional<std::string> reason_to_skip(const Function& function, Types& types) {
+  const c::Function& declaration = *function.declaration;
+  if (std::string stated = last_of(function.rules, &Rule::skip); !stated.empty()) {
+    return stated;
+  }
+  if (declaration.is_variadic) {
+    return "it takes variable arguments";
+  }
+  if (declaration.parameters.size() >= tables::most_parameters) {
+    return fmt::format("it has more than {} parameters", tables::most_parameters - 1);
+  }
+  for (const auto& parameter : declaration.parameters) {
+    if (types.value_of(*parameter.type).scalar == Scalar::none) {
+      return fmt::format("the type of '{}' has no Python form", parameter.name);
+    }
+  }
+  if (!declaration.result->is_void() && types.value_of(*declaration.result).scalar == Scalar::none) {
+    return "the type of its result has no Python form";
+  }
+  return std::nullopt;
+}
+
+void describe_result(Function& function, Types& types) {
+  function.result = types.value_of(*function.declaration->result);
+  function.returns_status = is_status(*function.declaration->result, *types.recipe().rules);
+  for (const auto* rule : function.rules) {
+    for (const auto& name : rule->allowed_statuses) {
+      // An optional rule may name a status that this version lacks.
+      if (!rule->optional || types.integer_named(name)) {
+        function.allowed_statuses.push_back(status_named(name, rule->location, types));
+      }
+    }
+  }
+}
+
+/// The functions that the library's file must provide, by their declared names.
+Positions exported_functions(const Library& library) {
+  Positions exported;
+  for (size_t i = 0; i < library.functions.size(); ++i) {
+    const c::Function& declaration = *library.functions[i].declaration;
+    if (!declaration.is_inline) {
+      exported[declaration.name] = i;
+    }
+  }
+  return exported;
+}
+
+/// A wrapper is compiled into the loader, so all that it calls must be bound too.
+void skip_wrappers_of_unbound_functions(Library& library) {
+  const Positions exported = exported_functions(library);
+  std::erase_if(library.functions, [&](const Function& function) {
+    if (!function.is_wrapper) {
+      return false;
+    }
+    for (const auto& callee : function.declaration->callees) {
+      if (!exported.contains(callee)) {
+        skip_function(library, function, fmt::format("it is inline and uses {}, which is not bound", callee));
+        return true;
+      }
+    }
+    return false;
+  });
+}
+
+void link_wrappers(Library& library) {
+  const Positions exported = exported_functions(library);
+  for (Function& function : library.functions) {
+    if (!function.is_wrapper) {
+      continue;
+    }
+    for (const auto& callee : function.declaration->callees) {
+      function.needs.push_back(exported.at(callee));
+    }
+  }
+}
+
+/// A size function takes the leading parameters of the function that it measures, then its output.
+bool can_measure(const Function& sizer, const Function& function, const Parameter& array) {
+  if (sizer.parameters.empty() || sizer.parameters.size() > function.parameters.size() ||
+      sizer.result.scalar == Scalar::record) {
+    return false;
+  }
+  for (size_t i = 0; i + 1 < sizer.parameters.size(); ++i) {
+    const Parameter& passed_on = function.parameters[i];
+    if (&passed_on == &array || scalar_of(*passed_on.type) != scalar_of(*sizer.parameters[i].type)) {
+      return false;
+    }
+  }
+  return sizer.parameters.back().type->points_to_integer();
+}
+
+void link_size_functions(Library& library) {
+  std::map<std::string_view, size_t> positions;
+  for (size_t i = 0; i < library.functions.size(); ++i) {
+    positions.emplace(library.functions[i].name, i);
+  }
+  for (Function& function : library.functions) {
+    for (Parameter& array : function.parameters) {
+      if (!array.annotation || array.annotation->size_function.empty()) {
+        continue;
+      }
+      const std::string name = replace_all(array.annotation->size_function, "{name}", function.name);
+      const auto sizer = positions.find(name);
+      if (sizer == positions.end() || !can_measure(library.functions[sizer->second], function, array)) {
+        library.recipe.location.fail(
+            fmt::format("the size-call of {}, '{}', must be a bound function that takes the same leading "
+                        "parameters and then a pointer to an integer",
+                        function.name, name));
+      }
+      array.size_function = sizer->second;
+    }
+  }
+}
+
+} // namespace
+
+void add_functions(Library& library, Types& types, Usage& usage) {
+  std::vector<Function> candidates = public_functions(library.declarations, library.skipped);
+  Strings names;
+  for (const auto& function : candidates) {
+    append(names, {function.name, function.declaration->name});
+  }
+  const RuleIndex<FunctionRule> index(library.recipe.rules->functions, usage, names, "function");
+  library.functions.reserve(candidates.size());
+  for (Function& function : candidates) {
+    const c::Function& declaration = *function.declaration;
+    function.rules = index.find({function.name, declaration.name});
+    if (auto reason = reason_to_skip(function, types)) {
+      skip_function(library, function, std::move(*reason));
+      continue;
+    }
+    function.doc = read_comment(declaration.comment);
+    function.is_wrapper = declaration.is_inline && !declaration.only_forwards;
+    describe_result(function, types);
+    describe_parameters(function, types, usage);
+    library.functions.push_back(std::move(function));
+  }
+  skip_wrappers_of_unbound_functions(library);
+  // From here on, positions are final.
+  link_wrappers(library);
+  link_size_functions(library);
+}
+
+} // namespace orchestrate::model

@@ -1,0 +1,119 @@
+// Takes a function's parameters through each source of knowledge about them, in order.
+
+#include "bindgen/model/parameters.hpp"
+
+#include "bindgen/model/annotations.hpp"
+#include "bindgen/model/inference.hpp"
+
+#include <fmt/core.h>
+
+namespace orchestrate::model {
+namespace {
+
+void add_declared_parameters(Function& function, Types& types) {
+  function.parameters.reserve(function.declaration->parameters.size());
+  for (const auto& declared : function.declaration->parameters) {
+    std::string name = declared.name;
+    if (name.empty()) {
+      name = fmt::format("arg{}", function.parameters.size());
+    }
+    Parameter parameter = parameter_from_type(std::move(name), *declared.type, types);
+    if (parameter.kind == Parameter::Kind::memory && parameter.type->is_pointer()) {
+      parameter.stated_length = declared.length;
+      guess_output(parameter, function, types);
+    }
+    function.parameters.push_back(std::move(parameter));
+  }
+}
+
+std::string no_such_parameter(const Function& function, const Rule& rule, const std::string& target) {
+  std::string complaint = fmt::format("{} has no parameter '{}'", function.name, target);
+  if (!rule.optional) {
+    Strings names;
+    for (const auto& parameter : function.parameters) {
+      names.push_back(parameter.name);
+    }
+    complaint += did_you_mean(target, names);
+  }
+  return complaint;
+}
+
+void annotate_parameters(Function& function, const Rule& rule, const ParameterAnnotation& annotation, Types& types,
+                         Usage& usage) {
+  std::string complaint = no_such_parameter(function, rule, annotation.target);
+  for (auto& parameter : function.parameters) {
+    if (!matches(annotation.target, parameter.name)) {
+      continue;
+    }
+    if (const Misfit misfit = annotate_parameter(annotation, parameter, function, types)) {
+      complaint = fmt::format("this does not fit '{}' of {}: {}", parameter.name, function.name, *misfit);
+    } else {
+      usage.mark(annotation.location, annotation.target);
+    }
+  }
+  usage.expect(rule, annotation.location, annotation.target, std::move(complaint));
+}
+
+/// A surface does the renaming. That the parameter exists is checked here, once for all surfaces.
+void check_renamed_parameter(const Function& function, const Rule& rule, const Rename& rename, Usage& usage) {
+  usage.expect(rule, rule.location, rename.c_name, no_such_parameter(function, rule, rename.c_name));
+  for (const auto& parameter : function.parameters) {
+    if (matches(rename.c_name, parameter.name)) {
+      usage.mark(rule.location, rename.c_name);
+    }
+  }
+}
+
+void make_length_pointer(Parameter& length, Parameter::Direction direction, Types& types) {
+  length = parameter_from_type(length.name, *length.type, types);
+  point_to_values(length, Parameter::Kind::single, direction, types);
+  length.source = Parameter::Source::link;
+}
+
+/// A pointer to the length of something that the function writes is an output too, unless the recipe has
+/// already said that the function writes it.
+void settle_length_of_output(Parameter& length, Types& types) {
+  const bool is_settled = length.kind == Parameter::Kind::single && length.direction != Parameter::Direction::in &&
+                          length.source != Parameter::Source::guess;
+  if (length.type->is_pointer() && !is_settled) {
+    make_length_pointer(length, Parameter::Direction::out, types);
+  }
+}
+
+/// The function must read the length of the caller's memory, so a guess that it only writes it was wrong.
+void settle_length_of_input(Parameter& length, Types& types) {
+  if (length.source == Parameter::Source::guess) {
+    make_length_pointer(length, Parameter::Direction::in_out, types);
+  }
+}
+
+void settle_lengths(std::vector<Parameter>& parameters, Types& types) {
+  for (const Parameter& owner : parameters) {
+    if (owner.is_written_array() || owner.kind == Parameter::Kind::attribute) {
+      for (const auto& position : {owner.length_parameter, owner.written_parameter}) {
+        if (position) {
+          settle_length_of_output(parameters[*position], types);
+        }
+      }
+    } else if (owner.length_parameter) {
+      settle_length_of_input(parameters[*owner.length_parameter], types);
+    }
+  }
+}
+
+} // namespace
+
+void describe_parameters(Function& function, Types& types, Usage& usage) {
+  add_declared_parameters(function, types);
+  for (const auto* rule : function.rules) {
+    for (const auto& annotation : rule->annotations) {
+      annotate_parameters(function, *rule, annotation, types, usage);
+    }
+    for (const auto& rename : rule->renames) {
+      check_renamed_parameter(function, *rule, rename, usage);
+    }
+  }
+  settle_lengths(function.parameters, types);
+}
+
+} // namespace orchestrate::model

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "bindgen/model/declarations.hpp"
+
+#include <orchestrate/tables.h>
+
+/// How C types are stored, in the terms of the generated tables.
+namespace orchestrate::model {
+
+using tables::Scalar;
+
+/// `none` for void, and for a type that the tables cannot describe.
+Scalar scalar_of(const c::Type& type);
+
+/// Whether a function type takes and returns nothing but numbers and pointers, as a callback must.
+bool is_callback_type(const c::Type& function_type);
+
+} // namespace orchestrate::model

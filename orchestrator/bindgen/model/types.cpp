@@ -1,0 +1,197 @@
+// Gathers the enums and structs that a library's API uses, and applies the rules for them.
+
+#include "bindgen/model/types.hpp"
+
+#include "bindgen/model/fields.hpp"
+
+#include <fmt/core.h>
+
+namespace orchestrate::model {
+namespace {
+
+/// The typedefs of an enum or record, and its own name.
+template <typename Tagged> Strings declared_names(const Tagged& declaration) {
+  Strings names = declaration.aliases;
+  append_unique(names, declaration.name);
+  return names;
+}
+
+template <typename Tagged> Strings all_declared_names(const std::vector<Tagged>& declarations) {
+  Strings names;
+  for (const auto& declaration : declarations) {
+    append(names, declared_names(declaration));
+  }
+  return names;
+}
+
+} // namespace
+
+Types::Types(Library& library, Usage& usage)
+    : library_(library), usage_(usage),
+      enum_rules_(library.recipe.rules->enums, usage, all_declared_names(library.declarations.enums), "enum"),
+      struct_rules_(library.recipe.rules->structs, usage, all_declared_names(library.declarations.records), "struct") {
+  for (const auto& declaration : library.declarations.enums) {
+    enums_[declaration.name] = &declaration;
+    for (const auto& member : declaration.members) {
+      integers_[member.name] = &member.value;
+    }
+  }
+  for (const auto& declaration : library.declarations.records) {
+    records_[declaration.name] = &declaration;
+  }
+  for (const auto& macro : library.declarations.macros) {
+    macros_by_expansion_.emplace(macro.expansion, &macro);
+    if (macro.kind == c::Macro::Value::integer) {
+      integers_[macro.name] = &macro.value;
+    }
+  }
+}
+
+void Types::add_own() {
+  for (const auto& declaration : library_.declarations.enums) {
+    if (declaration.own && !declaration.spelling.empty()) {
+      add_enum(declaration);
+    }
+  }
+  for (const auto& declaration : library_.declarations.records) {
+    if (declaration.own && declaration.size > 0 && !declaration.spelling.empty()) {
+      add_record(declaration);
+    }
+  }
+}
+
+Value Types::value_of(const c::Type& type) {
+  Value value = {.scalar = scalar_of(type)};
+  if (type.is_enum() && !enums_.at(type.name)->spelling.empty()) {
+    value.type = add_enum(*enums_.at(type.name));
+  } else if (value.scalar == Scalar::record) {
+    // The scanner gives no size to a struct that is to stay opaque.
+    if (record_of(type).size > 0) {
+      value.type = add_record(record_of(type));
+    }
+    if (!value.type) {
+      return {};
+    }
+  }
+  return value;
+}
+
+bool Types::is_address(const c::Type& type) const { return type.has_alias(recipe().rules->addresses); }
+
+bool Types::is_handle(const c::Type& type) const {
+  if (type.has_alias(recipe().rules->handles) || is_address(type)) {
+    return true;
+  }
+  return type.is_pointer() && type.inner->is_record() && record_of(*type.inner).size == 0;
+}
+
+bool Types::is_own_record(const c::Type& type) const {
+  return type.is_record() && type.size > 0 && record_of(type).own;
+}
+
+std::optional<int64_t> Types::integer_named(const std::string& name) const {
+  const auto found = integers_.find(name);
+  const std::string& text = found == integers_.end() ? name : *found->second;
+  if (!is_number(text.substr(text.starts_with('-') ? 1 : 0))) {
+    return std::nullopt;
+  }
+  // This keeps the bits of negative numbers and of the largest unsigned ones alike.
+  return static_cast<int64_t>(std::strtoull(text.c_str(), nullptr, 10));
+}
+
+bool Types::has_macro(const std::string& name) const {
+  const auto& macros = library_.declarations.macros;
+  return std::ranges::find(macros, name, &c::Macro::name) != macros.end();
+}
+
+/// Each name, followed by the macros that expand to it.
+Strings Types::with_macros(const Strings& names) const {
+  Strings all;
+  for (const auto& name : names) {
+    all.push_back(name);
+    for (auto [macro, end] = macros_by_expansion_.equal_range(name); macro != end; ++macro) {
+      all.push_back(macro->second->name);
+    }
+  }
+  return all;
+}
+
+EnumMember Types::describe_member(const c::Enumerator& member, const Enum& owner) {
+  const auto names_it = [&](const Rule& rule, const std::string& pattern) {
+    usage_.expect(rule, rule.location, pattern, fmt::format("{} has no member '{}'", owner.declaration->name, pattern));
+    if (!matches(pattern, member.name)) {
+      return false;
+    }
+    usage_.mark(rule.location, pattern);
+    return true;
+  };
+  EnumMember described = {.declaration = &member};
+  for (const auto* rule : owner.rules) {
+    // A surface does the renaming. That the member exists is checked here, once for all surfaces.
+    for (const auto& rename : rule->renames) {
+      names_it(*rule, rename.c_name);
+    }
+    for (const auto& value_type : rule->value_types) {
+      if (names_it(*rule, value_type.member_pattern)) {
+        described.value_type = value_type.type;
+      }
+    }
+  }
+  return described;
+}
+
+const c::Declaration* Types::add_enum(const c::Enum& declaration) {
+  const auto [entry, is_new] = added_.try_emplace(declaration.name);
+  if (!is_new) {
+    return entry->second;
+  }
+  const Strings names = declared_names(declaration);
+  Enum made = {.declaration = &declaration, .all_names = with_macros(names), .rules = enum_rules_.find(names)};
+  if (const std::string reason = last_of(made.rules, &Rule::skip); !reason.empty()) {
+    library_.skipped.push_back({.kind = Skipped::Kind::enumeration, .declaration = &declaration, .reason = reason});
+    return nullptr;
+  }
+  entry->second = &declaration;
+  made.doc = read_comment(declaration.comment);
+  for (const auto* rule : made.rules) {
+    made.is_flags = rule->flags.value_or(made.is_flags);
+  }
+  for (const auto& member : declaration.members) {
+    made.members.push_back(describe_member(member, made));
+  }
+  library_.enums.push_back(std::move(made));
+  return &declaration;
+}
+
+const c::Declaration* Types::add_record(const c::Record& declaration) {
+  const auto [entry, is_new] = added_.try_emplace(declaration.name);
+  if (!is_new) {
+    return entry->second;
+  }
+  const Strings names = declared_names(declaration);
+  Record made = {.declaration = &declaration, .all_names = with_macros(names), .rules = struct_rules_.find(names)};
+  if (const std::string reason = last_of(made.rules, &Rule::skip); !reason.empty()) {
+    library_.skipped.push_back({.kind = Skipped::Kind::record, .declaration = &declaration, .reason = reason});
+    return nullptr;
+  }
+  // Before the fields, since one of them may lead back here.
+  entry->second = &declaration;
+  made.doc = read_comment(declaration.comment);
+  for (const auto& member : declaration.fields) {
+    if (auto field = describe_field(member, *this)) {
+      made.fields.push_back(std::move(*field));
+    } else {
+      library_.skipped.push_back({.kind = Skipped::Kind::field,
+                                  .declaration = &declaration,
+                                  .field = member.name,
+                                  .reason = "its type has no Python form"});
+    }
+  }
+  for (const auto* rule : made.rules) {
+    apply_struct_rule(*rule, made, *this, usage_);
+  }
+  library_.records.push_back(std::move(made));
+  return &declaration;
+}
+
+} // namespace orchestrate::model

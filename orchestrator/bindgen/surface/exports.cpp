@@ -1,0 +1,92 @@
+// Gives each name in a module to one item, in order of their importance.
+
+#include "bindgen/surface/exports.hpp"
+
+#include "bindgen/model/words.hpp"
+#include "bindgen/surface/name_clash.hpp"
+
+#include <map>
+
+namespace orchestrate::surface {
+namespace {
+
+class ExportedNames {
+public:
+  explicit ExportedNames(const Location& recipe) : recipe_(recipe) {}
+
+  /// For a name that `owner` cannot do without. A rule in the recipe's `section` could give it another.
+  void claim(const std::string& name, const std::string& owner, const char* section) {
+    const auto [entry, is_new] = owners_.emplace(name, owner);
+    if (!is_new) {
+      const std::string message =
+          fmt::format("{} and {} would both be named '{}'; give one another name, as in {}.{} = {{ name = \"...\" }}",
+                      entry->second, owner, name, section, owner);
+      throw NameClash(recipe_.describe(message), section, owner, name);
+    }
+  }
+
+  /// Takes the name if it is free. Call this only after every `claim`.
+  bool try_take(const std::string& name) { return owners_.emplace(name, "").second; }
+
+private:
+  const Location& recipe_;
+  std::map<std::string, std::string> owners_;
+};
+
+void claim_main_names(const Module& module, ExportedNames& names) {
+  if (module.exception) {
+    // The first claim cannot clash, so it needs no section.
+    names.claim(module.exception->name, "the exception", "");
+  }
+  for (const auto& function : module.functions) {
+    names.claim(function.name, function.facts->name, "function");
+  }
+  for (const auto& made : module.structs) {
+    names.claim(made.name, made.facts->declaration->name, "struct");
+  }
+  for (const auto& made : module.enums) {
+    names.claim(made.name, made.facts->declaration->name, "enum");
+    if (!made.dtype_function.empty()) {
+      names.claim(made.dtype_function, made.facts->declaration->name, "enum");
+    }
+  }
+}
+
+template <typename Item> void keep_free_aliases(std::vector<Item>& items, ExportedNames& names) {
+  for (auto& item : items) {
+    std::erase_if(item.aliases, [&](const std::string& alias) { return !names.try_take(alias); });
+  }
+}
+
+void settle_constant(Constant& constant, ExportedNames& names) {
+  if (names.try_take(constant.name)) {
+    return;
+  }
+  constant.name = constant.facts->name;
+  while (!names.try_take(constant.name)) {
+    constant.name += '_';
+  }
+}
+
+} // namespace
+
+void settle_exports(Module& module) {
+  ExportedNames names(module.library.recipe.location);
+  claim_main_names(module, names);
+  if (const std::string checker = "check_status"; module.exception && names.try_take(checker)) {
+    module.exception->check_function = checker;
+  }
+  keep_free_aliases(module.functions, names);
+  keep_free_aliases(module.structs, names);
+  keep_free_aliases(module.enums, names);
+  for (auto& made : module.structs) {
+    if (const std::string name = model::snake_case(made.name) + "_dtype"; names.try_take(name)) {
+      made.dtype_name = name;
+    }
+  }
+  for (auto& constant : module.constants) {
+    settle_constant(constant, names);
+  }
+}
+
+} // namespace orchestrate::surface
