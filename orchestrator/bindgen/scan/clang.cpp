@@ -1,3 +1,5 @@
+// Wraps libclang's C interface in strings, vectors and owners.
+
 #include "bindgen/scan/clang.hpp"
 
 #include "support/error.hpp"
@@ -7,6 +9,10 @@
 namespace orchestrate::clang {
 namespace {
 
+/// A longer line is generated or damaged, and would bury the message.
+constexpr size_t longest_line_shown = 400;
+
+/// A diagnostic with its source line and its notes.
 std::string describe(CXTranslationUnit unit, CXDiagnostic diagnostic) {
   std::string report =
       text(clang_formatDiagnostic(diagnostic, CXDiagnostic_DisplaySourceLocation | CXDiagnostic_DisplayColumn)) + "\n";
@@ -17,7 +23,7 @@ std::string describe(CXTranslationUnit unit, CXDiagnostic diagnostic) {
   size_t size = 0;
   if (const char* bytes = file ? clang_getFileContents(unit, file, &size) : nullptr) {
     const std::string_view rest = std::string_view(bytes, size).substr(offset + 1 - column);
-    if (const std::string_view line = rest.substr(0, rest.find_first_of("\r\n")); line.size() < 400) {
+    if (const std::string_view line = rest.substr(0, rest.find_first_of("\r\n")); line.size() < longest_line_shown) {
       report += fmt::format("  {}\n  {:>{}}\n", line, "^", column);
     }
   }
@@ -55,7 +61,7 @@ Position position_of(CXCursor cursor) {
   CXFile file = nullptr;
   unsigned line = 0;
   clang_getExpansionLocation(clang_getCursorLocation(cursor), &file, &line, nullptr, nullptr);
-  return {text(clang_getFileName(file)), static_cast<int>(line)};
+  return {.file = text(clang_getFileName(file)), .line = static_cast<int>(line)};
 }
 
 TranslationUnit::TranslationUnit(const std::string& name, const std::string& source, const Strings& arguments,
@@ -65,20 +71,27 @@ TranslationUnit::TranslationUnit(const std::string& name, const std::string& sou
   for (const auto& argument : arguments) {
     argv.push_back(argument.c_str());
   }
-  CXUnsavedFile file = {name.c_str(), source.data(), source.size()};
+  CXUnsavedFile file = {.Filename = name.c_str(), .Contents = source.data(), .Length = source.size()};
   CXTranslationUnit parsed = nullptr;
   const CXErrorCode code = clang_parseTranslationUnit2(index_.get(), name.c_str(), argv.data(),
                                                        static_cast<int>(argv.size()), &file, 1, options, &parsed);
   unit_.reset(parsed);
+  if (code == CXError_Crashed) {
+    throw Error("libclang crashed on the headers, or needed more than its limit of 4 GiB; "
+                "look for a macro or an include that expands without end");
+  }
   if (code != CXError_Success) {
-    throw Error("libclang {}", code == CXError_Crashed
-                                   ? "crashed on the headers, or needed more than its limit of 4 GiB; "
-                                     "look for a macro or an include that expands without end"
-                                   : "refused its arguments; check CPPFLAGS and CXXFLAGS");
+    throw Error("libclang refused its arguments; check CPPFLAGS and CXXFLAGS");
   }
 }
 
 CXCursor TranslationUnit::root() const { return clang_getTranslationUnitCursor(unit_.get()); }
+
+int64_t TranslationUnit::pointer_size() const {
+  const std::unique_ptr<CXTargetInfoImpl, decltype(&clang_TargetInfo_dispose)> target(
+      clang_getTranslationUnitTargetInfo(unit_.get()), clang_TargetInfo_dispose);
+  return clang_TargetInfo_getPointerWidth(target.get()) / 8;
+}
 
 std::string TranslationUnit::errors() const {
   std::string report;

@@ -4,6 +4,7 @@
 
 #include <clang-c/Index.h>
 
+#include <cstdint>
 #include <memory>
 
 /// The owning layer over libclang's handles.
@@ -26,6 +27,8 @@ public:
   TranslationUnit(const std::string& name, const std::string& source, const Strings& arguments, unsigned options);
 
   CXCursor root() const;
+  /// In bytes, on the target that the arguments chose.
+  int64_t pointer_size() const;
   /// The errors with their notes and source lines, as clang prints them; empty if there are none.
   std::string errors() const;
   Strings included_files() const;

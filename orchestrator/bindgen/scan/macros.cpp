@@ -1,3 +1,5 @@
+// Evaluates macros by having the compiler initialise variables, the probes, with them.
+
 #include "bindgen/scan/macros.hpp"
 
 #include <fmt/core.h>
@@ -5,6 +7,8 @@
 namespace orchestrate {
 namespace {
 
+/// A probe is named with this, then a letter, then the position of its macro. The letter is `e` for the
+/// expansion, and `n`, `a` or `s` for the value as a number, an address or a string.
 constexpr std::string_view probe_prefix = "orchestrate_probe_";
 
 struct Evaluated {
@@ -12,17 +16,27 @@ struct Evaluated {
   std::string value;
 };
 
+std::string evaluated_integer(CXEvalResult result) {
+  if (clang_EvalResult_isUnsignedInt(result)) {
+    return std::to_string(clang_EvalResult_getAsUnsigned(result));
+  }
+  return std::to_string(clang_EvalResult_getAsLongLong(result));
+}
+
 Evaluated evaluate(CXCursor variable) {
-  const std::unique_ptr<void, decltype(&clang_EvalResult_dispose)> owner(
-      clang_isInvalidDeclaration(variable) ? nullptr : clang_Cursor_Evaluate(variable), clang_EvalResult_dispose);
-  void* const result = owner.get();
-  switch (result ? clang_EvalResult_getKind(result) : CXEval_UnExposed) {
-  case CXEval_Int:
-    return {c::Macro::Value::integer, clang_EvalResult_isUnsignedInt(result)
-                                          ? std::to_string(clang_EvalResult_getAsUnsigned(result))
-                                          : std::to_string(clang_EvalResult_getAsLongLong(result))};
-  case CXEval_Float: return {c::Macro::Value::floating, fmt::format("{}", clang_EvalResult_getAsDouble(result))};
-  case CXEval_StrLiteral: return {c::Macro::Value::string, clang_EvalResult_getAsStr(result)};
+  if (clang_isInvalidDeclaration(variable)) {
+    return {};
+  }
+  const std::unique_ptr<void, decltype(&clang_EvalResult_dispose)> result(clang_Cursor_Evaluate(variable),
+                                                                          clang_EvalResult_dispose);
+  if (!result) {
+    return {};
+  }
+  switch (clang_EvalResult_getKind(result.get())) {
+  case CXEval_Int: return {.kind = c::Macro::Value::integer, .value = evaluated_integer(result.get())};
+  case CXEval_Float:
+    return {.kind = c::Macro::Value::floating, .value = fmt::format("{}", clang_EvalResult_getAsDouble(result.get()))};
+  case CXEval_StrLiteral: return {.kind = c::Macro::Value::string, .value = clang_EvalResult_getAsStr(result.get())};
   default: return {};
   }
 }
@@ -32,7 +46,11 @@ Evaluated evaluate(CXCursor variable) {
 bool could_be_expression(const Strings& tokens) {
   int depth = 0;
   for (const auto& token : tokens) {
-    depth += token == "(" || token == "[" ? 1 : token == ")" || token == "]" ? -1 : 0;
+    if (token == "(" || token == "[") {
+      ++depth;
+    } else if (token == ")" || token == "]") {
+      --depth;
+    }
     if (depth < 0 || (depth == 0 && token == ",") || contains(Strings{"{", "}", ";", "_Pragma"}, token)) {
       return false;
     }
@@ -61,7 +79,10 @@ void evaluate_macros(const std::string& name, const std::string& source, Strings
   const clang::TranslationUnit unit(name, probes, arguments,
                                     CXTranslationUnit_SkipFunctionBodies | CXTranslationUnit_KeepGoing);
   for (const CXCursor cursor : clang::children(unit.root())) {
-    const std::string variable = clang_getCursorKind(cursor) == CXCursor_VarDecl ? clang::name_of(cursor) : "";
+    if (clang_getCursorKind(cursor) != CXCursor_VarDecl) {
+      continue;
+    }
+    const std::string variable = clang::name_of(cursor);
     if (!variable.starts_with(probe_prefix)) {
       continue;
     }

@@ -3,6 +3,7 @@
 #include "bindgen/model/declarations.hpp"
 #include "bindgen/scan/clang.hpp"
 
+/// The values of macros, as the compiler works them out.
 namespace orchestrate {
 
 /// Whether a macro's tokens (after its name) can stand in parentheses without derailing the parser.

@@ -1,6 +1,7 @@
 // orchestrate-scan SOURCE OUTPUT DEPFILE OWN_FILE_PATTERN... -- CLANG_ARGUMENT...
 //
-// The driver runs this as a cached build step, so that it never loads LLVM itself.
+// Reads a library's headers, and writes their declarations for the generator. The tool runs this as a cached
+// build step, so that it never loads LLVM itself.
 
 #include "bindgen/scan/scanner.hpp"
 #include "support/depfile.hpp"
@@ -19,6 +20,7 @@ constexpr rlim_t memory_limit = rlim_t{4} << 30U;
 /// Time on the clock, which also ends a wait on a pipe, is allowed this many times as much.
 constexpr unsigned clock_allowance = 5;
 
+/// A header can make a compiler run or grow without end.
 void limit_resources() {
   const std::string chosen = os::variable("ORCHESTRATE_SCAN_SECONDS");
   if (!chosen.empty() && (!is_number(chosen) || chosen.size() > 6 || std::stoul(chosen) == 0)) {
@@ -35,8 +37,8 @@ void limit_resources() {
       _exit(1);
     });
   }
-  const rlimit time = {seconds, seconds + 5};
-  const rlimit memory = {memory_limit, memory_limit};
+  const rlimit time = {.rlim_cur = seconds, .rlim_max = seconds + 5};
+  const rlimit memory = {.rlim_cur = memory_limit, .rlim_max = memory_limit};
   setrlimit(RLIMIT_CPU, &time);
   setrlimit(RLIMIT_DATA, &memory);
   alarm(seconds * clock_allowance);
@@ -48,9 +50,14 @@ void scan(const Strings& arguments) {
     throw Error("this program is a step of `orchestrate build`, which gives it its arguments");
   }
   limit_resources();
-  const Scan result = scan_headers(arguments[0], {arguments.begin() + 3, separator}, {separator + 1, arguments.end()});
-  os::write_file(arguments[1], c::serialize(result.declarations));
-  os::write_file(arguments[2], write_depfile(result.files_read));
+  const std::string& source = arguments[0];
+  const std::string& output = arguments[1];
+  const std::string& depfile = arguments[2];
+  const Strings own_files(arguments.begin() + 3, separator);
+  const Strings clang_arguments(separator + 1, arguments.end());
+  const Scan result = scan_headers(source, own_files, clang_arguments);
+  os::write_file(output, c::serialize(result.declarations));
+  os::write_file(depfile, write_depfile(result.files_read));
 }
 
 } // namespace

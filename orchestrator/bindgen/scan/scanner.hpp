@@ -2,6 +2,7 @@
 
 #include "bindgen/model/declarations.hpp"
 
+/// Headers in, declarations out.
 namespace orchestrate {
 
 inline constexpr size_t most_declarations = 200'000;

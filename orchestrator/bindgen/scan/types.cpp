@@ -1,8 +1,8 @@
+// Turns libclang's types into c::Type, and gives every enum and record a name and a spelling.
+
 #include "bindgen/scan/types.hpp"
 
 #include "support/error.hpp"
-
-#include <array>
 
 namespace orchestrate {
 namespace {
@@ -14,18 +14,76 @@ constexpr size_t deepest_type = 128;
 constexpr size_t largest_type = 10'000;
 constexpr size_t longest_chain_of_types = 2'000;
 
+/// `budget` is the number of parts that are still allowed.
 bool is_within_limits(const c::Type& type, size_t depth, size_t& budget) {
   const auto fits = [&](const c::TypeRef& part) { return !part || is_within_limits(*part, depth + 1, budget); };
-  return depth <= deepest_type && budget-- > 0 &&
-         (type.aliased ? fits(type.aliased) : fits(type.inner) && std::ranges::all_of(type.parameters, fits));
+  if (depth > deepest_type || budget == 0) {
+    return false;
+  }
+  --budget;
+  if (type.aliased) {
+    return fits(type.aliased);
+  }
+  return fits(type.inner) && std::ranges::all_of(type.parameters, fits);
 }
 
+/// The same for every declaration of one entity.
 const void* identity(CXCursor declaration) { return clang_getCanonicalCursor(declaration).data[0]; }
 
 CXCursor tag_declaration(CXType type) { return clang_getTypeDeclaration(clang_getCanonicalType(type)); }
 
+// libclang numbers the integer types of each signedness in a row, and keeps its numbers stable.
 bool is_signed_integer(CXTypeKind kind) { return kind >= CXType_Char_S && kind <= CXType_LongLong; }
 bool is_unsigned_integer(CXTypeKind kind) { return kind >= CXType_Char_U && kind <= CXType_ULongLong; }
+
+bool is_signed_enum(CXCursor declaration) {
+  return is_signed_integer(clang_getCanonicalType(clang_getEnumDeclIntegerType(declaration)).kind);
+}
+
+Kind builtin_kind(CXTypeKind kind) {
+  if (is_signed_integer(kind) || is_unsigned_integer(kind)) {
+    return Kind::integer;
+  }
+  switch (kind) {
+  case CXType_Void: return Kind::void_;
+  case CXType_Bool: return Kind::boolean;
+  case CXType_Float:
+  case CXType_Double: return Kind::floating;
+  default: return Kind::other;
+  }
+}
+
+const char* tag_keyword(CXCursor declaration) {
+  switch (clang_getCursorKind(declaration)) {
+  case CXCursor_EnumDecl: return "enum";
+  case CXCursor_UnionDecl: return "union";
+  default: return "struct";
+  }
+}
+
+/// libclang reports what it cannot tell, such as the size of an incomplete type, as a negative number.
+int64_t or_zero(long long number) { return std::max(0LL, number); }
+
+/// What a type holds or points to, through any number of arrays and pointers.
+struct Innermost {
+  CXType type;
+  /// A "[0]" for each level.
+  std::string subscripts;
+};
+
+Innermost innermost(CXType type) {
+  Innermost found = {.type = clang_getCanonicalType(type)};
+  while (true) {
+    if (found.type.kind == CXType_Pointer) {
+      found.type = clang_getPointeeType(found.type);
+    } else if (found.type.kind == CXType_ConstantArray || found.type.kind == CXType_IncompleteArray) {
+      found.type = clang_getArrayElementType(found.type);
+    } else {
+      return found;
+    }
+    found.subscripts += "[0]";
+  }
+}
 
 std::vector<CXCursor> fields_of(CXType type) {
   std::vector<CXCursor> fields;
@@ -67,9 +125,13 @@ bool TypeReader::is_own(CXCursor cursor) {
 }
 
 c::Declaration TypeReader::describe(CXCursor cursor) {
-  const auto [file, line] = clang::position_of(cursor);
-  const bool own = is_own(cursor);
-  return {clang::name_of(cursor), file, line, own ? clang::text(clang_Cursor_getRawCommentText(cursor)) : "", own};
+  clang::Position position = clang::position_of(cursor);
+  c::Declaration declaration = {
+      .name = clang::name_of(cursor), .file = std::move(position.file), .line = position.line, .own = is_own(cursor)};
+  if (declaration.own) {
+    declaration.comment = clang::text(clang_Cursor_getRawCommentText(cursor));
+  }
+  return declaration;
 }
 
 c::TypeRef TypeReader::read(CXType type) {
@@ -92,18 +154,18 @@ c::TypeRef TypeReader::read(CXType type) {
 c::Parameter TypeReader::read_parameter(CXType type) {
   const c::TypeRef declared = read(type);
   if (declared->kind != Kind::array && declared->kind != Kind::function) {
-    return {"", declared, 0};
+    return {.type = declared};
   }
   c::Type pointer;
   pointer.kind = Kind::pointer;
-  pointer.size = sizeof(void*);
+  pointer.size = pointer_size_;
   pointer.inner = declared;
   if (declared->kind == Kind::array) {
     c::Type element = *declared->inner;
     element.is_const |= declared->is_const;
     pointer.inner = std::make_shared<c::Type>(element);
   }
-  return {"", std::make_shared<c::Type>(pointer), declared->length};
+  return {.type = std::make_shared<c::Type>(pointer), .length = declared->length};
 }
 
 c::Type TypeReader::convert(CXType type) {
@@ -125,7 +187,7 @@ c::Type TypeReader::convert(CXType type) {
   } else if (type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray) {
     out.kind = Kind::array;
     out.inner = read(clang_getArrayElementType(type));
-    out.length = std::max(0LL, clang_getArraySize(type));
+    out.length = or_zero(clang_getArraySize(type));
   } else if (type.kind == CXType_FunctionProto) {
     out.kind = Kind::function;
     out.inner = read(clang_getResultType(type));
@@ -136,84 +198,87 @@ c::Type TypeReader::convert(CXType type) {
   } else if (type.kind == CXType_Enum) {
     out.kind = Kind::enumeration;
     out.name = collect_enum(tag_declaration(type));
-    out.is_signed = is_signed_integer(clang_getCanonicalType(clang_getEnumDeclIntegerType(tag_declaration(type))).kind);
+    out.is_signed = is_signed_enum(tag_declaration(type));
   } else if (type.kind == CXType_Record) {
     out.kind = Kind::record;
     out.name = collect_record(tag_declaration(type));
   } else {
     out.name = clang::text(clang_getTypeSpelling(clang_getUnqualifiedType(type)));
     out.is_signed = is_signed_integer(type.kind);
-    out.kind = type.kind == CXType_Void                                  ? Kind::void_
-               : type.kind == CXType_Bool                                ? Kind::boolean
-               : out.is_signed || is_unsigned_integer(type.kind)         ? Kind::integer
-               : type.kind == CXType_Float || type.kind == CXType_Double ? Kind::floating
-                                                                         : Kind::other;
+    out.kind = builtin_kind(type.kind);
   }
   out.is_const = is_const;
-  out.size = out.kind == Kind::function ? 0 : std::max(0LL, clang_Type_getSizeOf(canonical));
+  out.size = out.kind == Kind::function ? 0 : or_zero(clang_Type_getSizeOf(canonical));
   return out;
 }
 
 TypeReader::Name TypeReader::name_tag(CXCursor declaration) {
   if (const Strings& typedefs = typedef_names_[identity(declaration)]; !typedefs.empty()) {
-    return {typedefs[0], typedefs[0]};
+    return {.name = typedefs[0], .spelling = typedefs[0]};
   }
+  const auto member = member_names_.find(identity(declaration));
+  const bool is_nested = member != member_names_.end();
   if (clang_Cursor_isAnonymous(declaration)) {
-    const auto member = member_names_.find(identity(declaration));
-    return member != member_names_.end() ? member->second : Name{fmt::format("unnamed_{}", collected_.size()), ""};
+    if (is_nested) {
+      return member->second;
+    }
+    return {.name = fmt::format("unnamed_{}", collected_.size())};
   }
   const std::string tag = clang::name_of(declaration);
-  const CXCursorKind kind = clang_getCursorKind(declaration);
-  const char* const keyword = kind == CXCursor_EnumDecl ? "enum " : kind == CXCursor_UnionDecl ? "union " : "struct ";
   // C++ scopes a tag that is declared inside a record.
-  const auto member = member_names_.find(identity(declaration));
-  return {tag, member != member_names_.end() ? member->second.spelling : keyword + tag};
+  if (is_nested) {
+    return {.name = tag, .spelling = member->second.spelling};
+  }
+  return {.name = tag, .spelling = fmt::format("{} {}", tag_keyword(declaration), tag)};
 }
 
 std::string TypeReader::collect_enum(CXCursor declaration) {
   const Name name = name_tag(declaration);
-  const auto [entry, added] = collected_.try_emplace(identity(declaration), name.name);
-  if (added) {
-    c::Enum found = {describe(declaration), name.spelling, typedef_names_[identity(declaration)], {}};
-    found.name = name.name;
-    const bool is_signed = is_signed_integer(clang_getCanonicalType(clang_getEnumDeclIntegerType(declaration)).kind);
-    for (const CXCursor member : clang::children(declaration)) {
-      if (clang_getCursorKind(member) == CXCursor_EnumConstantDecl) {
-        found.members.push_back(
-            {clang::name_of(member), is_signed ? std::to_string(clang_getEnumConstantDeclValue(member))
-                                               : std::to_string(clang_getEnumConstantDeclUnsignedValue(member))});
-      }
-    }
-    into_.enums.push_back(std::move(found));
+  const auto [entry, is_new] = collected_.try_emplace(identity(declaration), name.name);
+  if (!is_new) {
+    return entry->second;
   }
-  return entry->second;
+  c::Enum found = {describe(declaration)};
+  found.name = name.name;
+  found.spelling = name.spelling;
+  found.aliases = typedef_names_[identity(declaration)];
+  const bool is_signed = is_signed_enum(declaration);
+  for (const CXCursor member : clang::children(declaration)) {
+    if (clang_getCursorKind(member) == CXCursor_EnumConstantDecl) {
+      found.members.push_back({.name = clang::name_of(member),
+                               .value = is_signed ? std::to_string(clang_getEnumConstantDeclValue(member))
+                                                  : std::to_string(clang_getEnumConstantDeclUnsignedValue(member))});
+    }
+  }
+  into_.enums.push_back(std::move(found));
+  return name.name;
 }
 
 std::string TypeReader::collect_record(CXCursor declaration) {
   const Name name = name_tag(declaration);
-  const auto [entry, added] = collected_.try_emplace(identity(declaration), name.name);
-  if (added) {
-    const CXType type = clang_getCursorType(declaration);
-    c::Record record = {
-        describe(declaration),
-        name.spelling,
-        typedef_names_[identity(declaration)],
-        clang_getCursorKind(declaration) == CXCursor_UnionDecl,
-        std::max(0LL, clang_Type_getSizeOf(type)),
-        std::max(0LL, clang_Type_getAlignOf(first_typedefs_.try_emplace(identity(declaration), type).first->second)),
-        has_default_constructor(declaration),
-        {}};
-    record.name = name.name;
-    // The C library's structs, such as FILE, are opaque to their users.
-    if (!record.own && clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)) &&
-        clang::name_of(declaration).starts_with('_')) {
-      record.size = 0;
-    } else {
-      add_fields(type, 0, record);
-    }
-    into_.records.push_back(std::move(record));
+  const auto [entry, is_new] = collected_.try_emplace(identity(declaration), name.name);
+  if (!is_new) {
+    return entry->second;
   }
-  return entry->second;
+  const CXType type = clang_getCursorType(declaration);
+  const auto first_typedef = first_typedefs_.find(identity(declaration));
+  c::Record record = {describe(declaration)};
+  record.name = name.name;
+  record.spelling = name.spelling;
+  record.aliases = typedef_names_[identity(declaration)];
+  record.is_union = clang_getCursorKind(declaration) == CXCursor_UnionDecl;
+  record.alignment =
+      or_zero(clang_Type_getAlignOf(first_typedef == first_typedefs_.end() ? type : first_typedef->second));
+  record.has_constructor = has_default_constructor(declaration);
+  // The C library's structs, such as FILE, are opaque to their users.
+  const bool is_opaque = !record.own && clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)) &&
+                         clang::name_of(declaration).starts_with('_');
+  if (!is_opaque) {
+    record.size = or_zero(clang_Type_getSizeOf(type));
+    add_fields(type, 0, record);
+  }
+  into_.records.push_back(std::move(record));
+  return name.name;
 }
 
 void TypeReader::add_fields(CXType type, int64_t offset_bits, c::Record& record) {
@@ -224,19 +289,24 @@ void TypeReader::add_fields(CXType type, int64_t offset_bits, c::Record& record)
     if (clang_Cursor_isAnonymousRecordDecl(tag_declaration(field_type))) {
       add_fields(field_type, offset, record);
     } else if (!name.empty()) {
-      CXType element = clang_getCanonicalType(field_type);
-      std::string access = fmt::format("(({}*)0)->{}", record.spelling, name);
-      for (; contains(std::array{CXType_ConstantArray, CXType_IncompleteArray, CXType_Pointer}, element.kind);
-           access += "[0]") {
-        element = element.kind == CXType_Pointer ? clang_getPointeeType(element) : clang_getArrayElementType(element);
-      }
-      const CXCursor tag = tag_declaration(element);
-      const CXCursorKind scope = clang_getCursorKind(clang_getCursorSemanticParent(tag));
-      if (scope == CXCursor_StructDecl || scope == CXCursor_UnionDecl) {
-        member_names_.try_emplace(identity(tag), Name{record.name + "__" + name, "__typeof__(" + access + ")"});
-      }
-      record.fields.push_back({name, read(field_type), offset, std::max(0, clang_getFieldDeclBitWidth(field))});
+      note_nested_type(field_type, name, record);
+      record.fields.push_back({.name = name,
+                               .type = read(field_type),
+                               .offset_bits = offset,
+                               .width_bits = std::max(0, clang_getFieldDeclBitWidth(field))});
     }
+  }
+}
+
+void TypeReader::note_nested_type(CXType field_type, const std::string& field, const c::Record& record) {
+  const Innermost element = innermost(field_type);
+  const CXCursor tag = tag_declaration(element.type);
+  const CXCursorKind scope = clang_getCursorKind(clang_getCursorSemanticParent(tag));
+  if (scope == CXCursor_StructDecl || scope == CXCursor_UnionDecl) {
+    const Name name = {.name = record.name + "__" + field,
+                       .spelling =
+                           fmt::format("__typeof__((({}*)0)->{}{})", record.spelling, field, element.subscripts)};
+    member_names_.try_emplace(identity(tag), name);
   }
 }
 

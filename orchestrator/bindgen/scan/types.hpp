@@ -12,7 +12,8 @@ class TypeReader {
 public:
   /// `own_files` are patterns for the paths of the library's own headers. The first that matches
   /// decides, and one that starts with `!` says no.
-  TypeReader(c::Declarations& into, Strings own_files) : into_(into), own_files_(std::move(own_files)) {}
+  TypeReader(c::Declarations& into, Strings own_files, int64_t pointer_size)
+      : into_(into), own_files_(std::move(own_files)), pointer_size_(pointer_size) {}
 
   /// Call for every typedef before anything is read: a tag type goes by its first typedef's name.
   void note_typedef(CXCursor cursor);
@@ -24,6 +25,7 @@ public:
   bool is_own(CXCursor cursor);
 
 private:
+  /// Of an enum or record; see c::Enum.
   struct Name {
     std::string name;
     std::string spelling;
@@ -34,17 +36,23 @@ private:
   std::string collect_enum(CXCursor declaration);
   std::string collect_record(CXCursor declaration);
   void add_fields(CXType type, int64_t offset_bits, c::Record& record);
+  /// Call before the field is read.
+  void note_nested_type(CXType field_type, const std::string& field, const c::Record& record);
 
   c::Declarations& into_;
   Strings own_files_;
+  int64_t pointer_size_;
   std::map<std::string, bool> own_by_file_;
   std::map<void*, c::TypeRef> types_;
+  /// How deeply `read` has called itself.
   size_t open_reads_ = 0;
   // These are keyed by the declaration's identity.
   std::map<const void*, Strings> typedef_names_;
   /// An attribute can give a typedef another alignment than its struct's.
   std::map<const void*, CXType> first_typedefs_;
+  /// For types that are declared inside a record, and so are named through the member that has them.
   std::map<const void*, Name> member_names_;
+  /// The names of the enums and records that have been begun.
   std::map<const void*, std::string> collected_;
 };
 

@@ -1,0 +1,105 @@
+// Reads functions, and looks into inline ones to see what they need from the library.
+
+#include "bindgen/scan/function_reader.hpp"
+
+#include <set>
+
+namespace orchestrate {
+namespace {
+
+/// The body of an `extern inline` function is only a hint; the library has the real one.
+bool is_defined(CXCursor function) {
+  const CXCursor definition = clang_getCursorDefinition(function);
+  return !clang_Cursor_isNull(definition) &&
+         !(clang_Cursor_isFunctionInlined(definition) && clang_Cursor_getStorageClass(definition) == CX_SC_Extern);
+}
+
+/// Functions and external variables, apart from what the compiler and the C library provide.
+bool needs_linking(TypeReader& types, CXCursor target) {
+  const CXCursorKind kind = clang_getCursorKind(target);
+  return (kind == CXCursor_FunctionDecl ||
+          (kind == CXCursor_VarDecl && clang_getCursorLinkage(target) == CXLinkage_External)) &&
+         (types.is_own(target) || !clang_Location_isInSystemHeader(clang_getCursorLocation(target))) &&
+         !clang::name_of(target).starts_with("__builtin_");
+}
+
+/// Follows calls through the functions that the header defines, and collects those that it does not.
+void find_callees(TypeReader& types, CXCursor cursor, std::set<std::string>& visited, Strings& callees) {
+  for (const CXCursor child : clang::children(cursor)) {
+    const CXCursor target = clang_getCursorReferenced(child);
+    if (clang_getCursorKind(child) == CXCursor_DeclRefExpr && needs_linking(types, target) &&
+        visited.insert(clang::text(clang_getCursorUSR(target))).second) {
+      if (is_defined(target)) {
+        find_callees(types, clang_getCursorDefinition(target), visited, callees);
+      } else {
+        callees.push_back(clang::name_of(target));
+      }
+    }
+    find_callees(types, child, visited, callees);
+  }
+}
+
+bool same_layout(CXType a, CXType b) {
+  a = clang_getCanonicalType(a);
+  b = clang_getCanonicalType(b);
+  return a.kind == b.kind &&
+         (a.kind == CXType_Pointer || clang_equalTypes(clang_getUnqualifiedType(a), clang_getUnqualifiedType(b)));
+}
+
+/// Whether the argument is the parameter itself. libclang shows the reading of a variable as an unexposed
+/// expression.
+bool passes_unchanged(CXCursor argument, CXCursor parameter) {
+  return clang_getCursorKind(argument) == CXCursor_UnexposedExpr &&
+         clang_equalCursors(clang_getCursorReferenced(argument), parameter) &&
+         same_layout(clang_getCursorType(argument), clang_getCursorType(parameter));
+}
+
+/// Whether the body is `return callee(parameters in order);` and no argument changes its layout.
+bool only_forwards(CXCursor definition) {
+  CXCursor statement = clang::children(definition).back();
+  while (clang_getCursorKind(statement) == CXCursor_CompoundStmt ||
+         clang_getCursorKind(statement) == CXCursor_ReturnStmt) {
+    const auto inside = clang::children(statement);
+    if (inside.size() != 1) {
+      return false;
+    }
+    statement = inside[0];
+  }
+  const int count = clang_Cursor_getNumArguments(definition);
+  if (clang_getCursorKind(statement) != CXCursor_CallExpr || clang_Cursor_getNumArguments(statement) != count ||
+      is_defined(clang_getCursorReferenced(statement)) ||
+      !same_layout(clang_getCursorType(statement), clang_getCursorResultType(definition))) {
+    return false;
+  }
+  for (int i = 0; i < count; ++i) {
+    if (!passes_unchanged(clang_Cursor_getArgument(statement, i), clang_Cursor_getArgument(definition, i))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+} // namespace
+
+c::Function read_function(TypeReader& types, CXCursor cursor) {
+  c::Function function;
+  static_cast<c::Declaration&>(function) = types.describe(cursor);
+  function.result = types.read(clang_getCursorResultType(cursor));
+  for (int i = 0; i < clang_Cursor_getNumArguments(cursor); ++i) {
+    const CXCursor parameter = clang_Cursor_getArgument(cursor, i);
+    function.parameters.push_back(types.read_parameter(clang_getCursorType(parameter)));
+    function.parameters.back().name = clang::name_of(parameter);
+  }
+  function.symbol = clang::text(clang_Cursor_getMangling(cursor));
+  function.has_c_linkage = !function.symbol.starts_with("_Z");
+  function.is_variadic = clang_Cursor_isVariadic(cursor);
+  function.is_inline = is_defined(cursor);
+  if (function.is_inline) {
+    std::set<std::string> visited;
+    find_callees(types, clang_getCursorDefinition(cursor), visited, function.callees);
+    function.only_forwards = function.callees.size() == 1 && only_forwards(clang_getCursorDefinition(cursor));
+  }
+  return function;
+}
+
+} // namespace orchestrate

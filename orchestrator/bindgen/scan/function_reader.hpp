@@ -1,0 +1,10 @@
+#pragma once
+
+#include "bindgen/scan/types.hpp"
+
+namespace orchestrate {
+
+/// Reads a function's declaration, and what its body calls if the header defines it.
+c::Function read_function(TypeReader& types, CXCursor cursor);
+
+} // namespace orchestrate
