@@ -76,16 +76,18 @@ struct Parameter {
 struct Function : Declaration {
   TypeRef result;
   std::vector<Parameter> parameters;
-  /// The linker's name.
+  /// The linker's name, as C++ sees it: mangled, unless the function is `extern "C"` or has an `__asm__` label.
   std::string symbol;
   bool is_variadic = false;
-  bool has_c_linkage = false;
+  bool is_extern_c = false;
   /// Defined in the header, so the library need not export it.
   bool is_inline = false;
   /// For an inline function: the undefined functions that it reaches, and whether it does nothing
   /// but pass its arguments to the one.
   Strings callees;
   bool only_forwards = false;
+
+  bool is_mangled() const { return symbol.starts_with("_Z"); }
 };
 
 struct Enumerator {

@@ -20,7 +20,7 @@ auto fields(Declaration& v) { return std::tie(v.name, v.file, v.line, v.comment,
 auto with_base(Declaration& base, auto&... more) { return std::tuple_cat(fields(base), std::tie(more...)); }
 auto fields(Parameter& v) { return std::tie(v.name, v.type, v.length); }
 auto fields(Function& v) {
-  return with_base(v, v.result, v.parameters, v.symbol, v.is_variadic, v.has_c_linkage, v.is_inline, v.callees,
+  return with_base(v, v.result, v.parameters, v.symbol, v.is_variadic, v.is_extern_c, v.is_inline, v.callees,
                    v.only_forwards);
 }
 auto fields(Enumerator& v) { return std::tie(v.name, v.value); }

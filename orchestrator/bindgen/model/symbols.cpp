@@ -21,11 +21,17 @@ std::string unversioned(const std::string& name) {
   return name.substr(0, at) + name.substr(end);
 }
 
+/// The symbol that a C compiler would give the function. The scanner parses as C++, which mangles the names of a
+/// header that was written for C alone. An inline function keeps its own, which no library has.
+const std::string& c_symbol(const c::Function& function) {
+  return function.is_mangled() && !function.is_inline ? function.name : function.symbol;
+}
+
 /// How a set of headers uses the names of its functions.
 class FunctionNames {
 public:
   explicit FunctionNames(const c::Declarations& declarations)
-      : is_c_only_(std::ranges::none_of(declarations.functions, &c::Function::has_c_linkage)) {
+      : is_c_only_(std::ranges::none_of(declarations.functions, &c::Function::is_extern_c)) {
     for (const auto& function : declarations.functions) {
       ++overloads_[function.name];
       if (function.only_forwards) {
@@ -41,10 +47,11 @@ public:
   }
 
   std::optional<std::string> why_unreachable(const c::Function& function) const {
-    if (!function.has_c_linkage && overloads_.at(function.name) > 1) {
+    if (function.is_mangled() && overloads_.at(function.name) > 1) {
       return "it is a C++ overload";
     }
-    if (!is_identifier(function.name) || !(function.has_c_linkage || function.is_inline || is_c_only_)) {
+    const bool is_for_cxx_alone = function.is_mangled() && !function.is_inline && !is_c_only_;
+    if (!is_identifier(function.name) || is_for_cxx_alone) {
       return "it has C++ linkage";
     }
     if (const auto macro = macros_by_name_.find(function.name); macro != macros_by_name_.end()) {
@@ -102,7 +109,8 @@ public:
   /// one the oldest. 0 if there is none.
   int version_of(const c::Function& function, const std::string& symbol) const {
     std::set<int> versions;
-    for (auto [entry, end] = typedefs_.equal_range(prefix_ + unversioned(function.symbol)); entry != end; ++entry) {
+    const std::string stem = prefix_ + unversioned(c_symbol(function));
+    for (auto [entry, end] = typedefs_.equal_range(stem); entry != end; ++entry) {
       const c::Type& type = *entry->second;
       if (std::ranges::equal(type.inner->parameters, function.parameters,
                              [](auto& a, auto& b) { return same_abi(*a, *b.type); })) {
@@ -122,13 +130,12 @@ private:
 
 Lookup choose_lookup(const Recipe& recipe, const Function& function, const AbiVersions& versions) {
   const c::Function& declaration = *function.declaration;
-  const std::string& symbol = declaration.only_forwards ? declaration.callees[0] : declaration.symbol;
-  Lookup lookup;
-  // The scanner parses as C++, which mangles the names of a header that was written for C alone.
-  if (symbol.starts_with("_Z")) {
-    lookup.symbols.push_back(declaration.name);
+  const std::string& symbol = declaration.only_forwards ? declaration.callees[0] : c_symbol(declaration);
+  Lookup lookup = {.symbols = {symbol}};
+  // A header with no `extern "C"` may yet belong to a library that was compiled as C++.
+  if (declaration.is_mangled() && !declaration.only_forwards) {
+    lookup.symbols = {declaration.name, declaration.symbol};
   }
-  lookup.symbols.push_back(symbol);
   for (const auto& pattern : recipe.symbols) {
     append_unique(lookup.symbols, replace_all(pattern, "{name}", function.name));
   }
@@ -172,7 +179,7 @@ void choose_lookups(Library& library, const c::Declarations* variant) {
     variants = public_functions_by_name(*variant);
   }
   for (Function& function : library.functions) {
-    function.base_name = unversioned(function.declaration->symbol);
+    function.base_name = unversioned(c_symbol(*function.declaration));
     function.usual = choose_lookup(library.recipe, function, versions);
     const auto other = variants.find(function.name);
     if (other != variants.end() && !other->second.declaration->is_inline) {

@@ -14,6 +14,10 @@ bool is_defined(CXCursor function) {
          !(clang_Cursor_isFunctionInlined(definition) && clang_Cursor_getStorageClass(definition) == CX_SC_Extern);
 }
 
+/// libclang has no query for this, and an `__asm__` label hides it in the symbol. But the USR of a function with
+/// C++ linkage goes on to its parameters, after a '#'.
+bool is_extern_c(CXCursor function) { return clang::text(clang_getCursorUSR(function)).find('#') == std::string::npos; }
+
 /// Functions and external variables, apart from what the compiler and the C library provide.
 bool needs_linking(TypeReader& types, CXCursor target) {
   const CXCursorKind kind = clang_getCursorKind(target);
@@ -91,7 +95,7 @@ c::Function read_function(TypeReader& types, CXCursor cursor) {
     function.parameters.back().name = clang::name_of(parameter);
   }
   function.symbol = clang::text(clang_Cursor_getMangling(cursor));
-  function.has_c_linkage = !function.symbol.starts_with("_Z");
+  function.is_extern_c = is_extern_c(cursor);
   function.is_variadic = clang_Cursor_isVariadic(cursor);
   function.is_inline = is_defined(cursor);
   if (function.is_inline) {
