@@ -24,7 +24,7 @@ void add_layout_checks(const model::Library& library, TableSource& source) {
         fmt::format("sizeof({0}) == {1} && alignof({0}) == {2}", type, declaration.size, declaration.alignment);
     for (const auto& field : declaration.fields) {
       // A macro that is defined after the struct may have taken a field's name.
-      if (field.width_bits == 0 && !macros.contains(field.name)) {
+      if (field.is_public && field.width_bits == 0 && !macros.contains(field.name)) {
         checks += fmt::format("\n  && __builtin_offsetof({}, {}) == {}", type, field.name, field.offset_bits / 8);
       }
     }

@@ -109,6 +109,8 @@ struct Field {
   int64_t offset_bits = 0;
   /// 0 unless it is a bitfield.
   int width_bits = 0;
+  /// Code outside the class may name it.
+  bool is_public = true;
 };
 
 struct Record : Declaration {

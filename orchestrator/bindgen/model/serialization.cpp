@@ -25,7 +25,7 @@ auto fields(Function& v) {
 }
 auto fields(Enumerator& v) { return std::tie(v.name, v.value); }
 auto fields(Enum& v) { return with_base(v, v.spelling, v.aliases, v.members); }
-auto fields(Field& v) { return std::tie(v.name, v.type, v.offset_bits, v.width_bits); }
+auto fields(Field& v) { return std::tie(v.name, v.type, v.offset_bits, v.width_bits, v.is_public); }
 auto fields(Record& v) {
   return with_base(v, v.spelling, v.aliases, v.is_union, v.size, v.alignment, v.has_constructor, v.fields);
 }

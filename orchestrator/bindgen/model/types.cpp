@@ -24,6 +24,11 @@ template <typename Tagged> Strings all_declared_names(const std::vector<Tagged>&
   return names;
 }
 
+void skip_field(Library& library, const c::Record& owner, const c::Field& field, std::string reason) {
+  library.skipped.push_back(
+      {.kind = Skipped::Kind::field, .declaration = &owner, .field = field.name, .reason = std::move(reason)});
+}
+
 } // namespace
 
 Types::Types(Library& library, Usage& usage)
@@ -178,13 +183,12 @@ const c::Declaration* Types::add_record(const c::Record& declaration) {
   entry->second = &declaration;
   made.doc = read_comment(declaration.comment);
   for (const auto& member : declaration.fields) {
-    if (auto field = describe_field(member, *this)) {
+    if (!member.is_public) {
+      skip_field(library_, declaration, member, "it is not public");
+    } else if (auto field = describe_field(member, *this)) {
       made.fields.push_back(std::move(*field));
     } else {
-      library_.skipped.push_back({.kind = Skipped::Kind::field,
-                                  .declaration = &declaration,
-                                  .field = member.name,
-                                  .reason = "its type has no Python form"});
+      skip_field(library_, declaration, member, "its type has no Python form");
     }
   }
   for (const auto* rule : made.rules) {

@@ -286,7 +286,9 @@ void TypeReader::add_fields(CXType type, int64_t offset_bits, c::Record& record)
     const CXType field_type = clang_getCursorType(field);
     const int64_t offset = offset_bits + clang_Cursor_getOffsetOfField(field);
     const std::string name = clang::name_of(field);
-    if (clang_Cursor_isAnonymousRecordDecl(tag_declaration(field_type))) {
+    if (clang_getCXXAccessSpecifier(field) != CX_CXXPublic) {
+      add_hidden_field(field, offset, record);
+    } else if (clang_Cursor_isAnonymousRecordDecl(tag_declaration(field_type))) {
       add_fields(field_type, offset, record);
     } else if (!name.empty()) {
       note_nested_type(field_type, name, record);
@@ -298,11 +300,32 @@ void TypeReader::add_fields(CXType type, int64_t offset_bits, c::Record& record)
   }
 }
 
+void TypeReader::add_hidden_field(CXCursor field, int64_t offset_bits, c::Record& record) {
+  const CXType type = clang_getCursorType(field);
+  if (clang_Cursor_isAnonymousRecordDecl(tag_declaration(type))) {
+    for (const CXCursor inner : fields_of(type)) {
+      add_hidden_field(inner, offset_bits + clang_Cursor_getOffsetOfField(inner), record);
+    }
+    return;
+  }
+  c::Field hidden = {.name = clang::name_of(field), .offset_bits = offset_bits, .is_public = false};
+  if (hidden.name.empty()) {
+    return;
+  }
+  // Anything but a number could lead to types that generated code may not name either.
+  if (builtin_kind(clang_getCanonicalType(type).kind) == Kind::other) {
+    hidden.type = std::make_shared<c::Type>(c::Type{.kind = Kind::other, .name = "not public"});
+  } else {
+    hidden.type = read(type);
+  }
+  record.fields.push_back(std::move(hidden));
+}
+
 void TypeReader::note_nested_type(CXType field_type, const std::string& field, const c::Record& record) {
   const Innermost element = innermost(field_type);
   const CXCursor tag = tag_declaration(element.type);
   const CXCursorKind scope = clang_getCursorKind(clang_getCursorSemanticParent(tag));
-  if (scope == CXCursor_StructDecl || scope == CXCursor_UnionDecl) {
+  if (scope == CXCursor_StructDecl || scope == CXCursor_ClassDecl || scope == CXCursor_UnionDecl) {
     const Name name = {.name = record.name + "__" + field,
                        .spelling =
                            fmt::format("__typeof__((({}*)0)->{}{})", record.spelling, field, element.subscripts)};

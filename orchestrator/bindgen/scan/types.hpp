@@ -36,6 +36,8 @@ private:
   std::string collect_enum(CXCursor declaration);
   std::string collect_record(CXCursor declaration);
   void add_fields(CXType type, int64_t offset_bits, c::Record& record);
+  /// For a member that is not public.
+  void add_hidden_field(CXCursor field, int64_t offset_bits, c::Record& record);
   /// Call before the field is read.
   void note_nested_type(CXType field_type, const std::string& field, const c::Record& record);
 
