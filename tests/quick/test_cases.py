@@ -153,6 +153,21 @@ def test_cython_accepts_every_pxd(cases_project, built):
     assert [name for name, case in CASES.items() if f'#include "{name}.h"' not in written] == []
 
 
+def test_a_size_call_that_returns_a_struct_is_refused(tiny):
+    """A refusal would stop the joint project, so this cannot be a case."""
+    tiny.append(
+        "include/alpha.h",
+        """
+        typedef struct { int code, detail; } alphaOutcome;
+        alphaOutcome alphaGetLogSize(unsigned long* size);
+        alphaOutcome alphaGetLog(char* log);
+        """,
+    )
+    tiny.append("pyproject.toml", 'status = { type = "alphaOutcome", field = "code" }\n')
+    tiny.append("pyproject.toml", 'function.alphaGetLog.fills.log.size-call = "{name}Size"\n')
+    assert "the size-call of alphaGetLog, 'alphaGetLogSize', returns a struct" in tiny.fails("build", status=2)
+
+
 def test_no_case_is_hidden_or_half_removed():
     files = [path for path in HERE.glob("cases/*/*") if path.is_file()]
     expected = [f"{name}{suffix}" for name in CASES for suffix in (".expected", ".h", ".toml")]

@@ -97,8 +97,7 @@ void link_wrappers(Library& library) {
 
 /// A size function takes the leading parameters of the function that it measures, then its output.
 bool can_measure(const Function& sizer, const Function& function, const Parameter& array) {
-  if (sizer.parameters.empty() || sizer.parameters.size() > function.parameters.size() ||
-      sizer.result.scalar == Scalar::record) {
+  if (sizer.parameters.empty() || sizer.parameters.size() > function.parameters.size()) {
     return false;
   }
   for (size_t i = 0; i + 1 < sizer.parameters.size(); ++i) {
@@ -126,6 +125,13 @@ void link_size_functions(Library& library) {
         library.recipe.location.fail(
             fmt::format("the size-call of {}, '{}', must be a bound function that takes the same leading "
                         "parameters and then a pointer to an integer",
+                        function.name, name));
+      }
+      // The runtime keeps room for a number or a pointer alone when it asks for a size.
+      if (library.functions[sizer->second].result.scalar == Scalar::record) {
+        library.recipe.location.fail(
+            fmt::format("the size-call of {}, '{}', returns a struct, which is not supported even as a status; "
+                        "drop the size-call and pass the buffer, or give a `capacity`",
                         function.name, name));
       }
       array.size_function = sizer->second;
