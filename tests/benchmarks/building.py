@@ -108,7 +108,7 @@ def building(bench):
     with_nothing_to_do(bench, ours, everything, peers[0])
     sizes = {peer.name: size_of(peer.site) for peer in peers}
     bench.report("stripped size of cublas", size_of(ours.build()["site"]), "kB", sizes)
-    bench.report("driver's peak memory, all 16 libraries", cold_peak_memory(everything), "MB")
+    bench.report("the tool's peak memory, all 16 libraries", cold_peak_memory(everything), "MB")
 
     ours.env["ORCHESTRATE_LIBRARY_CUBLAS"] = ours.json("stub")["stand_ins"][0]["path"]
     ours.env["PYTHONPATH"] = ":".join(str(peer.site) for peer in peers)

@@ -48,7 +48,7 @@ def growth(bench):
         projects = [make_project(bench, *size) for size in sizes]
         for what, unit, measure in [
             ("cold build", "s", lambda project: build_time(forget(project))),
-            ("driver's peak memory", "MB", cold_peak_memory),
+            ("the tool's peak memory", "MB", cold_peak_memory),
         ]:
             figures = medians(bench.runs, {each: lambda _, p=each, m=measure: m(p) for each in projects}).values()
             big, little = figures

@@ -62,4 +62,4 @@ def test_explain_tells_a_library_named_runtime_from_the_runtime(tiny):
     tiny.edit("include/alpha.h", "int a, int b", "int a, int b, int c")
     actions = tiny.json("explain")["builds"][0]["actions"]
     assert sorted(each["action"] for each in actions) == sorted(actions_of("runtime"))
-    assert [each["reasons"] for each in actions if each["will_run"]] == [[f"{tiny.root}/include/alpha.h changed"]]
+    assert [each["reasons"] for each in actions if each["will_run"]] == [[f"file {tiny.root}/include/alpha.h changed"]]
