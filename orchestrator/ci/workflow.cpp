@@ -19,8 +19,31 @@ constexpr std::string_view start_steps = R"(      - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
         with:
           python-version: @python@
-      - name: Install orchestrate
+)";
+
+constexpr std::string_view install_step = R"(      - name: Install orchestrate
         run: python -m pip install -- "${TOOL:?name the wheel of orchestrate in ci.tool, or in the variable ORCHESTRATE_WHEEL}")";
+
+// With no `ci.tool`. GitHub gives a pull request from a fork no variables, but lets it restore the default branch's
+// caches, among which the job `keep-tool` puts the wheel.
+constexpr std::string_view install_steps_with_variable =
+    R"(      - if: github.event_name == 'pull_request' && env.TOOL == ''
+        uses: actions/cache/restore@v5
+        with:
+          path: ~/orchestrate-wheel
+          key: orchestrate-wheel-${{ github.run_id }}
+          restore-keys: orchestrate-wheel-
+      - name: Install orchestrate
+        run: |
+          shopt -s nullglob
+          kept=(~/orchestrate-wheel/*.whl)
+          wheel=${TOOL:-${kept[0]:-}}
+          if [[ -z $wheel ]]; then
+            echo "::error::Name the wheel of orchestrate in ci.tool, or in the variable ORCHESTRATE_WHEEL." \
+              "Forks get no variables: with the variable, run this workflow once on the default branch."
+            exit 1
+          fi
+          python -m pip install -- "$wheel")";
 
 // A pull request can restore only its own store and the default branch's, which the nightly run saves.
 constexpr std::string_view store_step = R"(      - uses: actions/cache@v5
@@ -131,24 +154,28 @@ std::string fill_template(std::string_view rest, const TemplateValues& values, c
 std::string write_workflow(const Monorepo& monorepo, const std::string& folder, const std::string& file) {
   const WorkflowSettings& settings = monorepo.top.workflow;
   const Matrices matrices = matrices_of(monorepo);
+  const bool takes_tool_from_variable = settings.tool.empty();
+  const std::string start =
+      fmt::format("{}{}", start_steps, takes_tool_from_variable ? install_steps_with_variable : install_step);
   const TemplateValues values = {
       {"@name@", yaml_string(fs::path(file).stem())},
       {"@file@", yaml_string(file)},
       {"@folder@", yaml_string(folder)},
       {"@tags@", yaml_list(settings.tags)},
       {"@nightly@", yaml_string(settings.nightly)},
-      {"@tool@", settings.tool.empty() ? "${{ vars.ORCHESTRATE_WHEEL }}" : yaml_string(settings.tool)},
+      {"@tool@", takes_tool_from_variable ? "${{ vars.ORCHESTRATE_WHEEL }}" : yaml_string(settings.tool)},
       {"@runner@", yaml_list(settings.runner)},
       {"@gpu-runner@", yaml_list(settings.gpu_runner)},
       {"@store@", std::string(store_step)},
       {"@set-up@", std::string(set_up_step)},
-      {"@start@", replace_all(std::string(start_steps), "@python@", yaml_string(settings.pythons[0]))},
-      {"@start-on-each-python@", replace_all(std::string(start_steps), "@python@", "${{ matrix.python }}")},
+      {"@start@", replace_all(start, "@python@", yaml_string(settings.pythons[0]))},
+      {"@start-on-each-python@", replace_all(start, "@python@", "${{ matrix.python }}")},
       {"@projects@", join(matrices.projects, "\n")},
       {"@gpu-lines@", join(matrices.gpu_lines, "\n")},
       {"@wheels@", join(matrices.wheels, "\n")},
       {"@installs@", join(matrices.installs, "\n")}};
   const TemplateSections sections = {{"@if gpu@", !matrices.gpu_lines.empty()},
+                                     {"@if variable@", takes_tool_from_variable},
                                      {"@if pypi@", settings.publishes_to_pypi},
                                      {"@if release@", contains(settings.configurations, "release")},
                                      {"@if debug@", contains(settings.configurations, "debug")},

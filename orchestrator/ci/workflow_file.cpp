@@ -5,6 +5,7 @@
 #include "ci/history.hpp"
 #include "ci/workflow.hpp"
 #include "support/error.hpp"
+#include "support/log.hpp"
 
 namespace orchestrate {
 namespace {
@@ -31,6 +32,13 @@ WorkflowFile inspect_workflow_file(const Monorepo& monorepo, const fs::path& pat
   file.path = path.empty() ? top / ".github/workflows/orchestrate.yml" : fs::absolute(path).lexically_normal();
   file.text = write_workflow(monorepo, root.lexically_relative(top), file.path.lexically_relative(root));
   file.state = state_of(file.path, file.text);
+  if (monorepo.top.workflow.tool.empty()) {
+    file.warnings.emplace_back(
+        "the workflow takes orchestrate from the repository variable ORCHESTRATE_WHEEL. Pull requests from forks get "
+        "no "
+        "variables, so they fail until the workflow has run on the default branch and cached the wheel; to spare them "
+        "that, name its path or URL as `tool` in [tool.orchestrate.ci]");
+  }
   return file;
 }
 
@@ -40,6 +48,7 @@ void update_workflow_file(const WorkflowFile& file) {
   }
   if (file.state != WorkflowFile::State::current) {
     os::replace_file(file.path, file.text, file.path.string() + ".orchestrate-new");
+    std::ranges::for_each(file.warnings, log::warning);
   }
 }
 

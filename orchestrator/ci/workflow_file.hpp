@@ -19,6 +19,8 @@ struct WorkflowFile {
   State state = State::missing;
   /// What it should hold.
   std::string text;
+  /// What to tell whoever writes it.
+  Strings warnings;
 };
 
 /// Looks at `path`, or without it at the usual place. It writes nothing.

@@ -31,6 +31,7 @@ class Runner:
         self.environment = environment.with_pip()
         self.folder = project.root.parent / "runner"
         self.artifacts = {}
+        self.cache = project.root.parent / "cache"
         self.context = {"vars.ORCHESTRATE_WHEEL": next(tool_wheel.glob("*.whl")), "runner.temp": self.folder / "temp"}
 
     def matrix(self, job):
@@ -60,10 +61,16 @@ class Runner:
                 for artifact in fnmatch.filter(self.artifacts, expand(given["pattern"])):
                     for file, data in self.artifacts[artifact].items():
                         self.project.write(work / expand(given["path"]) / file, data)
+            elif action == "actions/cache/save":
+                shutil.copytree(self.folder / given["path"].removeprefix("~/"), self.cache)
+            elif action == "actions/cache/restore" and self.cache.exists():
+                shutil.copytree(self.cache, self.folder / given["path"].removeprefix("~/"))
             elif "run" in step:
+                # Not by way of HOME, where pip has its settings.
+                script_text = step["run"].replace("~/", f"{self.folder}/")
                 stated = self.workflow["env"] | job.get("env", {}) | step.get("env", {})
                 shown += self.environment.call(
-                    *("env", "-C", work, "bash", "-eo", "pipefail", "-c", step["run"]),
+                    *("env", "-C", work, "bash", "-eo", "pipefail", "-c", script_text),
                     **{key: expand(value) for key, value in stated.items()},
                     PATH=f"{self.environment.root}/bin:{self.project.env['PATH']}",
                     GITHUB_OUTPUT=outputs,
@@ -103,6 +110,16 @@ def test_the_jobs_run(monorepo, environment, tool_wheel, tmp_path):
         r"release upload --clobber -- v1\$\(x\) release/acme_core_cu12-1.0-cp311-abi3-\S+ release/acme_solver_cu12\S+ debug-wheels.zip",
         (tmp_path / "calls").read_text().splitlines()[2],
     )
+
+
+def test_a_fork_gets_the_tool_from_the_default_branchs_cache(monorepo, environment, tool_wheel):
+    runner = Runner(monorepo, environment, tool_wheel)
+    fork = {"github.event.pull_request.base.sha": monorepo.commit(), "vars.ORCHESTRATE_WHEEL": ""}
+    with pytest.raises(AssertionError, match="Forks get no variables"):
+        runner.run("plan", **fork)
+    runner.run("keep-tool")
+    environment.pip("uninstall", "--yes", "cuda-orchestrate")
+    assert runner.run("plan", **fork)["any"] == "false"
 
 
 def test_no_text_from_outside_reaches_a_script(monorepo):

@@ -13,3 +13,10 @@ def test_drift_fails_the_check(monorepo):
     monorepo.write(WORKFLOW, "name: mine\n")
     assert "was not written by orchestrate" in monorepo.fails("ci", status=2)
     assert (monorepo.root / WORKFLOW).read_text() == "name: mine\n"
+
+
+def test_whoever_relies_on_the_variable_is_told_about_forks(monorepo):
+    assert "Pull requests from forks get no variables" in monorepo.run("ci").stderr
+    monorepo.edit("pyproject.toml", "configs", 'tool = "tools/orchestrate.whl"\nconfigs')
+    assert monorepo.run("ci").stderr == ""
+    assert "vars." not in (monorepo.root / WORKFLOW).read_text()
