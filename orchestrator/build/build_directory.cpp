@@ -209,6 +209,25 @@ void BuildDirectory::save_compile_commands(const std::string& key, const std::st
   observer.kind(file);
 }
 
+fs::path BuildDirectory::provide_folder(const std::map<std::string, std::string_view>& files) {
+  Strings fields;
+  for (const auto& [path, content] : files) {
+    append(fields, {path, std::string(content)});
+  }
+  fs::path target = state_ / ("files-" + digest_of_fields(fields).substr(0, key_length));
+  for (const auto& [path, content] : files) {
+    if (os::read_file(target / path) != content) {
+      const auto held = lock();
+      os::force_directory((target / path).parent_path());
+      if (fs::is_directory(target / path)) {
+        fs::remove_all(target / path);
+      }
+      os::replace_file(target / path, content, state_ / "staging");
+    }
+  }
+  return target;
+}
+
 Strings BuildDirectory::load_state(const std::string& name) const {
   return decode_record(os::read_file(state_ / name).value_or("")).value_or(Strings());
 }

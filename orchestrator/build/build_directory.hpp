@@ -59,6 +59,9 @@ public:
   std::string stamp() const;
   void save_compile_commands(const std::string& key, const std::string& json, Observer& observer);
 
+  /// A folder among the state that holds these files, each given by its path and content. It stays while a build does.
+  fs::path provide_folder(const std::map<std::string, std::string_view>& files);
+
   /// The states whose names start so are snapshots, of which `prune` keeps the newest.
   static constexpr const char* snapshot_prefix = "snapshot-";
   /// Empty when it is absent or damaged.

@@ -5,8 +5,26 @@
 #include "engine/observer.hpp"
 #include "manifest/manifest.hpp"
 #include "rules/source_tree.hpp"
+#include "support/error.hpp"
+#include "support/log.hpp"
+#include "support/resources.hpp"
 
 namespace orchestrate {
+namespace {
+
+/// The folder that, once on PYTHONPATH, makes pytest load dist/scripts/importer/pytest_plugin.py.
+fs::path provide_pytest_plugin(const fs::path& project) {
+  std::map<std::string, std::string_view> files = {
+      {"orchestrate_run-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: orchestrate-run\nVersion: 1\n"},
+      {"orchestrate_run-1.dist-info/entry_points.txt",
+       "[pytest11]\norchestrate_run = _orchestrate_run.pytest_plugin\n"}};
+  for (const std::string name : {"__init__.py", "finder.py", "pytest_plugin.py", "resources.py"}) {
+    files["_orchestrate_run/" + name] = resources().at("orchestrator/dist/scripts/importer/" + name);
+  }
+  return BuildDirectory(project).provide_folder(files);
+}
+
+} // namespace
 
 Strings Built::sites() const {
   Strings all = {site()};
@@ -26,11 +44,28 @@ bool Built::take_leases() {
 
 os::Variables environment_for(const Built& built, const Manifest& manifest, const fs::path& folder) {
   Strings path = built.sites();
-  os::Variables environment = {{"ORCHESTRATE_CUDA", std::to_string(built.major)}};
+  for (const auto& site : path) {
+    if (site.find(':') != std::string::npos) {
+      throw Error("{} has a ':', which PYTHONPATH cannot hold; rename that folder, or use `orchestrate develop`", site);
+    }
+  }
+  // The second tells an editable install and the pytest plugin which builds are meant.
+  os::Variables environment = {{"ORCHESTRATE_CUDA", std::to_string(built.major)},
+                               {"ORCHESTRATE_RUN_SITES", join(path, ":")}};
+  Observer observer;
+  const std::string sources = source_folder(observer, manifest);
   // Python puts the working folder first, where the bare sources would hide the build.
-  if (Observer observer; source_folder(observer, manifest) == "." && folder == manifest.root) {
+  if (sources == "." && folder == manifest.root) {
     environment["PYTHONSAFEPATH"] = "1";
     path.push_back(manifest.root);
+  }
+  if (!sources.empty()) {
+    try {
+      path.push_back(provide_pytest_plugin(manifest.root));
+    } catch (const Error& error) {
+      // A build that is up to date can be run from a project that is read-only.
+      log::detail(fmt::format("pytest will not find tests inside the package: {}", error.what()));
+    }
   }
   append(path, split(os::variable("PYTHONPATH"), ":"));
   environment["PYTHONPATH"] = join(path, ":");

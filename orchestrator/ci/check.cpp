@@ -3,6 +3,7 @@
 #include "ci/check.hpp"
 
 #include "build/build_directory.hpp"
+#include "dist/json_for_python.hpp"
 #include "rules/modules.hpp"
 #include "support/error.hpp"
 #include "support/resources.hpp"
@@ -29,19 +30,19 @@ Strings compiled_modules(const Manifest& manifest, int major) {
 }
 
 /// `request` says where the modules are; see imports.py. `path` goes before PYTHONPATH.
-Imports import_modules(const Manifest& manifest, int major, const std::string& python, json request, Strings path) {
+Imports import_modules(const Manifest& manifest, int major, const std::string& python, json request,
+                       const Strings& path) {
   request.update({{"program", os::own_executable().string()},
                   {"cuda", major},
+                  {"path", path},
                   {"skip", manifest.automation.at(major).unchecked_modules},
                   {"expected", compiled_modules(manifest, major)}});
-  append(path, split(os::variable("PYTHONPATH"), ":"));
   const std::string script(resources().at("orchestrator/ci/imports.py"));
-  const os::Variables environment = {{"PYTHONPATH", join(path, ":")},
-                                     {"ORCHESTRATE_CUDA", std::to_string(major)},
+  const os::Variables environment = {{"ORCHESTRATE_CUDA", std::to_string(major)},
                                      // An editable install of the same project must stand aside.
                                      {"ORCHESTRATE_IN_BUILD", "1"}};
   const os::Outcome outcome =
-      os::run({.argv = {python, "-B", "-P", "-c", script, request.dump()}, .environment = environment});
+      os::run({.argv = {python, "-B", "-P", "-c", script, json_for_python(request)}, .environment = environment});
   if (!outcome.succeeded()) {
     throw Error("importing the modules {}:\n{}", outcome.describe(), trim(outcome.err));
   }
@@ -55,7 +56,8 @@ Imports import_modules(const Manifest& manifest, int major, const std::string& p
 }
 
 void confirm_imports(const Built& built, const Manifest& manifest, Checked& checked) {
-  const Imports imports = import_modules(manifest, built.major, built.python, {{"site", built.site()}}, built.sites());
+  const Imports imports =
+      import_modules(manifest, built.major, built.python, {{"site", built.site().string()}}, built.sites());
   checked.modules[built.major] = imports.modules;
   checked.problems.insert(checked.problems.end(), imports.problems.begin(), imports.problems.end());
 }

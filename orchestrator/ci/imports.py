@@ -6,6 +6,7 @@ The request has:
     cuda          the major that the modules must be of
     expected      the modules that must be there
     skip          patterns of modules to leave alone
+    path          folders to search before all others
     site          a build's folder; or else
     distribution  the name of an installed wheel
 """
@@ -109,6 +110,7 @@ def is_skipped(module: Module, skip: list[str]) -> bool:
 
 
 def check(request: dict[str, Any]) -> dict[str, Any]:
+    sys.path[:0] = request["path"]
     modules = modules_among(request["program"], *files_to_check(request))
     missing = set(request["expected"]) - {module.name for module in modules}
     problems = dict.fromkeys(missing, "it is not in the build")

@@ -3,6 +3,7 @@
 // order in which they are added.
 
 #include "cli/commands.hpp"
+#include "dist/project_inputs.hpp"
 #include "dist/scripts.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
@@ -501,6 +502,10 @@ int main(int argc, char** argv) {
   try {
     if (argc > 1 && argv[1] == describe_binaries_option) {
       fmt::print("{}\n", describe_binaries({argv + 2, argv + argc}));
+      return 0;
+    }
+    if (argc == 4 && argv[1] == list_inputs_option) {
+      fmt::print("{}", list_inputs(argv[2], argv[3]));
       return 0;
     }
     return cli::CommandLine().run(argc, argv);

@@ -2,10 +2,11 @@
 
 #include "dist/distribution.hpp"
 
+#include "dist/project_description.hpp"
+#include "dist/project_inputs.hpp"
 #include "dist/scripts.hpp"
-#include "manifest/monorepo.hpp"
-#include "rules/source_tree.hpp"
 #include "support/error.hpp"
+#include "support/log.hpp"
 #include "toolchain/discovery.hpp"
 
 #include <nlohmann/json.hpp>
@@ -24,49 +25,6 @@ const char* verb_for(Distribution kind) {
   case Distribution::sdist: return "sdist";
   }
   throw std::logic_error("a kind of distribution has no verb");
-}
-
-/// NVIDIA's wheels for the libraries that one line binds or links to. No wheel has the driver's libraries.
-Strings run_time_requirements(const Manifest& manifest, int major) {
-  Strings packages;
-  for (const Recipe& bound : manifest.libraries.at(major)) {
-    if (!bound.from_driver) {
-      append(packages, bound.pip_packages);
-    }
-  }
-  for (const Extension& extension : manifest.extensions.at(major)) {
-    const Strings linked = extension.shared_libraries();
-    for (const Recipe& recipe : catalogue(major)) {
-      if (!recipe.from_driver && contains(linked, recipe.link_name())) {
-        append(packages, recipe.pip_packages);
-      }
-    }
-  }
-  return pinned_requirements(packages, {.major = major});
-}
-
-/// The fields of Project in scripts/request.py.
-json describe_project(Observer& observer, const Manifest& manifest) {
-  Strings bundles;
-  std::map<std::string, Strings> extras;
-  for (const auto& [major, recipes] : manifest.libraries) {
-    for (const Recipe& recipe : recipes) {
-      if (!recipe.bundle.empty()) {
-        append_unique(bundles, fs::path(recipe.bundle).lexically_normal());
-      }
-    }
-    extras[fmt::format("cu{}", major)] = run_time_requirements(manifest, major);
-  }
-  Strings siblings;
-  for (const Manifest& dependency : load_dependencies(observer, manifest)) {
-    siblings.push_back(dependency.metadata("name").text);
-  }
-  return {{"root", manifest.root.string()},
-          {"package", manifest.package},
-          {"source_folder", source_folder(observer, manifest)},
-          {"siblings", siblings},
-          {"extras", extras},
-          {"bundles", bundles}};
 }
 
 /// What an editable passes on to its rebuilds.
@@ -117,6 +75,11 @@ MadeDistribution make_distribution(BuildOptions options, const DistributionReque
     script["name_suffix"] = fmt::format("-cu{}", majors.front());
   }
 
+  if (request.kind == Distribution::sdist) {
+    const ProjectInputs inputs = trace_project_inputs(manifest, majors);
+    script.update({{"compiled_files", inputs.compiled}, {"packaged_files", inputs.packaged}});
+  }
+
   MadeDistribution made;
   if (request.kind == Distribution::wheel || request.kind == Distribution::editable) {
     if (request.kind == Distribution::wheel) {
@@ -130,14 +93,16 @@ MadeDistribution make_distribution(BuildOptions options, const DistributionReque
       script["builds"].push_back({{"major", built.major}, {"site", built.site().string()}, {"toolkit", built.toolkit}});
     }
   }
-  made.path = run_packaging_script(python, std::move(script));
+  const Strings answer = run_packaging_script(python, std::move(script));
+  made.path = answer.at(0);
+  std::for_each(answer.begin() + 1, answer.end(), log::warning);
   return made;
 }
 
 Strings verify_wheel(const fs::path& wheel, const std::string& python) {
   Observer observer;
   const json request = {{"verb", "verify"}, {"wheel", fs::absolute(wheel).string()}};
-  return json::parse(run_packaging_script(probe_python(observer, python), request));
+  return run_packaging_script(probe_python(observer, python), request);
 }
 
 } // namespace orchestrate

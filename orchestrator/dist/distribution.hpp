@@ -28,6 +28,8 @@ struct MadeDistribution {
   std::vector<Built> builds;
 };
 
+/// Warns of what it leaves out, and of what git does not track. It writes no wheel that `verify_wheel` would fault, and
+/// no sdist that lacks a file which the build needs.
 MadeDistribution make_distribution(BuildOptions options, const DistributionRequest& request);
 
 /// One line for each thing that is wrong with a wheel.

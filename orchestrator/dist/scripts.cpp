@@ -2,6 +2,7 @@
 
 #include "dist/scripts.hpp"
 
+#include "dist/json_for_python.hpp"
 #include "dist/python_packages.hpp"
 #include "engine/store.hpp"
 #include "manifest/manifest.hpp"
@@ -21,6 +22,8 @@ using nlohmann::json;
 constexpr std::string_view scripts_folder = "orchestrator/dist/scripts/";
 /// The status with which main.py reports something that the user must correct.
 constexpr int mistake_status = 2;
+/// The one with which it refuses to make a distribution. Python's own for a crash is 1.
+constexpr int refusal_status = 3;
 
 /// The fields of Catalogue in request.py.
 json describe_catalogue() {
@@ -55,7 +58,7 @@ void write_scripts(const fs::path& folder) {
 
 } // namespace
 
-std::string run_packaging_script(const Python& python, json request) {
+Strings run_packaging_script(const Python& python, json request) {
   request.update({{"program", os::own_executable().string()},
                   {"catalogue", describe_catalogue()},
                   {"machine", Platform::native().machine()},
@@ -63,16 +66,20 @@ std::string run_packaging_script(const Python& python, json request) {
   Store store;
   const fs::path folder = store.make_folder();
   write_scripts(folder);
-  os::write_file(folder / "request.json", request.dump());
-  const os::Outcome outcome = os::run({.argv = {python.executable, "-B", folder / "main.py", folder / "request.json"},
-                                       .environment = {{"PYTHONSAFEPATH", ""}, {"PYTHONUTF8", "1"}}});
+  os::write_file(folder / "request.json", json_for_python(request));
+  const os::Outcome outcome =
+      os::run({.argv = {python.executable, "-B", folder / "main.py", folder / "request.json", folder / "answer"},
+               .environment = {{"PYTHONSAFEPATH", ""}, {"PYTHONUTF8", "1"}}});
   if (outcome.exit_status == mistake_status) {
     throw UsageError("{}", trim(outcome.err));
+  }
+  if (outcome.exit_status == refusal_status) {
+    throw Error("{}", trim(outcome.err));
   }
   if (!outcome.succeeded()) {
     throw Error("packaging {}:\n{}", outcome.describe(), trim(outcome.err));
   }
-  return trim(outcome.out);
+  return split(os::read_file(folder / "answer").value(), std::string_view("\0", 1));
 }
 
 std::string describe_binaries(const Strings& files) {
@@ -80,7 +87,8 @@ std::string describe_binaries(const Strings& files) {
   for (const auto& file : files) {
     json facts;
     if (const auto library = elf::read_shared_library(file)) {
-      facts = {{"needed", library->needed},
+      facts = {{"machine", library->machine},
+               {"needed", library->needed},
                {"run_paths", library->run_paths},
                {"needed_versions", library->needed_versions},
                {"python_modules", library->python_modules},

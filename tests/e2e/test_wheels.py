@@ -256,7 +256,7 @@ def test_with_no_cuda_at_all_an_isolated_install_asks_for_headers(project, envir
         ('name = "a b"\nversion = "1"', "project.name"),
         ('name = "a"\nversion = "1"\ndependences = []', "did you mean 'dependencies'?"),
         ('name = "a"\nversion = "1"\nlicense-files = ["COPYING"]', "matches 'COPYING'"),
-        ('name = "a"\nversion = "1"\nkeywords = "a"', "pyproject.toml: project.keywords: it has an invalid type"),
+        ('name = "a"\nversion = "1"\nkeywords = "a"', "pyproject.toml:7: project.keywords: it has an invalid type"),
         ('name = "a"\nversion = "1"\ndependencies = ["a b"]', "project.dependencies[0]: it is an invalid PEP 508"),
         ('name = "a"\nversion = "1"\noptional-dependencies."x.y" = ["a b"]', "'a b' is no requirement"),
     ],

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from archives import record_hash
 from binaries import SharedLibrary, is_binary, outside_needs, shared_libraries_among
+from manylinux import level_of_tag
 from packaging.tags import Tag
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from request import Catalogue, Request
@@ -52,6 +53,19 @@ def record_problems(wheel: Wheel) -> Iterator[str]:
             yield f"{name}: it does not match its hash and size in RECORD"
 
 
+def is_module(name: str, library: SharedLibrary) -> bool:
+    """A library may hold modules for programs that embed Python, without being one."""
+    is_named_as_library = re.fullmatch(r"lib[^.]*\.so(\.\d+)*", os.path.basename(name))
+    return bool(library.python_modules) and not is_named_as_library
+
+
+def fits_abi(name: str, abi: str) -> bool:
+    if name.endswith(".abi3.so") or f".cpython-{abi.removeprefix('cp')}-" in name:
+        return True
+    # A plain `.so` says nothing of its ABI, so it passes where the tag names one interpreter.
+    return abi.startswith("cp") and os.path.basename(name).partition(".")[2] == "so"
+
+
 def tag_problems(wheel: Wheel, catalogue: Catalogue) -> Iterator[str]:
     description = wheel.files.get(f"{wheel.dist_info}/WHEEL", b"").decode(errors="replace")
     stated = re.findall(r"^Tag: (\S+)", description, re.M)
@@ -59,10 +73,12 @@ def tag_problems(wheel: Wheel, catalogue: Catalogue) -> Iterator[str]:
         yield f"WHEEL: its tags {stated} are not the file name's {wheel.written_tags}"
 
     _, abi, platforms = wheel.written_tags.split("-")
-    levels = [int(minor) for minor in re.findall(r"manylinux_2_(\d+)", platforms)]
+    levels = [level for level in map(level_of_tag, platforms.split(".")) if level is not None]
     for name, library in wheel.libraries.items():
-        fits_abi = name.endswith(".abi3.so") or f".cpython-{abi.removeprefix('cp')}-" in name
-        if library.python_modules and not fits_abi:
+        if not library.machine or not all(each.endswith(f"_{library.machine}") for each in platforms.split(".")):
+            machine = library.machine or "another processor"
+            yield f"{name}: it is code for {machine}, but the tag is {platforms}; put the right build in its place"
+        if is_module(name, library) and not fits_abi(name, abi):
             yield f"{name}: it is not built for the ABI tag {abi}"
         if levels and library.glibc_minor() > min(levels):
             yield f"{name}: it needs manylinux_2_{library.glibc_minor()}, but the tag is {platforms}"
@@ -83,11 +99,17 @@ def majors_by_folder(files: dict[str, bytes]) -> dict[str, int]:
 
 def place_problems(name: str, library: SharedLibrary, files: dict[str, bytes]) -> Iterator[str]:
     folder, _, file = name.rpartition("/")
-    if library.python_modules and file.partition(".")[0] not in library.python_modules:
+    module = f"{folder}/{file.partition('.')[0]}".removesuffix("/__init__").rpartition("/")[2]
+    if is_module(name, library) and module not in library.python_modules:
         yield f"{name}: it holds the module {library.python_modules[0]}, and cannot be imported under this name"
-    # A library's three layers are `x`, `cyx` and `_internal/x`.
+    # A library's three layers are `x`, `cyx` and `_internal/x`. Its header tells them from hand-written namesakes.
     plain = file.removeprefix("cy")
-    if plain != file and f"{folder}/{plain}" in files and f"{folder}/_internal/{plain}" not in files:
+    if (
+        plain != file
+        and f"{folder}/{module}.h" in files
+        and f"{folder}/{plain}" in files
+        and f"{folder}/_internal/{plain}" not in files
+    ):
         yield f"{name}: its loader is not in {folder}/_internal"
 
 
@@ -113,22 +135,23 @@ def library_problems(wheel: Wheel, catalogue: Catalogue) -> Iterator[str]:
         yield from major_problems(name, library, major, catalogue)
         for run_path in library.run_paths:
             if not run_path.startswith(("$ORIGIN", "${ORIGIN}")):
-                yield f"{name}: its library search path {run_path} leads outside the wheel"
+                remedy = "link it with none, or with one that starts at $ORIGIN"
+                yield f"{name}: its library search path {run_path} leads outside the wheel; {remedy}"
 
 
-def find_problems(request: Request) -> list[str]:
-    path = Path(request.wheel)
+def find_problems(request: Request, path: Path, file_name: str) -> list[str]:
+    """`file_name` is the name that the wheel has, or is about to get."""
     try:
-        *_, tags = parse_wheel_filename(path.name)
+        *_, tags = parse_wheel_filename(file_name)
     except InvalidWheelFilename:
-        return [f"{path.name}: a wheel is named name-version-python-abi-platform.whl"]
+        return [f"{file_name}: a wheel is named name-version-python-abi-platform.whl"]
     try:
         with zipfile.ZipFile(path) as archive:
             files = {name: archive.read(name) for name in archive.namelist() if not name.endswith("/")}
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
-        return [f"{path.name}: it is no whole zip file ({error})"]
+        return [f"{file_name}: it is no whole zip file ({error})"]
     # The parser gives normal forms, but the folder is spelled as the file's name is.
-    name, version, *rest = path.stem.split("-")
+    name, version, *rest = file_name.removesuffix(".whl").split("-")
     wheel = Wheel(
         dist_info=f"{name}-{version}.dist-info",
         tags=tags,

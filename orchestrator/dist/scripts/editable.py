@@ -1,4 +1,4 @@
-"""The files of an editable install: a .pth file, and importer.py with this install's settings."""
+"""The files of an editable install: a .pth file, and the package `importer` with this install's settings."""
 
 import hashlib
 import importlib.util
@@ -8,23 +8,21 @@ import tempfile
 import uuid
 from pathlib import Path
 
+import kept_variables
 from archives import Member
+from importer.inputs import InputRecord
 from metadata import Metadata
-from request import Request
+from notes import Notes
+from omissions import note_code_left_out
+from request import Failure, Request
 
 # Python runs this line at every start, so it imports nothing until the project is imported.
 HOOK = (
     "import sys; sys.meta_path.insert(0, type({importer!a}, (), dict(find_spec=lambda name, path=None, target=None:"
-    " __import__({importer!a}).find(name, path) if name.partition('.')[0] in {names!a} else None)))"
+    " __import__({importer!a} + '.editable').editable.find(name, path)"
+    " if name.partition('.')[0] in {names!a} else None)))"
 )
-ENTRY = """
-
-def find(name, path):
-    return find_spec(name, path, {settings!a})
-"""
 PROGRAMS = ("orchestrate", "orchestrate-scan")
-# How pip, build and uv name the folders of their isolated environments.
-TEMPORARY_ENVIRONMENTS = ("pip-build-env-", "build-env-", "builds-v")
 
 
 def needed_by_rebuilds(request: Request) -> dict[str, Path]:
@@ -41,7 +39,7 @@ def needed_by_rebuilds(request: Request) -> dict[str, Path]:
     toolkit = Path(request.builds[0].toolkit)
     nvidia = next((folder for folder in (toolkit, toolkit.parent) if folder.name == "nvidia"), None)
     # Wheels that live elsewhere are far too large to copy, and will be found again.
-    if nvidia and any(part.startswith(TEMPORARY_ENVIRONMENTS) for part in nvidia.parts):
+    if nvidia and kept_variables.is_temporary(str(nvidia)):
         needed |= {f"packages/{path.name}": path for path in nvidia.parent.glob("nvidia*")}
     return needed
 
@@ -66,6 +64,9 @@ def keep_tools(request: Request) -> Path:
     """Copy what rebuilds need out of the build environment, which an installer may be about to delete."""
     needed = needed_by_rebuilds(request)
     folder = Path(request.kept_tools_folder) / identity_of(needed)
+    # Packages that stay in the environment are found there, and their copies never are.
+    if ":" in str(folder) and any(kept_variables.is_temporary(str(source)) for source in needed.values()):
+        raise Failure(f"{folder} has a ':', which a search path cannot hold; set ORCHESTRATE_TOOLKITS_DIR elsewhere")
     if folder.exists():
         return folder
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -86,26 +87,49 @@ def keep_tools(request: Request) -> Path:
     return folder
 
 
-def editable_contents(request: Request, metadata: Metadata) -> dict[str, Member]:
-    project, build = request.project, request.builds[0]
-    site, root = Path(build.site), Path(project.root)
-    # Tools that ignore import hooks see the last build through a link, one for each install.
-    link = root / "build/.orchestrate" / f"editable-{uuid.uuid4().hex[:12]}"
-    link.symlink_to(site)
-    importer = f"_orchestrate_{metadata.normal_name}"
-    # importer.py says what each means.
+def settings_of(request: Request, link: Path) -> str:
+    """The assignments that complete importer/settings.py."""
+    project = request.project
     settings = {
-        "root": project.root,
-        "source": str(root / project.source_folder) if project.source_folder else "",
-        "package": project.package,
-        "cuda": str(build.major),
-        "options": request.rebuild_options,
-        "tools": str(keep_tools(request)),
-        "link": str(link),
+        "ROOT": project.root,
+        "SOURCE": str(Path(project.root, project.source_folder)) if project.source_folder else "",
+        "CUDA": str(request.builds[0].major),
+        "OPTIONS": request.rebuild_options,
+        "TOOLS": str(keep_tools(request)),
+        "LINK": str(link),
+        "COMPILER_VARIABLES": kept_variables.compiler_variables(),
+        "TOOLKIT_VARIABLES": kept_variables.toolkit_variables(),
+        "SEARCH_PATHS": kept_variables.search_paths(),
+        "DEFAULT_VARIABLES": kept_variables.default_variables(),
     }
+    return "".join(f"{name} = {value!a}\n" for name, value in settings.items())
+
+
+def path_line(link: Path) -> str:
+    """Python decodes a .pth file by the locale, and does not start if that fails. So the file is ASCII."""
+    if str(link).isascii() and str(link).isprintable():
+        # Editors understand only this form.
+        return str(link)
+    return f"import sys; sys.path.append({str(link)!a})"
+
+
+def editable_contents(request: Request, metadata: Metadata, notes: Notes) -> dict[str, Member]:
+    project, build = request.project, request.builds[0]
+    site = Path(build.site)
+    note_code_left_out(project, {str(path.relative_to(site)) for path in site.rglob("*.*")}, notes)
+
+    # Tools that ignore import hooks see the last build through a link, one for each install.
+    link = Path(project.root, "build/.orchestrate", f"editable-{uuid.uuid4().hex[:12]}")
+    link.symlink_to(site)
+    record = InputRecord(str(link))
+    record.survey(request.program, project.root, str(build.major))
+    record.save(build.site)
+
+    importer = f"_orchestrate_{metadata.normal_name}"
+    sources = {path.name: path.read_text() for path in Path(__file__).with_name("importer").glob("*.py")}
+    del sources["pytest_plugin.py"]
+    sources["settings.py"] += "\n" + settings_of(request, link)
     names = sorted({path.name.partition(".")[0] for path in site.iterdir()} - {"__pycache__"})
-    code = Path(__file__).with_name("importer.py").read_text() + ENTRY.format(settings=settings)
-    return {
-        f"{importer}.pth": Member(os.fsencode(f"{link}\n{HOOK.format(importer=importer, names=names)}\n")),
-        f"{importer}.py": Member(code.encode()),
-    }
+    files = {f"{importer}/{name}": text for name, text in sources.items()}
+    files[f"{importer}.pth"] = f"{path_line(link)}\n{HOOK.format(importer=importer, names=names)}\n"
+    return {name: Member(text.encode()) for name, text in files.items()}

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from archives import Member, read_member
 from binaries import is_binary
+from notes import Notes
+from omissions import WheelFilter, note_code_left_out
 from request import Request
 
 SHIM = '''"""Loads the build for the chosen CUDA major."""
@@ -55,8 +57,11 @@ def serves_every_major(name: str, member: Member, builds: dict[int, dict[str, Me
     return not is_binary(member.data) and all(files.get(name) == member for files in builds.values())
 
 
-def wheel_contents(request: Request) -> dict[str, Member]:
-    builds = {build.major: files_of(Path(build.site)) for build in request.builds}
+def wheel_contents(request: Request, notes: Notes) -> dict[str, Member]:
+    sieve = WheelFilter(request.project, notes)
+    builds = {build.major: sieve.shippable(files_of(Path(build.site))) for build in request.builds}
+    sieve.report()
+    note_code_left_out(request.project, set().union(*builds.values()), notes)
     if len(builds) == 1:
         return builds[request.builds[0].major]
     package_folder = request.project.package.replace(".", "/")

@@ -3,7 +3,6 @@
 import dataclasses
 import email.utils
 from collections.abc import Iterator
-from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
@@ -32,7 +31,7 @@ def for_extra(requirement: str, extra: str) -> str:
 class Metadata:
     def __init__(self, request: Request) -> None:
         self.request = request
-        self.table = ProjectTable(Path(request.project.root))
+        self.table = ProjectTable(request.project)
         name = self.table.standard.name + request.name_suffix
         self.standard = dataclasses.replace(self.table.standard, name=name)
         # As in the names of a wheel, an sdist and .dist-info.

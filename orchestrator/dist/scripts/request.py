@@ -1,4 +1,4 @@
-"""What the tool asks of these scripts. dist/distribution.cpp and dist/scripts.cpp write it as JSON."""
+"""What the tool asks of these scripts. The C++ sources in dist write it as JSON."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -6,6 +6,10 @@ from typing import Any, Literal
 
 class Mistake(Exception):
     """Something that the user must correct."""
+
+
+class Failure(Exception):
+    """A distribution would be wrong, so none is made."""
 
 
 @dataclass
@@ -33,6 +37,15 @@ class Catalogue:
 
 
 @dataclass
+class NamedPath:
+    """A file, folder or pattern, as the manifest has it."""
+
+    path: str
+    # The start of a message about it, with the file and line.
+    place: str
+
+
+@dataclass
 class Project:
     root: str = ""
     package: str = ""
@@ -40,6 +53,10 @@ class Project:
     source_folder: str = ""
     # The names of the projects that it depends on, which take the name's suffix too.
     siblings: list[str] = field(default_factory=list)
+    dependency_roots: list[str] = field(default_factory=list)
+    named_paths: list[NamedPath] = field(default_factory=list)
+    # The line of each value of [project], by keys such as "project.authors[0].name".
+    lines: dict[str, int] = field(default_factory=dict)
     # Each extra, such as "cu12", with the NVIDIA wheels that it stands for.
     extras: dict[str, list[str]] = field(default_factory=dict)
     # The staged libraries, which an sdist holds even if git ignores them.
@@ -74,6 +91,10 @@ class Request:
     # The current line comes first.
     builds: list[Build] = field(default_factory=list)
 
+    # For `sdist`; see ProjectInputs in dist/project_inputs.hpp.
+    compiled_files: list[str] = field(default_factory=list)
+    packaged_files: list[str] = field(default_factory=list)
+
     # For `editable`.
     rebuild_options: list[str] = field(default_factory=list)
     kept_tools_folder: str = ""
@@ -83,9 +104,11 @@ def read_request(fields: dict[str, Any]) -> Request:
     catalogue = fields["catalogue"]
     # JSON's keys are text.
     sonames = {int(major): names for major, names in catalogue["sonames"].items()}
+    project = fields.get("project", {})
+    named_paths = [NamedPath(**named) for named in project.get("named_paths", [])]
     nested: dict[str, Any] = {
         "catalogue": Catalogue(**catalogue | {"sonames": sonames}),
-        "project": Project(**fields.get("project", {})),
+        "project": Project(**project | {"named_paths": named_paths}),
         "builds": [Build(**build) for build in fields.get("builds", [])],
     }
     return Request(**fields | nested)

@@ -20,7 +20,10 @@ def dynamic_version(root: Path) -> Version:
     if (root / "PKG-INFO").exists():
         return parse_version(email.message_from_bytes((root / "PKG-INFO").read_bytes()).get("Version", ""))
     command = ["git", "describe", "--tags", "--long", "--abbrev=9", "--match=v[0-9]*", "--match=[0-9]*"]
-    described = subprocess.run(command, cwd=root, capture_output=True, text=True)
+    try:
+        described = subprocess.run(command, cwd=root, capture_output=True, text=True, errors="replace")
+    except FileNotFoundError:
+        raise Mistake("the version comes from git tags, but git is not installed; install it") from None
     if described.returncode:
         raise Mistake(
             "the version is dynamic, but git finds no tag such as v1.0; add one, or in a shallow clone run "

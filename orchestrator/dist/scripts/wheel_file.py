@@ -6,11 +6,13 @@ import stat
 import time
 import zipfile
 from pathlib import Path
+from typing import IO
 
 from archives import Member, appearing_whole, record_hash, timestamp
+from audit import find_problems
 from binaries import platform_tag, shared_libraries_among
 from metadata import Metadata
-from request import Request
+from request import Failure, Request
 
 
 def tag_of(request: Request, contents: dict[str, Member]) -> str:
@@ -40,6 +42,15 @@ def write_dist_info(request: Request, metadata: Metadata) -> Path:
     return folder
 
 
+def write_zip(file: IO[bytes], members: dict[str, Member]) -> None:
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, member in members.items():
+            entry = zipfile.ZipInfo(name, time.gmtime(timestamp())[:6])
+            # pip keeps the execute bit only for an entry that is marked as a regular file.
+            entry.external_attr = (stat.S_IFREG | member.mode) << 16
+            archive.writestr(entry, member.data, zipfile.ZIP_DEFLATED)
+
+
 def write_wheel(request: Request, metadata: Metadata, contents: dict[str, Member]) -> Path:
     tag, dist_info = tag_of(request, contents), f"{metadata.stem}.dist-info"
     description = f"Wheel-Version: 1.0\nGenerator: orchestrate\nRoot-Is-Purelib: false\nTag: {tag}\n"
@@ -49,10 +60,10 @@ def write_wheel(request: Request, metadata: Metadata, contents: dict[str, Member
     members[f"{dist_info}/RECORD"] = record_of(members, f"{dist_info}/RECORD")
 
     path = Path(request.output_folder) / f"{metadata.stem}-{tag}.whl"
-    with appearing_whole(path) as file, zipfile.ZipFile(file, "w") as archive:
-        for name, member in members.items():
-            entry = zipfile.ZipInfo(name, time.gmtime(timestamp())[:6])
-            # pip keeps the execute bit only for an entry that is marked as a regular file.
-            entry.external_attr = (stat.S_IFREG | member.mode) << 16
-            archive.writestr(entry, member.data, zipfile.ZIP_DEFLATED)
+    with appearing_whole(path) as file:
+        write_zip(file, members)
+        file.flush()
+        # An editable holds no build.
+        if request.verb == "wheel" and (problems := find_problems(request, Path(file.name), path.name)):
+            raise Failure("\n  ".join([f"{path.name} would not pass `verify`, so it was not written:", *problems]))
     return path
