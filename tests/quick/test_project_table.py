@@ -14,6 +14,8 @@ TABLE = 'name = "acme"\nversion = "1.0"\n'
     [
         ('dependencies = [\n"a",\n"numpy=>2"]', ":9: project.dependencies[1]: "),
         ('authors = ["Jo"]', ":7: project.authors[0]: "),
+        ('authors = [{ email = "é@example.com" }]', ":7: project.authors[0].email: "),
+        ('license = { path = "COPYING" }', ":7: project.license: as a table it needs either"),
         ('requires-python = "3.11"', ":7: project.requires-python: "),
         ('license = "Apache 2"', ":7: project.license: 'Apache 2' is no SPDX"),
         ('readme = "NONE.md"', ":7: project.readme: cannot read"),

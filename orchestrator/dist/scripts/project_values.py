@@ -37,6 +37,20 @@ def license_problems(table: dict[str, Any]) -> Iterator[Problem]:
             yield Problem(key="license", text=f"{expression!r} is no SPDX licence expression; {remedy}")
 
 
+def text_table_problems(table: dict[str, Any]) -> Iterator[Problem]:
+    for key in ("readme", "license"):
+        if isinstance(table.get(key), dict) and len(table[key].keys() & {"file", "text"}) != 1:
+            yield Problem(key=key, text='as a table it needs either `file` or `text`, as in { file = "NAME" }')
+
+
+def people_problems(table: dict[str, Any]) -> Iterator[Problem]:
+    for role in ("authors", "maintainers"):
+        for index, person in enumerate(table.get(role, [])):
+            address = person.get("email", "")
+            if not (address.isascii() and address.isprintable()):
+                yield Problem(key=f"{role}[{index}].email", text=f"{address!r} is no address; write it in ASCII")
+
+
 def extra_problems(table: dict[str, Any]) -> Iterator[Problem]:
     seen: dict[str, str] = {}
     for extra in table.get("optional-dependencies", {}):
@@ -80,5 +94,9 @@ def import_name_problems(table: dict[str, Any]) -> Iterator[Problem]:
 
 def value_problems(table: dict[str, Any]) -> Iterator[Problem]:
     """For a table whose values have the right types."""
-    for check in (license_problems, extra_problems, entry_point_problems, import_name_problems):
-        yield from check(table)
+    yield from license_problems(table)
+    yield from text_table_problems(table)
+    yield from people_problems(table)
+    yield from extra_problems(table)
+    yield from entry_point_problems(table)
+    yield from import_name_problems(table)
