@@ -218,6 +218,12 @@ class Project:
         self.write("pyproject.toml", f'[tool.orchestrate]\npackage = "acme.bindings"\n{tables}')
         return self
 
+    def compile_runtime(self):
+        """Put the runtime of both majors into the store, through a library that no test uses."""
+        self.write("pyproject.toml", TINY_MANIFEST.replace("alpha", "warm"))
+        self.write("include/warm.h", "int warmUp(void);\n")
+        self.run("build", "--cuda", "all")
+
     def make_gadget(self, *flags):
         self.copy_from("tests/runtime/gadget")
         subprocess.run(

@@ -8,6 +8,12 @@
 #include <stdio.h>
 #include <string.h>
 
+// The runtime's module gives way where the user's package has an `_internal.utils` of its own.
+#ifndef ORCHESTRATE_RUNTIME
+#define ORCHESTRATE_RUNTIME "utils"
+#define ORCHESTRATE_RUNTIME_INIT PyInit_utils
+#endif
+
 // `orchestrate verify` reads a module's major from this, which stripping keeps.
 #define ORCHESTRATE_QUOTE(text) #text
 #define ORCHESTRATE_EXPANDED(text) ORCHESTRATE_QUOTE(text)

@@ -44,12 +44,12 @@ PyObject* import_loader(PyObject* module, const char* library) {
 
 /// A loader module is in `_internal`, beside the runtime. The other two are one level up.
 bool start_loader(PyObject* module) {
-  const Api* const api = join_runtime(module, "utils", loader_table->cuda_major);
+  const Api* const api = join_runtime(module, ORCHESTRATE_RUNTIME, loader_table->cuda_major);
   return api && api->start_loader(module, loader_table);
 }
 
 bool start_cy(PyObject* module) {
-  const Api* const api = join_runtime(module, "_internal.utils", cy_table->cuda_major);
+  const Api* const api = join_runtime(module, "_internal." ORCHESTRATE_RUNTIME, cy_table->cuda_major);
   if (!api) {
     return false;
   }
@@ -58,7 +58,7 @@ bool start_cy(PyObject* module) {
 }
 
 bool start_lowpp(PyObject* module) {
-  const Api* const api = join_runtime(module, "_internal.utils", lowpp_table->cuda_major);
+  const Api* const api = join_runtime(module, "_internal." ORCHESTRATE_RUNTIME, lowpp_table->cuda_major);
   if (!api) {
     return false;
   }

@@ -67,7 +67,7 @@ int execute(PyObject* module) {
 }
 
 PyModuleDef definition =
-    module_definition("utils", "The runtime that the generated modules share.", module_slots<execute>);
+    module_definition(ORCHESTRATE_RUNTIME, "The runtime that the generated modules share.", module_slots<execute>);
 
 } // namespace
 
@@ -134,6 +134,6 @@ bool add_bound_functions(PyObject* module, PyMethodDef* methods, void* state) {
 
 } // namespace orchestrate::runtime
 
-extern "C" __attribute__((visibility("default"))) PyObject* PyInit_utils() {
+extern "C" __attribute__((visibility("default"))) PyObject* ORCHESTRATE_RUNTIME_INIT() {
   return PyModuleDef_Init(&orchestrate::runtime::definition);
 }

@@ -5,6 +5,7 @@
 #include "build/compile_commands.hpp"
 #include "build/snapshot.hpp"
 #include "build/workspace.hpp"
+#include "rules/inspection.hpp"
 
 namespace orchestrate {
 namespace {
@@ -78,6 +79,8 @@ Built build_one(Workspace& workspace, const Manifest& manifest, int major, const
 
   const auto publishing = Clock::now();
   Built built = publish_build(workspace, request, project, execution);
+  append(built.warnings,
+         inspect_binaries(workspace.observer, workspace.toolchain->python(), request, project, built.site()));
   trace.add_own_work(fmt::format("cu{} publish", major), publishing);
   return built;
 }

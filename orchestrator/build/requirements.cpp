@@ -3,6 +3,7 @@
 #include "build/requirements.hpp"
 
 #include "rules/modules.hpp"
+#include "rules/pybind11_use.hpp"
 #include "support/error.hpp"
 
 namespace orchestrate {
@@ -33,7 +34,7 @@ Strings python_build_requirements(Observer& observer, const std::vector<Manifest
       if (module.has_source(SourceKind::cython)) {
         append_unique(requirements, "cython>=3");
       }
-      if (uses_pybind11(observer, manifest, module)) {
+      if (may_need_pybind11(observer, manifest, module)) {
         append_unique(requirements, "pybind11>=3,<4");
       }
     }

@@ -4,7 +4,7 @@
 
 #include "build/build_directory.hpp"
 #include "dist/json_for_python.hpp"
-#include "rules/modules.hpp"
+#include "rules/runtime_need.hpp"
 #include "support/error.hpp"
 #include "support/resources.hpp"
 
@@ -16,14 +16,18 @@ namespace {
 using nlohmann::json;
 
 Strings compiled_modules(const Manifest& manifest, int major) {
-  Strings names = {manifest.package + "._internal.utils"};
+  Observer observer;
+  const std::vector<Module> modules = find_modules(observer, manifest, major);
+  Strings names;
+  if (const auto runtime = runtime_name(observer, manifest, modules)) {
+    names.push_back(manifest.package + "._internal." + *runtime);
+  }
   for (const auto& recipe : manifest.libraries.at(major)) {
     for (const char* layer : {".", ".cy", "._internal."}) {
       names.push_back(manifest.package + layer + recipe.name);
     }
   }
-  Observer observer;
-  for (const Module& module : find_modules(observer, manifest, major)) {
+  for (const Module& module : modules) {
     names.push_back(module.name);
   }
   return names;

@@ -188,7 +188,8 @@ private:
 
   /// For a command that compiles.
   void add_build_options(CLI::App& command, const char* cuda_help = current_line_by_default) {
-    command.add_flag("--strict", common_.build.strict, "Fail if a library to bundle is missing");
+    command.add_flag("--strict", common_.build.strict,
+                     "Fail if a library to bundle is missing, or a symbol is undefined");
     add_scan_options(command, cuda_help);
     command.add_option("--config", configuration_, "debug is unoptimised and keeps its symbols")
         ->check(CLI::IsMember({"release", "debug"}));

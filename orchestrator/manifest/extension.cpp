@@ -72,6 +72,7 @@ Extension read_extension(const Node& table, const CythonSettings& shared) {
   extension.link_flags = reader.strings("link-flags");
   extension.library_dirs = reader.strings("library-dirs");
   extension.libraries = reader.strings("libraries");
+  extension.provided_symbols = reader.strings("provided-symbols");
   extension.limited_api = reader.boolean("limited-api", extension.limited_api);
   extension.precompile = reader.boolean("precompile", extension.precompile);
   extension.stubs = reader.boolean("stubs", extension.stubs);

@@ -33,6 +33,7 @@ struct Extension {
   Strings link_flags;
   Strings library_dirs;
   Strings libraries;
+  Strings provided_symbols;
   bool limited_api = false;
   bool precompile = true;
   bool stubs = true;
@@ -43,6 +44,10 @@ struct Extension {
   Cudart cudart = Cudart::automatic;
 
   CythonSettings cython;
+
+  /// These have no key. They come from the `# distutils:` lines of a module's Cython files.
+  Strings undefines;
+  Strings run_paths;
 
   /// `libraries`, and the CUDA runtime where `cudart` asks for it as a shared library.
   Strings shared_libraries() const;

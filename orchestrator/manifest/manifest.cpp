@@ -216,6 +216,7 @@ Manifest parse_manifest(std::string_view text, const fs::path& root) {
   }
   manifest.launcher = reader.strings("launcher");
   manifest.strict = reader.boolean("strict", manifest.strict);
+  manifest.allows_mixed_majors = reader.boolean("allow-mixed-majors", manifest.allows_mixed_majors);
   manifest.depends_on = items_of(reader.optional("depends-on"));
   const Node* cython = reader.optional("cython");
   const AutomationTables automation = {

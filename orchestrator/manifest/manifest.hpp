@@ -23,8 +23,10 @@ struct Manifest {
   /// What `cuda` says of each major; see `line`.
   std::map<int, Line> pins;
   Strings launcher;
-  /// A missing bundled library is an error.
+  /// A missing bundled library is an error, and so is a symbol that nothing defines.
   bool strict = false;
+  /// A module or a bundled library may load CUDA libraries of another major.
+  bool allows_mixed_majors = false;
   /// By major. These and `automation` have an entry for each of `majors`.
   std::map<int, std::vector<Recipe>> libraries;
   std::map<int, std::vector<Extension>> extensions;

@@ -5,22 +5,6 @@
 namespace orchestrate::rules {
 namespace {
 
-/// A library's major shows in the catalogue sonames that it links to.
-void require_this_major(const std::string& file, const Strings& needed, int major) {
-  for (const Recipe& recipe : catalogue(major)) {
-    const std::string& ours = recipe.sonames.front();
-    const std::string any_version = ours.substr(0, ours.find(".so")) + ".so.";
-    for (const auto& soname : needed) {
-      if (soname.starts_with(any_version) && !contains(recipe.sonames, soname)) {
-        throw Error(
-            "{} was built for another CUDA major: it links to {}, and CUDA {} has {}. Stage a build for each major, "
-            "as in bundle = \"lib/cu{{cuda}}/...\".",
-            file, soname, major, ours);
-      }
-    }
-  }
-}
-
 void note_missing_bundle(Context& context, const Recipe& recipe, const SourcePath& staged) {
   if (context.manifest.strict) {
     throw Error("{} is missing, and the build is strict; stage the library first", staged.real);
@@ -36,6 +20,8 @@ void publish_bundle(Context& context, const Recipe& recipe, const SourcePath& st
   const auto earlier = context.result.published.find(path);
   if (earlier == context.result.published.end()) {
     context.publish(path, staged);
+    context.result.binaries.push_back(
+        {.name = recipe.bundle, .path = path, .library_folders = {fs::path(staged.real).parent_path()}});
   } else if (context.observer.digest(earlier->second.real()) != context.observer.digest(staged.real)) {
     recipe.location.fail(fmt::format("{} and {} differ, but both would be bundled as {}; give each its own `soname`",
                                      earlier->second.real(), staged.real, recipe.sonames.front()));
@@ -61,7 +47,6 @@ BundledNeeds add_bundles(Context& context) {
       note_missing_bundle(context, recipe, staged);
       continue;
     }
-    require_this_major(staged.real, *needed, context.major());
     publish_bundle(context, recipe, staged);
     needs[recipe.sonames.front()] = *needed;
   }

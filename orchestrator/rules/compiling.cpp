@@ -2,7 +2,26 @@
 
 #include "rules/compiling.hpp"
 
+#include "support/elf.hpp"
+
 namespace orchestrate::rules {
+namespace {
+
+void add_run_path_removal(Context& context, const Link& link, const OutputPath& linked, const Strings& folders) {
+  Ingredients ingredients = context.toolchain.generator_identity();
+  ingredients.push_back(Ingredient::setting("the compiler's run paths", join(folders, ":")));
+  const Function remove = [folders](const Strings& inputs, unsigned /*threads*/) {
+    return Strings{elf::without_run_paths(inputs.front(), folders)};
+  };
+  context.graph().add({.label = "relocate " + link.subject,
+                       .product = link.product,
+                       .ingredients = std::move(ingredients),
+                       .inputs = {linked},
+                       .outputs = {link.output},
+                       .work = remove});
+}
+
+} // namespace
 
 CompileSettings base_settings(const Context& context) {
   return {.defines = {fmt::format("ORCHESTRATE_CUDA_MAJOR={}", context.major())}};
@@ -14,6 +33,13 @@ void include_python(Context& context, const Compiler& compiler, CompileSettings&
   // Debian's pyconfig.h includes one from /usr/include, where a compiler with a sysroot does not look.
   if (headers.folder.starts_with("/usr/include/") && !contains(compiler.include_dirs, "/usr/include")) {
     settings.include_folders.push_back({.path = "/usr/include", .use = IncludeFolder::Use::after_system});
+  }
+}
+
+void keep_to_limited_api(Context& context, CompileSettings& settings) {
+  if (context.toolchain.python().has_limited_api()) {
+    settings.defines.push_back(limited_api_define());
+    settings.include_folders.insert(settings.include_folders.begin(), {.path = limited_api_folder});
   }
 }
 
@@ -60,15 +86,24 @@ OutputPath add_link(Context& context, const Link& link) {
     inputs.emplace_back(object);
     objects.push_back(object.text);
   }
-  if (link.settings.exports == LinkSettings::Exports::module_init) {
-    inputs.emplace_back(context.graph().add_literal(Dialect::exports_file, Dialect::exports_text));
+  if (Dialect::ExportsFile exports = dialect.exports_file(link.settings); !exports.text.empty()) {
+    inputs.emplace_back(context.graph().add_literal(exports.name, std::move(exports.text)));
   }
+  // On this machine they lead to the libraries that go with the compiler. A wheel must hold no path of it.
+  Strings unwanted_run_paths;
+  if (context.destination == Destination::wheel) {
+    unwanted_run_paths = context.toolchain.implied_run_paths();
+  }
+  const OutputPath linked = unwanted_run_paths.empty() ? link.output : OutputPath{"as-linked/" + link.output.text};
   context.graph().add({.label = "link " + link.subject,
                        .product = link.product,
                        .ingredients = dialect.compiler().identity,
                        .inputs = std::move(inputs),
-                       .outputs = {link.output},
-                       .work = dialect.link(link.settings, objects, link.output.text)});
+                       .outputs = {linked},
+                       .work = dialect.link(link.settings, objects, linked.text)});
+  if (!unwanted_run_paths.empty()) {
+    add_run_path_removal(context, link, linked, unwanted_run_paths);
+  }
   return link.output;
 }
 

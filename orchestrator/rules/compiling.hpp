@@ -34,6 +34,11 @@ struct Link {
 CompileSettings base_settings(const Context& context);
 /// Makes Python.h visible to that compiler.
 void include_python(Context& context, const Compiler& compiler, CompileSettings& settings);
+/// Holds a Python.h that wraps the real one. `add_runtime` publishes it.
+inline constexpr const char* limited_api_folder = "generated/include/limited_api";
+/// Makes the object serve the oldest Python and all later ones, where the interpreter allows that. The compile must
+/// be given the header in `limited_api_folder`.
+void keep_to_limited_api(Context& context, CompileSettings& settings);
 Dialect host_dialect(Context& context, Language language = Language::cxx);
 /// "objects/<stem>.o".
 OutputPath object_path(const Context& context, const std::string& stem);

@@ -13,8 +13,10 @@ public:
   DeviceCode(Context& context, const Module& module);
 
   const Compiler& host_compiler() const { return dialect_.nvcc().host; }
+  /// Whether the module needs `add_device_link`, and the device runtime.
+  bool is_relocatable() const { return dialect_.device().is_relocatable; }
   OutputPath add_compile(Compile compile);
-  /// Links the device code of all that was compiled into one more object, at that path.
+  /// Links the device code of all that was compiled, and of the module's static libraries, into one more object.
   OutputPath add_device_link(const OutputPath& output);
 
 private:

@@ -3,6 +3,9 @@
 #include "rules/libraries_to_link.hpp"
 
 #include "rules/bundles.hpp"
+#include "rules/user_flags.hpp"
+#include "toolchain/flags.hpp"
+#include "toolchain/link_flags.hpp"
 
 namespace orchestrate::rules {
 namespace {
@@ -22,14 +25,12 @@ std::string best_library_file(const Platform& platform, const Strings& files, co
   return contains(files, archive) ? archive : "";
 }
 
-/// The module's own `libraries`, and what its device code needs.
-Strings link_names(const Module& module) {
+/// The module's own `libraries`, then `also`, then the CUDA runtime.
+Strings link_names(const Module& module, const Strings& also) {
   const Extension& settings = *module.settings;
   const bool has_device_code = module.has_source(SourceKind::cuda);
   Strings names = settings.libraries;
-  if (has_device_code && settings.relocatable_device_code) {
-    names.emplace_back("cudadevrt");
-  }
+  append(names, also);
   if (settings.cudart == Extension::Cudart::shared) {
     names.emplace_back("cudart");
   } else if (settings.cudart == Extension::Cudart::static_ ||
@@ -43,8 +44,7 @@ class LibraryResolver {
 public:
   LibraryResolver(Context& context, const Module& module) : context_(context), module_(module) {}
 
-  LinkSettings resolve() {
-    const Strings names = link_names(module_);
+  LinkSettings resolve(const Strings& names) {
     for (const auto& folder : module_.settings->library_dirs) {
       add_folder(context_.in_project(folder), names);
     }
@@ -58,7 +58,10 @@ public:
       }
     }
     settings_.services = {SystemService::clocks, SystemService::threads, SystemService::dynamic_loading};
-    settings_.user_flags = module_.settings->link_flags;
+    for (const auto& folder : module_.settings->run_paths) {
+      add_run_path({.start = RunPath::Start::root, .path = folder});
+    }
+    settings_.user_flags = with_project_paths(context_, module_.settings->link_flags);
     return std::move(settings_);
   }
 
@@ -139,6 +142,30 @@ private:
   LinkSettings settings_;
 };
 
+/// A path as commands spell it. Nothing if it leads to no folder outside the scratch folder.
+std::optional<SourcePath> located(Context& context, const std::string& path) {
+  if (auto real = context.graph().locate(path)) {
+    return SourcePath{.text = path, .real = std::move(*real)};
+  }
+  return std::nullopt;
+}
+
+/// The file that a linker takes for a library's name, or for ":file".
+std::optional<SourcePath> find_in_folders(Context& context, const Strings& folders, const std::string& name) {
+  Strings files = {context.platform.shared_library_file(name), context.platform.static_library_file(name)};
+  if (name.starts_with(':')) {
+    files = {name.substr(1)};
+  }
+  for (const fs::path folder : folders) {
+    for (const auto& file : files) {
+      if (auto found = located(context, folder / file); found && context.observer.is_file(found->real)) {
+        return found;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 } // namespace
 
 std::optional<SourcePath> find_toolkit_library(Context& context, const std::string& name) {
@@ -157,8 +184,58 @@ std::optional<SourcePath> find_toolkit_library(Context& context, const std::stri
   return std::nullopt;
 }
 
-LinkSettings module_link_settings(Context& context, const Module& module) {
-  return LibraryResolver(context, module).resolve();
+LinkSettings module_link_settings(Context& context, const Module& module, const Strings& also) {
+  return LibraryResolver(context, module).resolve(link_names(module, also));
+}
+
+Strings link_folders(Context& context, const LinkSettings& settings) {
+  Strings folders;
+  for (const LinkItem& item : settings.items) {
+    if (item.kind == LinkItem::Kind::folder) {
+      append_unique(folders, item.text);
+    } else if (item.kind == LinkItem::Kind::path) {
+      append_unique(folders, fs::path(item.text).parent_path());
+    }
+  }
+  const Compiler& compiler = context.toolchain.compiler(Language::cxx);
+  for (const Strings* flags : {&compiler.link_flags, &settings.user_flags}) {
+    append(folders, folders_searched(*flags));
+    for (const fs::path file : files_linked(*flags)) {
+      append_unique(folders, file.parent_path());
+    }
+  }
+  append(folders, compiler.library_dirs);
+  return folders;
+}
+
+std::vector<SourcePath> find_static_inputs(Context& context, const Module& module) {
+  const LinkSettings settings = LibraryResolver(context, module).resolve(module.settings->libraries);
+  Strings paths = files_linked(settings.user_flags);
+  Strings names = libraries_linked(settings.user_flags);
+  for (const LinkItem& item : settings.items) {
+    if (item.kind == LinkItem::Kind::path) {
+      paths.push_back(item.text);
+    } else if (item.kind == LinkItem::Kind::name) {
+      names.push_back(item.text);
+    }
+  }
+  const Strings folders = link_folders(context, settings);
+  for (const auto& name : names) {
+    if (const auto file = find_in_folders(context, folders, name)) {
+      append_unique(paths, file->text);
+    }
+  }
+
+  std::vector<SourcePath> files;
+  for (const auto& path : paths) {
+    // nvcc adds the device runtime by itself.
+    const bool is_wanted =
+        matches("*.a|*.o", path) && !path.ends_with(context.platform.static_library_file("cudadevrt"));
+    if (const auto file = located(context, path); file && is_wanted) {
+      files.push_back(*file);
+    }
+  }
+  return files;
 }
 
 } // namespace orchestrate::rules

@@ -11,6 +11,13 @@ std::optional<SourcePath> find_toolkit_library(Context& context, const std::stri
 
 /// Each name is looked for among the bundled libraries, then in the toolkit, and is otherwise left to the linker.
 /// Call it after `add_bundles`.
-LinkSettings module_link_settings(Context& context, const Module& module);
+/// `also` names more libraries, to follow the module's own.
+LinkSettings module_link_settings(Context& context, const Module& module, const Strings& also);
+
+/// The folders from which a link with these settings takes libraries, in order, as commands spell them.
+Strings link_folders(Context& context, const LinkSettings& settings);
+
+/// The archives and objects that the module's `libraries` and `link-flags` come down to. They may hold device code.
+std::vector<SourcePath> find_static_inputs(Context& context, const Module& module);
 
 } // namespace orchestrate::rules

@@ -4,6 +4,7 @@
 
 #include "engine/observer.hpp"
 #include "manifest/manifest.hpp"
+#include "rules/distutils.hpp"
 #include "rules/source_tree.hpp"
 
 #include <fmt/core.h>
@@ -85,7 +86,7 @@ public:
   std::vector<Module> modules;
 
   void add_named(const Extension& extension) {
-    Module module = {.name = extension.name, .settings = &extension};
+    Module module = {.name = extension.name, .settings = std::make_shared<Extension>(extension)};
     size_t cython_sources = 0;
     for (const SourceMatch& match : sources_of(extension)) {
       if (!contains(module.sources, match.file)) {
@@ -104,12 +105,12 @@ public:
   void add_pattern(const Extension& extension) {
     std::vector<Module> made;
     Strings shared;
+    const auto settings = std::make_shared<const Extension>(extension);
     for (const SourceMatch& match : sources_of(extension)) {
       if (source_kind(match.file) != SourceKind::cython) {
         append_unique(shared, match.file);
       } else if (taken_sources_.insert(match.file).second) {
-        made.push_back(
-            {.name = module_name_for(extension, match.rest), .settings = &extension, .sources = {match.file}});
+        made.push_back({.name = module_name_for(extension, match.rest), .settings = settings, .sources = {match.file}});
       }
     }
     for (Module& module : made) {
@@ -181,7 +182,11 @@ bool Module::has_source(SourceKind kind) const {
 
 std::string Module::path() const { return replace_all(name, ".", "/"); }
 
-std::vector<Module> find_modules(Observer& observer, const Manifest& manifest, int major) {
+std::string init_function_of(const std::string& module_name) {
+  return "PyInit_" + module_name.substr(module_name.rfind('.') + 1);
+}
+
+std::vector<Module> find_modules(Observer& observer, const Manifest& manifest, int major, const Strings& packages) {
   ModuleFinder finder(observer, manifest);
   // These go first, since an extension with a name of its own takes its .pyx out of any pattern.
   for (const Extension& extension : manifest.extensions.at(major)) {
@@ -193,6 +198,9 @@ std::vector<Module> find_modules(Observer& observer, const Manifest& manifest, i
     if (has_wildcard(extension.name)) {
       finder.add_pattern(extension);
     }
+  }
+  for (Module& module : finder.modules) {
+    apply_distutils_lines(observer, manifest, packages, module);
   }
   return std::move(finder.modules);
 }
@@ -206,16 +214,6 @@ bool is_module_source(const Manifest& manifest, const std::string& file) {
     }
   }
   return false;
-}
-
-bool mentions_pybind11(Observer& observer, const Manifest& manifest, const std::string& source) {
-  return source_kind(source) != SourceKind::cython &&
-         observer.read(manifest.root / source).value_or("").find("pybind11") != std::string::npos;
-}
-
-bool uses_pybind11(Observer& observer, const Manifest& manifest, const Module& module) {
-  return std::any_of(module.sources.begin(), module.sources.end(),
-                     [&](const std::string& source) { return mentions_pybind11(observer, manifest, source); });
 }
 
 bool needs_nvcc(Observer& observer, const Manifest& manifest, int major) {

@@ -2,6 +2,7 @@
 
 #include "support/text.hpp"
 
+#include <memory>
 #include <optional>
 
 /// The hand-written modules of a project, and what they need of the machine.
@@ -19,23 +20,27 @@ std::optional<SourceKind> source_kind(const std::string& file);
 /// One hand-written module, with its patterns resolved against the project's files.
 struct Module {
   std::string name;
-  const Extension* settings = nullptr;
+  /// Its extension's table, with what the `# distutils:` lines of its Cython files add.
+  std::shared_ptr<const Extension> settings;
   /// Relative to the project.
   Strings sources;
+  Strings warnings;
 
   bool has_source(SourceKind kind) const;
   /// "acme/kernels".
   std::string path() const;
 };
 
-std::vector<Module> find_modules(Observer& observer, const Manifest& manifest, int major);
+/// "PyInit_kernels".
+std::string init_function_of(const std::string& module_name);
+/// The guard takes the init function's place, and calls it under this name.
+inline constexpr const char* renamed_init_function = "orchestrate_module_init";
+
+/// `packages` are the real folders, outside the project, in which Cython will find .pxd files.
+std::vector<Module> find_modules(Observer& observer, const Manifest& manifest, int major, const Strings& packages = {});
 
 /// Whether an extension of any line compiles this file of the project.
 bool is_module_source(const Manifest& manifest, const std::string& file);
-
-bool mentions_pybind11(Observer& observer, const Manifest& manifest, const std::string& source);
-/// Whether any of its sources does.
-bool uses_pybind11(Observer& observer, const Manifest& manifest, const Module& module);
 
 bool needs_nvcc(Observer& observer, const Manifest& manifest, int major);
 

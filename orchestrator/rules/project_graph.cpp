@@ -12,17 +12,31 @@
 #include "rules/stand_ins.hpp"
 
 namespace orchestrate {
+namespace {
+
+/// Where modules find the Python packages of other projects.
+Strings package_folders(const rules::Context& context) {
+  Strings folders;
+  for (const rules::Context::Dependency& dependency : context.dependencies()) {
+    folders.push_back(dependency.site.folder);
+  }
+  append(folders, context.toolchain.python().path);
+  return folders;
+}
+
+} // namespace
 
 ProjectGraph project_graph(Observer& observer, Toolchain& toolchain, const GraphRequest& request) {
   rules::Context context(observer, toolchain, request);
-  const std::vector<Module> modules = find_modules(observer, request.manifest, context.major());
-  const rules::Runtime runtime = rules::add_runtime(context);
+  const std::vector<Module> modules =
+      find_modules(observer, request.manifest, context.major(), package_folders(context));
+  const rules::Runtime runtime = rules::add_runtime(context, modules);
   for (const Recipe& recipe : context.libraries()) {
     rules::add_bindings(context, recipe, runtime);
   }
   const rules::BundledNeeds bundled = rules::add_bundles(context);
-  rules::add_extensions(context, modules);
-  rules::add_site(context, bundled);
+  rules::add_extensions(context, modules, runtime);
+  rules::add_site(context, modules, bundled);
   rules::add_module_stubs(context, modules);
   return std::move(context.result);
 }

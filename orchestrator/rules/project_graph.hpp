@@ -3,11 +3,14 @@
 #include "engine/graph.hpp"
 #include "toolchain/requests.hpp"
 
+#include <memory>
+
 /// The way into the rules: a manifest in, a graph out. Nothing runs here.
 namespace orchestrate {
 
 class Observer;
 class Toolchain;
+struct Extension;
 struct Manifest;
 struct Recipe;
 struct Toolkit;
@@ -34,6 +37,18 @@ struct EditorCommand {
   Strings arguments;
 };
 
+/// A hand-written module or a bundled library. What these load is up to the user, so see inspection.hpp.
+struct Binary {
+  /// The module's name, or the library's path in the project.
+  std::string name;
+  /// Within the build folder.
+  std::string path;
+  /// The real folders that its libraries were taken from.
+  Strings library_folders;
+  /// Null for a bundled library.
+  std::shared_ptr<const Extension> extension;
+};
+
 struct ProjectGraph {
   Graph graph;
   /// What the build folder holds, by the path within it.
@@ -41,6 +56,7 @@ struct ProjectGraph {
   /// Each library and hand-written module, to the files that it comes down to.
   std::map<std::string, std::vector<Input>> targets;
   std::vector<EditorCommand> editor_commands;
+  std::vector<Binary> binaries;
   /// Shown for every build of this graph, even one with nothing to do.
   Strings warnings;
 };

@@ -3,13 +3,13 @@
 #include "rules/runtime.hpp"
 
 #include "rules/compiling.hpp"
+#include "rules/runtime_need.hpp"
+#include "support/resources.hpp"
 
 namespace orchestrate::rules {
 namespace {
 
-constexpr const char* runtime_module = "_internal/utils";
-
-CompileSettings runtime_settings(Context& context, const std::string& stem) {
+CompileSettings runtime_settings(Context& context, const Runtime& runtime, const std::string& stem) {
   using Optimisation = CompileSettings::Optimisation;
   CompileSettings settings = base_settings(context);
   const bool is_on_every_calls_path = matches("call|direct|scalars|field", stem);
@@ -18,42 +18,65 @@ CompileSettings runtime_settings(Context& context, const std::string& stem) {
   // That spares Python.h the wrappers around math.h and stdlib.h.
   settings.has_cxx_library = false;
   settings.binds_eagerly = true;
+  settings.needs_exact_arithmetic = true;
+  settings.is_generated = true;
   settings.include_folders = {{.path = Runtime::include_folder}};
   include_python(context, context.toolchain.compiler(Language::cxx), settings);
-  if (context.toolchain.python().has_limited_api()) {
-    settings.defines.push_back(limited_api_define());
-  }
+  keep_to_limited_api(context, settings);
+  append(settings.defines, runtime.defines);
   return settings;
 }
 
-} // namespace
-
-Runtime add_runtime(Context& context) {
-  Runtime runtime;
+/// Returns those that the runtime's own sources include.
+std::vector<Input> publish_headers(Context& context, Runtime& runtime) {
   std::vector<Input> own_headers;
   for (const LiteralPath& header :
        context.publish_resources("bindings/include/", std::string(Runtime::include_folder) + "/")) {
     const std::string name = fs::path(header.text).filename();
-    if (name == "tables.h") {
+    if (name == "tables.h" || header.text.starts_with(limited_api_folder)) {
       own_headers.emplace_back(header);
     }
     if (name == "tables.h" || name == "forwarders.h") {
       runtime.headers.emplace_back(header);
     }
   }
+  return own_headers;
+}
+
+/// `name` is that of the runtime's module, if there is one.
+void publish_python_files(Context& context, const std::optional<std::string>& name) {
+  constexpr std::string_view folder = "bindings/python/";
+  constexpr const char* in_every_package = "__init__.pxd|_internal/__init__.py|_internal/_choose.py";
+  const std::string usual = usual_runtime_name;
+  for (const auto& [resource, content] : resources()) {
+    if (!resource.starts_with(folder)) {
+      continue;
+    }
+    std::string path(resource.substr(folder.size()));
+    std::string text(content);
+    if (name && name != usual) {
+      path = replace_all(path, "/" + usual + ".", "/" + *name + ".");
+      text = replace_all(text, fmt::format("from . import {}\n", usual),
+                         fmt::format("from . import {} as {}\n", *name, usual));
+    }
+    if (name || matches(in_every_package, path)) {
+      context.publish_text(context.in_package(path), std::move(text));
+    }
+  }
+}
+
+void add_runtime_module(Context& context, const std::string& module, std::vector<Input> headers, Runtime& runtime) {
   std::vector<LiteralPath> sources;
   for (LiteralPath& file : context.publish_resources("bindings/runtime/", "generated/runtime/")) {
     if (file.text.ends_with(".h")) {
-      own_headers.emplace_back(std::move(file));
+      headers.emplace_back(std::move(file));
     } else {
       sources.push_back(std::move(file));
     }
   }
-  context.publish_resources("bindings/python/", context.in_package(""));
-
-  Link link = {.subject = runtime_module,
-               .product = context.generated_module(runtime_module),
-               .output = linked_path(context, runtime_module),
+  Link link = {.subject = module,
+               .product = context.generated_module(module),
+               .output = linked_path(context, module),
                .settings = {.services = {SystemService::dynamic_loading}}};
   for (const LiteralPath& source : sources) {
     const std::string stem = fs::path(source.text).stem();
@@ -61,8 +84,8 @@ Runtime add_runtime(Context& context) {
                                                     .product = link.product,
                                                     .source = source,
                                                     .object = object_path(context, "runtime/" + stem),
-                                                    .settings = runtime_settings(context, stem),
-                                                    .headers = own_headers,
+                                                    .settings = runtime_settings(context, runtime, stem),
+                                                    .headers = headers,
                                                     .demand = {.time = 3}});
     if (stem == "entry") {
       runtime.entry_object = object;
@@ -70,7 +93,24 @@ Runtime add_runtime(Context& context) {
       link.objects.push_back(object);
     }
   }
-  context.publish(context.in_package(context.stable_module_file(runtime_module)), add_link(context, link));
+  context.publish(context.in_package(context.stable_module_file(module)), add_link(context, link));
+}
+
+} // namespace
+
+Runtime add_runtime(Context& context, const std::vector<Module>& modules) {
+  Runtime runtime;
+  std::vector<Input> headers = publish_headers(context, runtime);
+  const std::optional<std::string> name = runtime_name(context.observer, context.manifest, modules);
+  publish_python_files(context, name);
+  if (!name) {
+    return runtime;
+  }
+  if (name != usual_runtime_name) {
+    runtime.defines = {fmt::format("ORCHESTRATE_RUNTIME=\"{}\"", *name),
+                       "ORCHESTRATE_RUNTIME_INIT=" + init_function_of(*name)};
+  }
+  add_runtime_module(context, "_internal/" + *name, std::move(headers), runtime);
   return runtime;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rules/context.hpp"
+#include "rules/modules.hpp"
 
 namespace orchestrate::rules {
 
@@ -11,9 +12,12 @@ struct Runtime {
   std::vector<Input> headers;
   /// Linked into each of them. It finds the rest of the runtime at import.
   OutputPath entry_object;
+  /// What code that imports the runtime must be compiled with.
+  Strings defines;
 };
 
-/// Builds `_internal/utils`, the module that interprets every library's tables, and publishes its Python half.
-Runtime add_runtime(Context& context);
+/// Publishes the headers that modules include, and the Python files that every package needs. Where the project has a
+/// use for it, also builds the module that interprets every library's tables, and publishes its Python half.
+Runtime add_runtime(Context& context, const std::vector<Module>& modules);
 
 } // namespace orchestrate::rules

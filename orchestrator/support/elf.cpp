@@ -2,6 +2,8 @@
 
 #include "support/elf.hpp"
 
+#include "support/error.hpp"
+
 #include <elf.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -28,6 +30,7 @@ class Reader {
 public:
   Reader(uint64_t size, CopyBytes copy) : size_(size), copy_(std::move(copy)), text_allowance_(size) {}
 
+  /// Call this first. The other questions rest on the tables that it finds.
   SharedLibrary read() {
     const auto header = record<Elf64_Ehdr>(0);
     require(std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0);
@@ -41,6 +44,36 @@ public:
     read_dynamic_entries();
     read_sections(header);
     return std::move(library_);
+  }
+
+  Symbols symbols() {
+    require(!symbols_.empty());
+    // Names may share their endings, so together they can be larger than a small file.
+    text_allowance_ = 16 * size_;
+    Symbols found;
+    for (const Elf64_Sym& symbol : symbols_) {
+      const unsigned binding = ELF64_ST_BIND(symbol.st_info);
+      if (symbol.st_shndx != SHN_UNDEF && binding != STB_LOCAL) {
+        found.defined.push_back(text(dynamic_strings_, symbol.st_name));
+      } else if (symbol.st_shndx == SHN_UNDEF && binding == STB_GLOBAL) {
+        found.needed.push_back(text(dynamic_strings_, symbol.st_name));
+      }
+    }
+    return found;
+  }
+
+  /// `content` is a copy of the file.
+  void remove_run_paths(const Strings& folders, std::string& content) {
+    std::vector<Elf64_Dyn> kept;
+    for (const Elf64_Dyn& entry : entries_) {
+      const bool is_run_path = entry.d_tag == DT_RPATH || entry.d_tag == DT_RUNPATH;
+      if (!is_run_path || !shorten_run_paths(entry.d_un.d_val, folders, content).empty()) {
+        kept.push_back(entry);
+      }
+    }
+    // Zeros end the table.
+    kept.resize(entries_.size());
+    std::memcpy(content.data() + entries_offset_, kept.data(), kept.size() * sizeof(Elf64_Dyn));
   }
 
 private:
@@ -88,6 +121,26 @@ private:
     throw Unreadable();
   }
 
+  /// Rewrites the list at `index` of the dynamic strings where it lies, and returns what is left of it.
+  std::string shorten_run_paths(uint64_t index, const Strings& folders, std::string& content) {
+    const std::string before = text(dynamic_strings_, index);
+    Strings kept = split(before, ":");
+    if (std::erase_if(kept, [&](const std::string& folder) { return contains(folders, folder); }) == 0) {
+      return before;
+    }
+    // A linker stores a name such as "lib" as the ending of any longer text, and such an ending must stay.
+    uint64_t room = before.size();
+    for (const Elf64_Sym& symbol : symbols_) {
+      if (symbol.st_name > index) {
+        room = std::min(room, symbol.st_name - index);
+      }
+    }
+    std::string after = join(kept, ":");
+    require(after.size() < room);
+    content.replace(strings_offset_ + index, room, after + std::string(room - after.size(), '\0'));
+    return after;
+  }
+
   void read_segments(const Elf64_Ehdr& header) {
     require(header.e_phentsize == sizeof(Elf64_Phdr));
     segments_ = table<Elf64_Phdr>(header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr));
@@ -100,16 +153,20 @@ private:
   void read_dynamic_entries() {
     const auto segment = std::ranges::find(segments_, Elf64_Word{PT_DYNAMIC}, &Elf64_Phdr::p_type);
     require(segment != segments_.end());
-    auto entries = table<Elf64_Dyn>(segment->p_offset, segment->p_filesz);
-    entries.erase(std::ranges::find(entries, DT_NULL, &Elf64_Dyn::d_tag), entries.end());
+    entries_offset_ = segment->p_offset;
+    entries_ = table<Elf64_Dyn>(entries_offset_, segment->p_filesz);
+    entries_.erase(std::ranges::find(entries_, DT_NULL, &Elf64_Dyn::d_tag), entries_.end());
+    const auto has = [&](Elf64_Sxword tag) { return std::ranges::count(entries_, tag, &Elf64_Dyn::d_tag) > 0; };
     const auto value_of = [&](Elf64_Sxword tag) {
-      const auto entry = std::ranges::find(entries, tag, &Elf64_Dyn::d_tag);
-      require(entry != entries.end());
+      const auto entry = std::ranges::find(entries_, tag, &Elf64_Dyn::d_tag);
+      require(entry != entries_.end());
       return entry->d_un.d_val;
     };
 
-    dynamic_strings_ = table<char>(offset_of(value_of(DT_STRTAB)), value_of(DT_STRSZ));
-    for (const Elf64_Dyn& entry : entries) {
+    strings_offset_ = offset_of(value_of(DT_STRTAB));
+    dynamic_strings_ = table<char>(strings_offset_, value_of(DT_STRSZ));
+    library_.passes_on_run_paths = has(DT_RPATH) && !has(DT_RUNPATH);
+    for (const Elf64_Dyn& entry : entries_) {
       if (entry.d_tag == DT_SONAME) {
         library_.soname = text(dynamic_strings_, entry.d_un.d_val);
       } else if (entry.d_tag == DT_NEEDED) {
@@ -156,7 +213,8 @@ private:
     const auto sections = table<Elf64_Shdr>(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
     const auto symbols = std::ranges::find(sections, Elf64_Word{SHT_DYNSYM}, &Elf64_Shdr::sh_type);
     if (symbols != sections.end()) {
-      read_python_modules(*symbols);
+      symbols_ = table<Elf64_Sym>(symbols->sh_offset, symbols->sh_size);
+      read_python_modules();
     }
     if (header.e_shstrndx == SHN_UNDEF) {
       return;
@@ -169,9 +227,9 @@ private:
     }
   }
 
-  void read_python_modules(const Elf64_Shdr& symbols) {
+  void read_python_modules() {
     constexpr std::string_view prefix = "PyInit_";
-    for (const Elf64_Sym& symbol : table<Elf64_Sym>(symbols.sh_offset, symbols.sh_size)) {
+    for (const Elf64_Sym& symbol : symbols_) {
       if (symbol.st_shndx != SHN_UNDEF && text_starts_with(dynamic_strings_, symbol.st_name, prefix)) {
         library_.python_modules.push_back(text(dynamic_strings_, symbol.st_name + prefix.size()));
       }
@@ -199,35 +257,70 @@ private:
   /// Damaged tables can name one long text again and again. The names of a real file are smaller than the file.
   uint64_t text_allowance_;
   std::vector<Elf64_Phdr> segments_;
+  uint64_t entries_offset_ = 0;
+  std::vector<Elf64_Dyn> entries_;
+  uint64_t strings_offset_ = 0;
   std::vector<char> dynamic_strings_;
+  std::vector<Elf64_Sym> symbols_;
   SharedLibrary library_;
 };
 
-std::optional<SharedLibrary> try_reading(uint64_t size, CopyBytes copy) {
-  try {
-    return Reader(size, std::move(copy)).read();
-  } catch (const Unreadable&) {
-    return std::nullopt;
-  }
+/// The descriptor must outlive the reader.
+Reader reader_of_file(const fs::path& file, os::Descriptor& descriptor) {
+  const os::FileStatus status = os::status(file);
+  require(os::is_file(status.kind));
+  descriptor = os::Descriptor(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  return {status.size, [number = descriptor.get()](uint64_t offset, uint64_t count, void* to) {
+            require(pread(number, to, count, static_cast<off_t>(offset)) == static_cast<ssize_t>(count));
+          }};
+}
+
+Reader reader_of_content(const std::string& content) {
+  return {content.size(),
+          [&content](uint64_t offset, uint64_t count, void* to) { std::memcpy(to, content.data() + offset, count); }};
 }
 
 } // namespace
 
 std::optional<SharedLibrary> read_shared_library(const fs::path& file) {
-  const os::FileStatus status = os::status(file);
-  if (!os::is_file(status.kind)) {
+  try {
+    os::Descriptor descriptor;
+    return reader_of_file(file, descriptor).read();
+  } catch (const Unreadable&) {
     return std::nullopt;
   }
-  const os::Descriptor descriptor(open(file.c_str(), O_RDONLY | O_CLOEXEC));
-  return try_reading(status.size, [&](uint64_t offset, uint64_t count, void* to) {
-    require(pread(descriptor.get(), to, count, static_cast<off_t>(offset)) == static_cast<ssize_t>(count));
-  });
 }
 
 std::optional<SharedLibrary> parse_shared_library(const std::string& content) {
-  return try_reading(content.size(), [&](uint64_t offset, uint64_t count, void* to) {
-    std::memcpy(to, content.data() + offset, count);
-  });
+  try {
+    return reader_of_content(content).read();
+  } catch (const Unreadable&) {
+    return std::nullopt;
+  }
+}
+
+std::optional<Symbols> read_symbols(const fs::path& file) {
+  try {
+    os::Descriptor descriptor;
+    Reader reader = reader_of_file(file, descriptor);
+    reader.read();
+    return reader.symbols();
+  } catch (const Unreadable&) {
+    return std::nullopt;
+  }
+}
+
+std::string without_run_paths(const std::string& content, const Strings& folders) {
+  try {
+    Reader reader = reader_of_content(content);
+    reader.read();
+    std::string changed = content;
+    reader.remove_run_paths(folders, changed);
+    return changed;
+  } catch (const Unreadable&) {
+    throw Error("cannot take {} out of a module's library search path; build the wheel with another compiler",
+                join(folders, " and "));
+  }
 }
 
 } // namespace orchestrate::elf

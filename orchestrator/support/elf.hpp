@@ -16,6 +16,8 @@ struct SharedLibrary {
   Strings needed;
   /// The folders of its RPATH and RUNPATH.
   Strings run_paths;
+  /// It has an RPATH and no RUNPATH. Those folders go before LD_LIBRARY_PATH, and serve its libraries' needs too.
+  bool passes_on_run_paths = false;
   /// The symbol versions that it asks of other libraries, such as "GLIBC_2.34".
   Strings needed_versions;
   /// "name" for each PyInit_name that it defines.
@@ -32,5 +34,19 @@ std::optional<SharedLibrary> read_shared_library(const fs::path& file);
 
 /// The same for a file's content.
 std::optional<SharedLibrary> parse_shared_library(const std::string& content);
+
+/// The names by which a shared library joins with others.
+struct Symbols {
+  Strings defined;
+  /// Without the weak ones, which may stay undefined.
+  Strings needed;
+};
+
+/// Nothing for a file that is no shared library, or has no table of sections.
+std::optional<Symbols> read_symbols(const fs::path& file);
+
+/// A shared library's content with these folders gone from its RPATH and RUNPATH, and their text erased. It is an
+/// Error if the content is no shared library.
+std::string without_run_paths(const std::string& content, const Strings& folders);
 
 } // namespace orchestrate::elf

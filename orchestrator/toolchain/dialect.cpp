@@ -3,6 +3,7 @@
 #include "toolchain/dialect.hpp"
 
 #include "toolchain/flags.hpp"
+#include "toolchain/link_flags.hpp"
 
 #include <fmt/core.h>
 
@@ -11,6 +12,23 @@ namespace {
 
 /// Compilers record $PWD, if it is true, as their working folder; this name is true everywhere.
 constexpr const char* stable_working_folder = "/proc/self/cwd";
+
+/// Sources are compiled with hidden symbols, so what is visible was marked so. These were not marked by their user.
+constexpr const char* all_but_unasked_exports = R"({
+  local:
+    /* Instances of the C++ library's templates, with their tables, type information and static variables. */
+    _ZSt*; _ZNS[a-z]*; _ZN[KRO]S[a-z]*; _ZNK[RO]St*; _ZT[ISV]St*; _ZT[ISV]NSt*; _ZZSt*; _ZZNSt*; _ZZNKSt*; _ZGV*St*;
+    _ZN9__gnu_cxx*; _ZNK9__gnu_cxx*; _ZT[ISV]N9__gnu_cxx*; _ZT[IS][PF]*;
+    /* The operators new and delete. */
+    _Zn[wa]*; _Zd[la]*;
+    /* What nvcc, the linker and the guard add. lld refuses a plain name that is not defined, but no pattern. */
+    __cuda*; __fatbin*; __nv*; __bss_star[t]; _edat[a]; _en[d]; orchestrate_module_ini[t];
+};
+)";
+
+bool has_word(const Strings& words, const std::string& pattern) {
+  return std::ranges::any_of(words, [&](const std::string& word) { return matches(pattern, word); });
+}
 
 Strings spell(CompileSettings::Optimisation optimisation) {
   switch (optimisation) {
@@ -85,8 +103,14 @@ Strings Dialect::flags(const CompileSettings& settings) const {
   for (const IncludeFolder& folder : settings.include_folders) {
     append(flags, spell(folder));
   }
+  if (configuration_ == Configuration::release) {
+    flags.emplace_back("-DNDEBUG");
+  }
   for (const auto& define : settings.defines) {
     flags.push_back("-D" + define);
+  }
+  for (const auto& name : settings.undefines) {
+    flags.push_back("-U" + name);
   }
   append(flags, settings.user_flags);
   if (!settings.first_header.empty()) {
@@ -94,10 +118,11 @@ Strings Dialect::flags(const CompileSettings& settings) const {
   }
   if (configuration_ == Configuration::debug) {
     append(flags, {"-O0", "-g"});
-  } else {
-    flags.emplace_back("-DNDEBUG");
   }
   append(flags, compiler_.flags);
+  if (settings.needs_exact_arithmetic) {
+    flags.emplace_back("-fno-fast-math");
+  }
   // No path of the scratch folder gets into an object.
   flags.push_back(fmt::format("-fdebug-prefix-map={}=.", stable_working_folder));
   flags.push_back(fmt::format("-ffile-prefix-map={}/=", project_mount));
@@ -149,43 +174,100 @@ CompileCommands Dialect::compile_with(const Strings& flags, const std::string& s
   return {.command = std::move(command), .for_editors = std::move(for_editors)};
 }
 
-bool Dialect::keeps_symbols() const {
-  const auto needs_symbols = [](const std::string& flag) { return matches("-g|-g[1-3]|-ggdb*|-fsanitize=*", flag); };
-  return configuration_ == Configuration::debug ||
-         std::any_of(compiler_.flags.begin(), compiler_.flags.end(), needs_symbols);
+bool Dialect::keeps_symbols(const LinkSettings& settings) const {
+  const std::string needs_symbols = "-g|-g[1-3]|-ggdb*|-gdwarf*|-fsanitize=*";
+  return configuration_ == Configuration::debug || has_word(compiler_.flags, needs_symbols) ||
+         has_word(settings.compile_flags, needs_symbols);
+}
+
+Strings Dialect::user_link_flags(const LinkSettings& settings) const {
+  Strings flags = compiler_.link_flags;
+  append(flags, settings.user_flags);
+  return flags;
+}
+
+Dialect::ExportsFile Dialect::exports_file(const LinkSettings& settings) const {
+  // A linker cannot join two such files, so the user's stands alone.
+  if (has_word(linker_words(user_link_flags(settings)), "--version-script*|-version-script*")) {
+    return {};
+  }
+  switch (settings.exports) {
+  case LinkSettings::Exports::module_init: return {.name = "exports.map", .text = "{ global: PyInit_*; local: *; };\n"};
+  case LinkSettings::Exports::marked: return {.name = "marked-exports.map", .text = all_but_unasked_exports};
+  case LinkSettings::Exports::everything: break;
+  }
+  return {};
+}
+
+Strings Dialect::export_flags(const LinkSettings& settings) const {
+  Strings flags;
+  const ExportsFile file = exports_file(settings);
+  if (!file.text.empty()) {
+    flags.push_back("-Wl,--version-script=" + file.name);
+  }
+  if (settings.exports != LinkSettings::Exports::module_init) {
+    flags.emplace_back("-Wl,-Bsymbolic");
+  }
+  // All of a static library is visible as a rule, so there it is no sign of a wish.
+  const bool user_chooses = file.text.empty() || has_word(linker_words(settings.user_flags),
+                                                          "--export-dynamic*|-E|--dynamic-list*|--exclude-libs*");
+  if (settings.exports == LinkSettings::Exports::marked && !user_chooses) {
+    flags.emplace_back("-Wl,--exclude-libs,ALL");
+  }
+  return flags;
+}
+
+/// The user's flags go first, since a flag such as --no-as-needed acts on the libraries that follow it. They may name
+/// libraries too, and within a group each library finds what it needs in any other.
+Strings Dialect::library_flags(const LinkSettings& settings) const {
+  const Strings users = without_group_marks(user_link_flags(settings));
+  Strings flags = users;
+  for (const LinkItem& item : settings.items) {
+    if (item.kind != LinkItem::Kind::folder) {
+      flags.push_back(spell(item));
+    }
+  }
+  if (!flags.empty()) {
+    flags.insert(flags.begin(), "-Wl,--start-group");
+    flags.emplace_back("-Wl,--end-group");
+  }
+  if (has_word(linker_words(users), "*-whole-archive|-Bstatic")) {
+    // Left on, these would reach the compiler's own libraries.
+    flags.emplace_back("-Wl,--no-whole-archive,-Bdynamic");
+  }
+  for (const SystemService service : settings.services) {
+    flags.push_back(spell(service));
+  }
+  return flags;
 }
 
 Command Dialect::link(const LinkSettings& settings, const Strings& objects, const std::string& output) const {
   Strings argv = compiler_.command;
   append(argv, {"-shared", "-o", output, "-Wl,--trace", "-Wl,--as-needed", "-Wl,--gc-sections", "-Wl,-z,noexecstack"});
-  if (settings.exports == LinkSettings::Exports::module_init) {
-    argv.push_back(fmt::format("-Wl,--version-script={}", exports_file));
-  } else {
-    argv.emplace_back("-Wl,-Bsymbolic");
-  }
-  if (!keeps_symbols()) {
+  append(argv, export_flags(settings));
+  if (!keeps_symbols(settings)) {
     argv.emplace_back("-s");
   }
   append(argv, objects);
-  append(argv, compiler_.flags);
-  append(argv, compiler_.link_flags);
 
+  // The project's folders go before those of any flag, which may hold another copy of its libraries.
   Strings requested;
   for (const LinkItem& item : settings.items) {
-    requested.push_back(spell(item));
+    if (item.kind == LinkItem::Kind::folder) {
+      requested.push_back(spell(item));
+    }
   }
   for (const RunPath& run_path : settings.run_paths) {
     append(requested, spell(run_path));
   }
-  for (const SystemService service : settings.services) {
-    requested.push_back(spell(service));
-  }
-  append(requested, settings.user_flags);
+  append(requested, needed_at_link(settings.compile_flags));
+  append(requested, compiler_.flags);
+  append(requested, library_flags(settings));
   append(argv, requested);
 
   Strings search_dirs = folders_searched(requested);
   append(search_dirs, compiler_.library_dirs);
-  return {.argv = std::move(argv),
+  return {.argv = without_process_wide_arithmetic(argv),
           .environment = compiler_.environment,
           .reports = Command::Reports::linker_trace,
           .search_dirs = std::move(search_dirs)};

@@ -22,7 +22,7 @@ public:
   const Compiler& compiler() const { return compiler_; }
   Configuration configuration() const { return configuration_; }
 
-  /// The settings' flags, then the configuration's, then those of the user's variables.
+  /// The settings' flags, then a debug build's, then those of the user's variables.
   Strings flags(const CompileSettings& settings) const;
   /// The variables that a compile needs.
   os::Variables environment() const;
@@ -32,14 +32,21 @@ public:
   std::string precompiled_file(const std::string& header) const;
   CompileCommands precompile(const CompileSettings& settings, const std::string& header) const;
 
-  /// A link that exports a module's init function needs this file in its folder.
-  static constexpr const char* exports_file = "exports.map";
-  static constexpr const char* exports_text = "{ global: PyInit_*; local: *; };\n";
+  /// A link needs a file of this name and text in its folder, unless the text is empty.
+  struct ExportsFile {
+    std::string name;
+    std::string text;
+  };
+  ExportsFile exports_file(const LinkSettings& settings) const;
   Command link(const LinkSettings& settings, const Strings& objects, const std::string& output) const;
 
 private:
   CompileCommands compile_with(const Strings& flags, const std::string& source, const std::string& output) const;
-  bool keeps_symbols() const;
+  bool keeps_symbols(const LinkSettings& settings) const;
+  /// LDFLAGS, and then the manifest's.
+  Strings user_link_flags(const LinkSettings& settings) const;
+  Strings export_flags(const LinkSettings& settings) const;
+  Strings library_flags(const LinkSettings& settings) const;
 
   const Compiler& compiler_;
   Configuration configuration_;

@@ -57,15 +57,31 @@ Strings folders_searched(const Strings& words) {
 }
 
 Strings with_paths_from(const std::string& folder, const Strings& words) {
-  Strings moved;
+  return with_relative_paths(words, [&](const std::string& path) { return folder + "/" + path; });
+}
+
+Strings with_relative_paths(const Strings& words, const std::function<std::string(const std::string&)>& moved) {
+  Strings changed;
   for (Flag& flag : parse_flags(words)) {
     if (takes_path(flag) && !flag.value.empty() && !flag.value.starts_with('/')) {
       std::string& last_word = flag.words.back();
-      last_word.insert(last_word.size() - flag.value.size(), folder + "/");
+      last_word.replace(last_word.size() - flag.value.size(), flag.value.size(), moved(flag.value));
     }
-    append(moved, flag.words);
+    append(changed, flag.words);
   }
-  return moved;
+  return changed;
+}
+
+Strings flags_for_c(const Strings& words) {
+  Strings kept = words;
+  std::erase_if(kept, [](const std::string& word) { return matches("-std=*++*", word); });
+  return kept;
+}
+
+Strings flags_for_cxx(const Strings& words) {
+  Strings kept = words;
+  std::erase_if(kept, [](const std::string& word) { return word.starts_with("-std=") && !matches("*++*", word); });
+  return kept;
 }
 
 } // namespace orchestrate

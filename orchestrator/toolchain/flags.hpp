@@ -2,6 +2,8 @@
 
 #include "support/text.hpp"
 
+#include <functional>
+
 /// Reads the flags of GCC and Clang, as users write them.
 namespace orchestrate {
 
@@ -26,5 +28,11 @@ Strings folders_searched(const Strings& words);
 
 /// Puts `folder` before each relative path among the flags' values.
 Strings with_paths_from(const std::string& folder, const Strings& words);
+/// Passes each of those paths through `moved`, which returns the path to use.
+Strings with_relative_paths(const Strings& words, const std::function<std::string(const std::string&)>& moved);
+
+/// Flags that were written for C and C++ alike, without a `-std` of the other language.
+Strings flags_for_c(const Strings& words);
+Strings flags_for_cxx(const Strings& words);
 
 } // namespace orchestrate

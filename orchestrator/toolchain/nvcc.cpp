@@ -94,6 +94,28 @@ Strings expand_entry(Observer& observer, const Nvcc& nvcc, const std::string& en
   return entries;
 }
 
+void add_targets(const Nvcc& nvcc, const std::string& entry, const std::string& place,
+                 std::vector<GpuTarget>& targets) {
+  const auto add = [&](const GpuTarget& target) {
+    if (!contains(targets, target)) {
+      targets.push_back(target);
+    }
+  };
+  const std::string architecture = entry.substr(0, entry.find('-'));
+  const std::string suffix = entry.substr(architecture.size());
+  if (!contains(nvcc.architectures, architecture) || !contains(Strings{"", "-real", "-virtual"}, suffix)) {
+    throw UsageError("{}: nvcc {} has no architecture '{}'. It has {}; -real or -virtual may follow, and native, "
+                     "all and all-major work too.",
+                     place, nvcc.version, entry, join(nvcc.architectures, ", "));
+  }
+  if (suffix != "-virtual") {
+    add({.architecture = architecture, .form = GpuTarget::Form::machine_code});
+  }
+  if (suffix != "-real") {
+    add({.architecture = architecture, .form = GpuTarget::Form::ptx});
+  }
+}
+
 } // namespace
 
 Nvcc probe_nvcc(Observer& observer, const Toolkit& toolkit, const Compiler& cxx) {
@@ -108,6 +130,7 @@ Nvcc probe_nvcc(Observer& observer, const Toolkit& toolkit, const Compiler& cxx)
     nvcc.identity.push_back(Ingredient::variable(name, observer.variable(name)));
   }
   const fs::path top = fs::path(observer.real_path(nvcc.path)).parent_path().parent_path();
+  nvcc.finds_nvvm = observer.is_file(top / "nvvm/lib64/libnvvm.so");
   for (const char* part : {"bin/nvcc", "bin/nvcc.profile", "bin/cudafe++", "bin/ptxas", "bin/fatbinary", "bin/nvlink",
                            "nvvm/bin/cicc", "nvvm/libdevice/libdevice.10.bc"}) {
     nvcc.identity.push_back(Ingredient::program(top / part, observer.digest(top / part)));
@@ -134,36 +157,21 @@ void check_host_compiler(Observer& observer, const Toolkit& toolkit, const Nvcc&
 
 std::vector<GpuTarget> choose_gpu_targets(Observer& observer, const Nvcc& nvcc, WantedArchitectures wanted) {
   if (Strings chosen = split(observer.variable("CUDAARCHS"), ";, "); !chosen.empty()) {
-    wanted = {.entries = std::move(chosen), .place = "CUDAARCHS"};
-  } else if (wanted.entries.empty()) {
+    wanted.entries = std::move(chosen);
+    wanted.place = "CUDAARCHS";
+  } else if (wanted.entries.empty() && wanted.from_flags.empty() && !wanted.has_other_targets) {
     wanted.entries = {default_architecture};
   }
-  Strings entries;
-  for (const auto& entry : wanted.entries) {
-    append(entries, expand_entry(observer, nvcc, entry));
-  }
-
   std::vector<GpuTarget> targets;
-  const auto add = [&](const GpuTarget& target) {
-    if (!contains(targets, target)) {
-      targets.push_back(target);
+  const auto add = [&](const Strings& entries, const std::string& place) {
+    for (const auto& written : entries) {
+      for (const auto& entry : expand_entry(observer, nvcc, written)) {
+        add_targets(nvcc, entry, place, targets);
+      }
     }
   };
-  for (const auto& entry : entries) {
-    const std::string architecture = entry.substr(0, entry.find('-'));
-    const std::string suffix = entry.substr(architecture.size());
-    if (!contains(nvcc.architectures, architecture) || !contains(Strings{"", "-real", "-virtual"}, suffix)) {
-      throw UsageError("{}: nvcc {} has no architecture '{}'. It has {}; -real or -virtual may follow, and native, "
-                       "all and all-major work too.",
-                       wanted.place, nvcc.version, entry, join(nvcc.architectures, ", "));
-    }
-    if (suffix != "-virtual") {
-      add({.architecture = architecture, .form = GpuTarget::Form::machine_code});
-    }
-    if (suffix != "-real") {
-      add({.architecture = architecture, .form = GpuTarget::Form::ptx});
-    }
-  }
+  add(wanted.entries, wanted.place);
+  add(wanted.from_flags, "-gencode or -arch in `nvcc-flags` or CUDAFLAGS");
   return targets;
 }
 

@@ -15,6 +15,8 @@ struct Nvcc {
   Strings flags;
   /// As "80" and "90a", oldest first.
   Strings architectures;
+  /// Whether libnvvm, which optimises at the device link, is where nvcc looks. In NVIDIA's wheels it is not.
+  bool finds_nvvm = true;
   /// nvcc's programs, the host compiler's identity, and the variables that nvcc reads.
   Ingredients identity;
 };
@@ -40,9 +42,14 @@ struct WantedArchitectures {
   Strings entries;
   /// Where they were named, to start an error message with.
   std::string place;
+  /// More entries, from nvcc's own flags. CUDAARCHS does not replace these.
+  Strings from_flags;
+  /// Those flags name a target of their own, so none need be chosen.
+  bool has_other_targets = false;
 };
 
-/// CUDAARCHS if that is set, or else `wanted`, or else a default. An entry that this nvcc lacks is a UsageError.
+/// CUDAARCHS if that is set, or else `wanted`, or else a default if no flag names one either.
+/// An entry that this nvcc lacks is a UsageError.
 std::vector<GpuTarget> choose_gpu_targets(Observer& observer, const Nvcc& nvcc, WantedArchitectures wanted);
 
 } // namespace orchestrate

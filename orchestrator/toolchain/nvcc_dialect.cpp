@@ -11,23 +11,18 @@
 namespace orchestrate {
 namespace {
 
-/// nvcc splits the values of its options at commas.
-std::string whole(const std::string& value) { return replace_all(value, ",", "\\,"); }
+constexpr const char* lent_nvvm_folder = "nvvm";
 
-/// nvcc takes the preprocessor's flags itself, since the device side needs them too, and passes on the rest.
-Strings through_nvcc(const Strings& host_flags) {
-  Strings flags;
-  for (const Flag& flag : parse_flags(host_flags)) {
-    if (matches("-I|-D|-U|-std=c++*", flag.option)) {
-      flags.push_back(flag.option + whole(flag.value));
-    } else if (matches("-isystem|-include", flag.option)) {
-      append(flags, {flag.option, whole(flag.value)});
-    } else if (flag.option == "-iquote") {
-      flags.push_back("-Xcompiler=-iquote" + whole(flag.value));
-    } else {
-      for (const auto& word : flag.words) {
-        flags.push_back("-Xcompiler=" + whole(word));
-      }
+/// The host compiler is given nvcc's translation of a source, which some of its flags do not suit. These undo them.
+Strings undoing_unsuitable_flags(const Strings& argv) {
+  // Each object names its device code with the same assembler label, and link-time optimisation would join them.
+  Strings flags = {"-Xcompiler=-fno-lto"};
+  // The translation and the toolkit's headers raise these whatever the source says.
+  const std::string given = join(argv, " ");
+  for (const char* warning :
+       {"pedantic", "old-style-cast", "redundant-decls", "undef", "zero-as-null-pointer-constant"}) {
+    if (matches(fmt::format("*-{0}*|*-W{0}*|*-Werror={0}*", warning), given)) {
+      flags.push_back(fmt::format("-Xcompiler=-Wno-{}", warning));
     }
   }
   return flags;
@@ -42,15 +37,25 @@ unsigned NvccDialect::architecture_count() const {
   for (const GpuTarget& target : device_.targets) {
     architectures.insert(target.architecture);
   }
-  return static_cast<unsigned>(architectures.size());
+  return std::max(1U, static_cast<unsigned>(architectures.size()));
 }
 
-Strings NvccDialect::opening() const {
+bool NvccDialect::optimises_at_link() const {
+  return device_.optimises_at_link && host_.configuration() == Configuration::release;
+}
+
+Strings NvccDialect::opening(Step step) const {
   const Strings& host = nvcc_.host.command;
   Strings argv = {nvcc_.path, "-ccbin", host[0], "-Xcompiler=-fPIC", "-Wno-deprecated-gpu-targets"};
   append(argv, through_nvcc({host.begin() + 1, host.end()}));
   for (const GpuTarget& target : device_.targets) {
-    const char* const form = target.form == GpuTarget::Form::ptx ? "compute" : "sm";
+    const char* form = "sm";
+    if (target.form == GpuTarget::Form::ptx) {
+      form = "compute";
+    } else if (step == Step::compile && optimises_at_link()) {
+      // The device link makes the machine code from this.
+      form = "lto";
+    }
     argv.push_back(fmt::format("-gencode=arch=compute_{0},code={1}_{0}", target.architecture, form));
   }
   return argv;
@@ -63,18 +68,12 @@ Strings NvccDialect::debug_flags() const {
   return {};
 }
 
-Strings NvccDialect::user_flags() const {
-  Strings flags = device_.user_flags;
-  append(flags, nvcc_.flags);
-  return flags;
-}
-
 CompileCommands NvccDialect::compile(const CompileSettings& settings, const std::string& source,
                                      const std::string& object) const {
-  Strings argv = opening();
+  Strings argv = opening(Step::compile);
   Strings host_flags = host_.flags(settings);
   // nvcc takes one language standard, without GNU's extensions. The last one named is the user's.
-  if (std::none_of(device_.user_flags.begin(), device_.user_flags.end(), names_standard)) {
+  if (!device_.user_flags.names_standard) {
     argv.push_back(replace_all(*std::find_if(host_flags.rbegin(), host_flags.rend(), names_standard), "gnu++", "c++"));
   }
   std::erase_if(host_flags, names_standard);
@@ -83,7 +82,8 @@ CompileCommands NvccDialect::compile(const CompileSettings& settings, const std:
   if (device_.is_relocatable) {
     argv.emplace_back("-rdc=true");
   }
-  append(argv, user_flags());
+  append(argv, device_.user_flags.others);
+  append(argv, undoing_unsuitable_flags(argv));
 
   Strings for_editors = argv;
   append(for_editors, {"-c", source});
@@ -98,16 +98,30 @@ CompileCommands NvccDialect::compile(const CompileSettings& settings, const std:
   return {.command = std::move(command), .for_editors = std::move(for_editors)};
 }
 
-Command NvccDialect::device_link(const Strings& objects, const Strings& library_folders,
+std::string NvccDialect::place_for_nvvm() const {
+  if (optimises_at_link() && !nvcc_.finds_nvvm) {
+    return fmt::format("{}/lib64/libnvvm.so", lent_nvvm_folder);
+  }
+  return {};
+}
+
+Command NvccDialect::device_link(const Strings& inputs, const Strings& library_folders,
                                  const std::string& output) const {
-  Strings argv = opening();
+  Strings argv = opening(Step::device_link);
   append(argv, debug_flags());
-  append(argv, user_flags());
+  if (!place_for_nvvm().empty()) {
+    // Given -dlto itself, nvcc would name its own folder to nvlink, and that one would win.
+    argv.push_back(fmt::format("-Xnvlink=-dlto,-nvvmpath={}", lent_nvvm_folder));
+  } else if (optimises_at_link()) {
+    argv.emplace_back("-dlto");
+  }
+  append(argv, device_.user_flags.others);
+  append(argv, undoing_unsuitable_flags(argv));
   for (const auto& folder : library_folders) {
     argv.push_back("-L" + folder);
   }
   append(argv, {"-dlink", "-o", output});
-  append(argv, objects);
+  append(argv, inputs);
   return {.argv = std::move(argv), .environment = host_.environment()};
 }
 

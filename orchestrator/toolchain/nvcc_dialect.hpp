@@ -2,6 +2,7 @@
 
 #include "toolchain/dialect.hpp"
 #include "toolchain/nvcc.hpp"
+#include "toolchain/nvcc_flags.hpp"
 
 namespace orchestrate {
 
@@ -10,8 +11,10 @@ struct DeviceSettings {
   std::vector<GpuTarget> targets;
   /// Its objects may call into each other, and so need a device link.
   bool is_relocatable = false;
-  /// From the manifest, for nvcc itself.
-  Strings user_flags;
+  /// The device link optimises across objects. A debug build does without, since nvcc cannot do both.
+  bool optimises_at_link = false;
+  /// From the manifest and CUDAFLAGS. Its targets and modes are among the above already.
+  NvccFlags user_flags;
 };
 
 /// Spells requests as nvcc's flags. The host side of a source gets what a host compile with the same settings would.
@@ -21,17 +24,23 @@ public:
       : nvcc_(nvcc), host_(nvcc.host, configuration), device_(std::move(device)) {}
 
   const Nvcc& nvcc() const { return nvcc_; }
+  const DeviceSettings& device() const { return device_; }
   /// A compile can use one thread for each.
   unsigned architecture_count() const;
 
   CompileCommands compile(const CompileSettings& settings, const std::string& source, const std::string& object) const;
-  /// nvcc adds the device runtime by itself, from the first of `library_folders` that has it.
-  Command device_link(const Strings& objects, const Strings& library_folders, const std::string& output) const;
+  /// `inputs` are objects and archives. nvcc adds the device runtime by itself, from the first of `library_folders`
+  /// that has it.
+  Command device_link(const Strings& inputs, const Strings& library_folders, const std::string& output) const;
+  /// Where the device link must be given libnvvm in its scratch folder, or "" if it need not be.
+  std::string place_for_nvvm() const;
 
 private:
-  Strings opening() const;
+  enum class Step { compile, device_link };
+
+  Strings opening(Step step) const;
   Strings debug_flags() const;
-  Strings user_flags() const;
+  bool optimises_at_link() const;
 
   const Nvcc& nvcc_;
   Dialect host_;

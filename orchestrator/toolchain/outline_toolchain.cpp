@@ -21,6 +21,7 @@ public:
   std::string python_headers() override { return find_in_packages("python"); }
   std::string find_in_packages(const std::string& path) override { return nowhere + path; }
   const Compiler& compiler(Language language) override { return language == Language::cxx ? cxx_ : c_; }
+  Strings implied_run_paths() override { return {}; }
   Strings launcher() override { return {}; }
   const Nvcc& nvcc(const Toolkit& /*toolkit*/, const Strings& /*user_flags*/) override { return nvcc_; }
   const Scanner& scanner() const override { return scanner_; }
@@ -35,8 +36,10 @@ public:
   /// The entries stay as they were written, so that a change to them is a change to the graph.
   std::vector<GpuTarget> gpu_targets(const Nvcc& /*nvcc*/, const WantedArchitectures& wanted) override {
     std::vector<GpuTarget> targets;
-    for (const auto& entry : wanted.entries) {
-      targets.push_back({.architecture = entry});
+    for (const Strings* entries : {&wanted.entries, &wanted.from_flags}) {
+      for (const auto& entry : *entries) {
+        targets.push_back({.architecture = entry});
+      }
     }
     return targets;
   }

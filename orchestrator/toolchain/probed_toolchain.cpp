@@ -2,6 +2,7 @@
 
 #include "support/elf.hpp"
 #include "support/error.hpp"
+#include "toolchain/link_flags.hpp"
 #include "toolchain/program_identity.hpp"
 #include "toolchain/toolchain.hpp"
 
@@ -20,6 +21,20 @@ Scanner probe_scanner(Observer& observer) {
   }
   add_program_identity(observer, scanner.path, scanner.identity);
   return scanner;
+}
+
+Strings probe_implied_run_paths(const Compiler& compiler) {
+  // This prints the linker's command, and runs nothing.
+  Strings argv = compiler.command;
+  append(argv, {"-shared", "-###", "/dev/null"});
+  Strings folders;
+  for (const auto& line : split(os::run({.argv = argv, .directory = "/"}).err, "\n")) {
+    if (line.starts_with(' ')) {
+      append(folders, run_paths_among(split_words(line)));
+    }
+  }
+  std::erase_if(folders, [](const std::string& folder) { return !folder.starts_with('/'); });
+  return folders;
 }
 
 class ProbedToolchain final : public Toolchain {
@@ -66,6 +81,13 @@ public:
     return macros_.at(question);
   }
 
+  Strings implied_run_paths() override {
+    if (!implied_run_paths_) {
+      implied_run_paths_ = probe_implied_run_paths(cxx_);
+    }
+    return *implied_run_paths_;
+  }
+
   Strings launcher() override {
     const Strings chosen = split_words(observer_.variable("ORCHESTRATE_LAUNCHER"));
     return chosen.empty() ? cxx_.launcher : chosen;
@@ -102,6 +124,7 @@ private:
   const Scanner scanner_;
   const Ingredients generator_identity_;
   std::optional<Compiler> c_;
+  std::optional<Strings> implied_run_paths_;
   std::map<std::string, Nvcc> nvcc_by_path_;
   std::map<std::string, std::map<std::string, std::string>> macros_;
 };

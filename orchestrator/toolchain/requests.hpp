@@ -39,6 +39,8 @@ struct CompileSettings {
   std::vector<IncludeFolder> include_folders;
   /// "NAME" or "NAME=value".
   Strings defines;
+  /// Macros to remove again, those of the configuration included.
+  Strings undefines;
   bool hides_symbols = true;
   bool has_exceptions = true;
   /// Without the C++ library there is no type information either.
@@ -47,16 +49,19 @@ struct CompileSettings {
   bool binds_eagerly = false;
   /// Nobody can act on the warnings of generated code.
   bool is_generated = false;
+  /// The code tells NaN and infinity from numbers, whatever the user's flags allow the compiler to assume.
+  bool needs_exact_arithmetic = false;
   /// A header to read before the source. A precompiled form that lies beside it is used.
   std::string first_header;
   /// From the manifest. They come after all of the above, and so can override it.
   Strings user_flags;
 };
 
-/// One place where the linker looks, or one thing that it looks for. Their order counts.
+/// One place where the linker looks, or one thing that it looks for. The first folder or library to have a name
+/// wins, but a library may need one that comes before it.
 struct LinkItem {
   enum class Kind {
-    folder,    ///< to search for the items that follow
+    folder,    ///< to search for libraries
     name,      ///< a library, such as "m"
     file_name, ///< a library by the whole name of its file, which is searched for
     path,      ///< that very file
@@ -81,6 +86,7 @@ enum class SystemService { clocks, threads, dynamic_loading };
 struct LinkSettings {
   enum class Exports {
     module_init, ///< a Python module's init function alone
+    marked,      ///< that, and whatever its own sources mark as visible
     everything,  ///< and the object's own references stay with its own definitions
   };
 
@@ -88,6 +94,8 @@ struct LinkSettings {
   std::vector<LinkItem> items;
   std::vector<RunPath> run_paths;
   std::vector<SystemService> services;
+  /// What users asked of the objects' compiles. Some of it bears on the link.
+  Strings compile_flags;
   /// From the manifest.
   Strings user_flags;
 };

@@ -33,6 +33,8 @@ public:
   virtual const Compiler& compiler(Language language) = 0;
   /// See the function of this name in compiler.hpp. This is for C++.
   virtual const std::map<std::string, std::string>& predefined_macros(const Strings& command, const Strings& flags) = 0;
+  /// The run paths that the C++ compiler adds to every link unasked, as conda's does for its own libraries.
+  virtual Strings implied_run_paths() = 0;
   /// The launcher that ORCHESTRATE_LAUNCHER or CXX names, if any.
   virtual Strings launcher() = 0;
   /// `user_flags` may lift its limit on the host compiler's version.

@@ -23,7 +23,7 @@ def warm_store(shared):
     """A store with the runtime in it, which saves each test from compiling that."""
     return once(
         shared / "warm",
-        lambda: Project(shared / "warm-up", shared / "warm").make_catalogue().run("build", "--cuda", "all"),
+        lambda: Project(shared / "warm-up", shared / "warm").compile_runtime(),
     )
 
 

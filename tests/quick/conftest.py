@@ -19,7 +19,7 @@ def new_project(tmp_path_factory):
 
     def warm_up():
         project = Project(shared / "warm-up", shared / "warm").without_real_toolkits()
-        project.make_catalogue().run("build", "--cuda", "all")
+        project.compile_runtime()
 
     def make(folder):
         store = shutil.copytree(once(shared / "warm", warm_up), folder / "store")

@@ -58,6 +58,24 @@ TEST_F(Elf, ReadsAStrippedModule) {
   EXPECT_EQ(elf::parse_shared_library(sample), library);
 }
 
+TEST_F(Elf, ListsTheSymbolsThatMustBeFoundElsewhere) {
+  elf::Symbols symbols = elf::read_symbols(folder / "module.so").value();
+  std::ranges::sort(symbols.needed);
+  EXPECT_EQ(symbols.needed, (Strings{"PyInit_elsewhere", "puts"}));
+  EXPECT_TRUE(contains(symbols.defined, "PyInit_sample"));
+}
+
+TEST_F(Elf, ErasesRunPaths) {
+  const std::string shorter = elf::without_run_paths(sample, {"/opt"});
+  EXPECT_EQ(elf::parse_shared_library(shorter).value().run_paths, Strings{"$ORIGIN/lib"});
+  EXPECT_EQ(shorter.find("/opt"), std::string::npos);
+  elf::SharedLibrary expected = elf::parse_shared_library(sample).value();
+  expected.run_paths.clear();
+  expected.passes_on_run_paths = false;
+  EXPECT_EQ(elf::parse_shared_library(elf::without_run_paths(sample, {"/opt", "$ORIGIN/lib"})), expected);
+  EXPECT_EQ(elf::without_run_paths(sample, {"/other"}), sample);
+}
+
 TEST_F(Elf, AgreesWithReadelf) {
   Strings files = os::shared_libraries(os::own_executable());
   ASSERT_FALSE(files.empty());

@@ -182,7 +182,8 @@ TEST_F(Rules, CompileEachKindOfSourceWithItsOwnTool) {
   EXPECT_TRUE(matches("c++ *-std=c++17 * -DCXX *", command("compile m src/b.cpp")));
   EXPECT_TRUE(matches("nvcc * -DCXX *-rdc=true *", command("compile m src/c.cu")));
   EXPECT_HAS(command("compile m src/d.pyx"), "-c generated/extensions/m.cpp");
-  EXPECT_HAS(command("link m"), "device-link.o objects/extensions/m/guard.o -lcudadevrt -lcudart_static");
+  EXPECT_HAS(command("link m"),
+             "device-link.o objects/extensions/m/guard.o -Wl,--start-group -lcudadevrt -lcudart_static");
 }
 
 TEST_F(Rules, ShareAPrecompiledHeaderBetweenEqualFlagsOnly) {
@@ -208,8 +209,8 @@ TEST_F(Rules, LoadToolkitLibrariesFromTheToolkitButNeverLinkOnlyOnes) {
   disk.write("/cuda/lib/libnvrtc.so.13", "");
   disk.write("/cuda/lib/stubs/libcuda.so", "");
   apply("extension.m = { sources = 'm.c', libraries = ['cuda', 'nvrtc', 'z'] }\n");
-  EXPECT_HAS(command("link m"),
-             "cudalib0/stubs/libcuda.so cudalib0/libnvrtc.so.13 -lz -Xlinker -rpath -Xlinker /cuda/lib -lrt");
+  EXPECT_HAS(command("link m"), "guard.o -Xlinker -rpath -Xlinker /cuda/lib -Wl,--start-group "
+                                "cudalib0/stubs/libcuda.so cudalib0/libnvrtc.so.13 -lz ");
 }
 
 TEST_F(Rules, FindNvidiasWheelsWhereTheRecipesSay) {
@@ -245,6 +246,108 @@ TEST_F(Rules, RefuseAUsersFileOrModuleInTheWayOfAGeneratedOne) {
              "is the name of a generated module");
   disk.write("/p/acme/bindings/widget.pyi", "");
   EXPECT_HAS(refusal(widget), "widget.pyi has the name of a file that the build makes");
+}
+
+TEST_F(Rules, LeaveOutBinariesThatCouldHideABuiltModule) {
+  disk.write("/p/m.c", "");
+  for (const char* file : {"m.abi3.so", "m.so", "m.cpython-312-x86_64-linux-gnu.so", "m/__init__.abi3.so",
+                           "bindings/widget.cpython-311-x86_64-linux-gnu.so", "m.py", "m/data.txt", "other.so"}) {
+    disk.write(std::string("/p/acme/") + file, "");
+  }
+  apply(std::string(widget) + "extension.'acme.m' = { sources = 'm.c', stubs = false }\n");
+  EXPECT_EQ(published("site/acme/[!b]*|*cpython*"),
+            (Strings{"site/acme/m.py", "site/acme/m.so", "site/acme/m/data.txt", "site/acme/other.so"}));
+  ASSERT_EQ(project.warnings.size(), 5);
+  EXPECT_HAS(project.warnings[1], "/acme/m.abi3.so is left out, since it could hide the built acme.m");
+}
+
+TEST_F(Rules, RefusePythonSourceThatWouldHideABuiltModule) {
+  disk.write("/p/m.c", "");
+  disk.write("/p/acme/m/__init__.py", "");
+  disk.write("/p/acme/deep.py", "");
+  EXPECT_HAS(refusal("extension.'acme.m'.sources = 'm.c'"),
+             "m/__init__.py would be imported in place of the built acme.m");
+  EXPECT_HAS(refusal("extension.'acme.deep.n'.sources = 'm.c'"),
+             "deep.py would be imported in place of the built acme.deep");
+}
+
+TEST_F(Rules, ShipTheRuntimeOnlyWhereItIsUsed) {
+  disk.write("/p/m.cpp", "#include <pybind11/pybind11.h>");
+  apply("extension.m.sources = 'm.cpp'");
+  EXPECT_EQ(published("*/_internal/*"),
+            (Strings{"site/acme/bindings/_internal/__init__.py", "site/acme/bindings/_internal/_build.py",
+                     "site/acme/bindings/_internal/_choose.py"}));
+  disk.write("/p/m.cpp", "#include <orchestrate/pybind11.h>");
+  apply("extension.m.sources = 'm.cpp'");
+  EXPECT_EQ(labels("link _internal/*"), Strings{"link _internal/utils"});
+}
+
+TEST_F(Rules, MoveTheRuntimeAsideForAUsersModuleAlone) {
+  disk.write("/p/acme/bindings/_internal/utils.pxd", "");
+  apply(widget);
+  EXPECT_EQ(labels("link _internal/[_u]*"), Strings{"link _internal/utils"});
+  disk.write("/p/acme/bindings/_internal/utils.pyx", "");
+  apply(std::string(widget) + "extension.'acme.*'.sources = 'acme/**/*.pyx'");
+  EXPECT_EQ(labels("link *_internal?[_u]*"),
+            (Strings{"link _internal/_runtime", "link acme.bindings._internal.utils"}));
+}
+
+TEST_F(Rules, PrecompilePybind11OnlyWhereItIsSureToComeFirst) {
+  const auto is_precompiled = [&](const std::string& source) {
+    disk.write("/p/m.cpp", source);
+    apply("extension.m.sources = 'm.cpp'");
+    return !labels("compile pybind11-*").empty();
+  };
+  disk.write("/p/common.h", "#ifndef COMMON\n#define COMMON\n  #  include <pybind11/stl.h>\n#endif // COMMON\n");
+  EXPECT_TRUE(is_precompiled("const char* files = \"/*\";\n#include \"common.h\"\n"));
+  EXPECT_TRUE(is_precompiled("#include <acme/bindings/widget_pybind11.h>\n"));
+  for (const char* source :
+       {"// #include <pybind11/pybind11.h>", "/*\n#include <pybind11/pybind11.h>\n*/", "int pybind11;",
+        "auto text = R\"x(\n#include <pybind11/pybind11.h>\n)x\";", "#if 0\n#include \"common.h\"\n#endif",
+        "#define PYBIND11_DETAILED_ERROR_MESSAGES\n#include <pybind11/pybind11.h>"}) {
+    EXPECT_FALSE(is_precompiled(source)) << source;
+  }
+}
+
+TEST_F(Rules, HonourTheDistutilsLinesOfAModuleAndOfWhatItCimports) {
+  disk.write("/p/acme/m.pyx", "# distutils: language = c++\n\n#distutils: define_macros=A=1 B\n"
+                              "# distutils: sources = [helper.c]\n# distutils: extra_compile_args = -std=c++20 -O3\n"
+                              "from . cimport (\n  near as n,  # far\n)\n\"\"\"\ncimport acme.unused\n\"\"\"\n"
+                              "# distutils: define_macros = LATE\n");
+  disk.write("/p/acme/m.pxd", "# distutils: undef_macros = NDEBUG\n");
+  disk.write("/p/acme/near.pxd",
+             "# distutils: include_dirs = ['my include']\n# distutils: sources = no.c\ninclude 'more.pxi'\n");
+  disk.write("/p/acme/more.pxi", "from acme.far cimport thing\n");
+  disk.write("/p/acme/far.pxd", "# distutils: libraries = z\n# distutils: runtime_library_dirs = /opt/z\n");
+  disk.write("/p/acme/unused.pxd", "# distutils: libraries = unused\n");
+  disk.write("/p/helper.c", "");
+  apply("extension.'acme.m'.sources = 'acme/m.pyx'");
+  EXPECT_TRUE(
+      matches("* -Iproject/my include * -DA=1 -DB * -UNDEBUG -std=c++20 -O3 *", command("compile acme.m acme/m.pyx")));
+  EXPECT_HAS(command("compile acme.m helper.c"), "-UNDEBUG -O3 ");
+  EXPECT_LACKS(command("compile acme.m helper.c"), "LATE");
+  EXPECT_HAS(command("link acme.m"), "-rpath -Xlinker /opt/z -Wl,--start-group -lz -Wl,--end-group");
+  EXPECT_EQ(project.warnings, Strings());
+}
+
+TEST_F(Rules, NameTheDistutilsLinesThatTheyCannotHonour) {
+  disk.write("/p/m.pyx", "# a comment\n# distutils: librarys = z\n");
+  EXPECT_HAS(refusal("extension.m.sources = 'm.pyx'"), "/p/m.pyx:2: distutils: librarys: this setting is not known");
+  disk.write("/p/m.pyx", "# distutils: sources = gone.c\n");
+  EXPECT_HAS(refusal("extension.m.sources = 'm.pyx'"), "there is no file gone.c");
+  disk.write("/p/m.pyx", "# distutils: language = c\n# distutils: name = other\n");
+  apply("extension.m.sources = 'm.pyx'");
+  EXPECT_TRUE(matches("*:1: *compiled as C++*:2: *names this module m;*", join(project.warnings, "\n")));
+}
+
+TEST_F(Rules, LinkDeviceCodeWithTheStaticLibrariesWhenAFlagAsksForIt) {
+  for (const char* file : {"k.cu", "lib/liba.a", "lib/libb.a", "lib/libb.so", "lib/libc.a", "d.o"}) {
+    disk.write(std::string("/p/") + file, "");
+  }
+  apply("extension.m = { sources = 'k.cu', nvcc-flags = '-rdc=true', library-dirs = 'lib', libraries = ['a', 'b'], "
+        "link-flags = ['-lc', 'd.o'] }");
+  EXPECT_TRUE(command("device-link m").ends_with("k.cu.o project/d.o project/lib/libc.a project/lib/liba.a"));
+  EXPECT_HAS(command("link m"), "-lc project/d.o -la -lb -lcudadevrt");
 }
 
 } // namespace

@@ -5,6 +5,11 @@
 
 #include <cstdint>
 
+// The name of the runtime's module. The build sets another where the package has an `_internal.utils` of its own.
+#ifndef ORCHESTRATE_RUNTIME
+#define ORCHESTRATE_RUNTIME "utils"
+#endif
+
 namespace orchestrate {
 
 /// A parameter that takes what a generated function's plain pointer takes: an address, None, a
@@ -154,8 +159,9 @@ template <typename Opaque> struct HandleCaster {
   template <typename T> using cast_op_type = Opaque*;
 
   bool load(py::handle source, bool /*convert*/) {
-    return decline_on_type_error(
-        [&] { pointer = reinterpret_cast<Opaque*>(internal("utils", "_handle")(source).template cast<uintptr_t>()); });
+    return decline_on_type_error([&] {
+      pointer = reinterpret_cast<Opaque*>(internal(ORCHESTRATE_RUNTIME, "_handle")(source).template cast<uintptr_t>());
+    });
   }
 
   static py::handle cast(const Opaque* source, py::return_value_policy /*policy*/, py::handle /*parent*/) {
@@ -176,7 +182,7 @@ template <> struct pybind11::detail::type_caster<orchestrate::Memory> {
 
   bool load(handle source, bool /*convert*/) {
     return orchestrate::detail::decline_on_type_error([&] {
-      const tuple region = orchestrate::detail::internal("utils", "_region")(source);
+      const tuple region = orchestrate::detail::internal(ORCHESTRATE_RUNTIME, "_region")(source);
       value.address = reinterpret_cast<void*>(region[0].cast<uintptr_t>());
       value.size = region[1].cast<ssize_t>();
       value.readonly = region[2].cast<bool>();

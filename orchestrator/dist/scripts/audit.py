@@ -113,6 +113,11 @@ def place_problems(name: str, library: SharedLibrary, files: dict[str, bytes]) -
         yield f"{name}: its loader is not in {folder}/_internal"
 
 
+def allows_mixed_majors(files: dict[str, bytes]) -> bool:
+    facts = (data for name, data in files.items() if name.endswith("/_internal/_build.py"))
+    return any(b"\nALLOWS_MIXED_MAJORS = True" in data for data in facts)
+
+
 def major_problems(name: str, library: SharedLibrary, major: int | None, catalogue: Catalogue) -> Iterator[str]:
     """`major` is None for a file that lies in no build."""
     if library.cuda_majors and library.cuda_majors != [major]:
@@ -132,7 +137,8 @@ def library_problems(wheel: Wheel, catalogue: Catalogue) -> Iterator[str]:
     for name, library in wheel.libraries.items():
         major = next((major for folder, major in majors.items() if name.startswith(folder)), None)
         yield from place_problems(name, library, wheel.files)
-        yield from major_problems(name, library, major, catalogue)
+        if not allows_mixed_majors(wheel.files):
+            yield from major_problems(name, library, major, catalogue)
         for run_path in library.run_paths:
             if not run_path.startswith(("$ORIGIN", "${ORIGIN}")):
                 remedy = "link it with none, or with one that starts at $ORIGIN"

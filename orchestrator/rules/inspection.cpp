@@ -1,0 +1,197 @@
+// Follows each hand-written module and bundled library to all that it loads, and accounts for a module's symbols.
+
+#include "rules/inspection.hpp"
+
+#include "rules/mixed_majors.hpp"
+#include "rules/modules.hpp"
+#include "toolchain/python.hpp"
+#include "toolchain/toolkit.hpp"
+
+#include <cxxabi.h>
+
+#include <memory>
+
+namespace orchestrate {
+namespace {
+
+/// Later headers declare these even for the limited API of the oldest Python, which lacks them.
+constexpr const char* missing_from_oldest_python =
+    "PyErr_[GS]etRaisedException|PyException_[GS]etArgs|PyVectorcall_NARGS|PyEval_GetFrame[BGL]*|"
+    "PyMapping_HasKey*WithError";
+
+/// Besides the interpreter's own, a sanitizer's: its library must be loaded before the interpreter starts.
+constexpr const char* symbols_of_the_process = "Py*|_Py*|__[atm]san_*|__ubsan_*|__sanitizer_*";
+
+std::string as_in_source(const std::string& symbol) {
+  if (!symbol.starts_with("_Z")) {
+    return symbol;
+  }
+  const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
+                                                    std::free);
+  return text ? text.get() : symbol;
+}
+
+std::string list_of_symbols(const Strings& symbols) {
+  constexpr size_t most_shown = 8;
+  Strings shown;
+  for (size_t i = 0; i < std::min(symbols.size(), most_shown); ++i) {
+    shown.push_back(as_in_source(symbols[i]));
+  }
+  if (symbols.size() > most_shown) {
+    shown.push_back(fmt::format("and {} more", symbols.size() - most_shown));
+  }
+  return join(shown, ", ");
+}
+
+/// Leaves in `needed` what none of the libraries defines.
+void strike_defined(Strings& needed, const std::vector<LoadedLibrary>& libraries) {
+  for (const LoadedLibrary& library : libraries) {
+    if (needed.empty()) {
+      return;
+    }
+    Strings defined = elf::read_symbols(library.file).value_or(elf::Symbols()).defined;
+    std::ranges::sort(defined);
+    std::erase_if(needed, [&](const std::string& symbol) { return std::ranges::binary_search(defined, symbol); });
+  }
+}
+
+class Inspector {
+public:
+  Inspector(Observer& observer, const Python& python, const GraphRequest& request, const fs::path& site)
+      : observer_(observer), python_(python), request_(request), site_(site) {}
+
+  Strings warnings;
+
+  void inspect(const Binary& binary) {
+    const std::string file = site_.parent_path() / binary.path;
+    const LibrarySearch search = search_for(binary);
+    const std::vector<LoadedLibrary> loaded = follow_libraries(observer_, search, file);
+    if (!request_.manifest.allows_mixed_majors) {
+      require_one_major(observer_, request_.manifest, request_.toolkit.major, binary.name, loaded);
+    }
+    if (!binary.extension) {
+      return;
+    }
+    const std::optional<elf::Symbols> symbols = elf::read_symbols(file);
+    if (!symbols) {
+      return; // A flag has removed its table of sections.
+    }
+    require_init_function(binary, *symbols);
+    if (binary.extension->limited_api && python_.has_limited_api()) {
+      check_limited_api(binary, *symbols);
+    }
+    check_defined(binary, symbols->needed, search, loaded);
+  }
+
+private:
+  LibrarySearch search_for(const Binary& binary) {
+    LibrarySearch search = {.site = site_,
+                            .bundled_folder = site_ / replace_all(request_.manifest.package, ".", "/") / "_libs",
+                            .last_folders = binary.library_folders,
+                            .trusted_sonames = sonames_showing_major(request_.toolkit.major)};
+    append(search.last_folders, request_.toolkit.library_dirs);
+    if (request_.destination == Destination::this_machine) {
+      search.path_variable = split(observer_.variable("LD_LIBRARY_PATH"), ":;");
+    } else {
+      // A wheel runs elsewhere, where the likeliest libraries are those that it was linked with.
+      search.path_variable = search.last_folders;
+    }
+    return search;
+  }
+
+  static void require_init_function(const Binary& module, const elf::Symbols& symbols) {
+    const std::string init = init_function_of(module.name);
+    const Location& table = module.extension->location;
+    if (contains(symbols.needed, renamed_init_function)) {
+      throw Error("{}", table.describe(fmt::format(
+                            "no source of {} defines {}, so it cannot be imported. The name in PyMODINIT_FUNC or "
+                            "PYBIND11_MODULE must match the last part of the module's, and its file be in `sources`.",
+                            module.name, init)));
+    }
+    if (!contains(symbols.defined, init)) {
+      throw Error("{}", table.describe(fmt::format("{} does not export {}, so it cannot be imported; add that name to "
+                                                   "the version script",
+                                                   module.name, init)));
+    }
+  }
+
+  void check_limited_api(const Binary& module, const elf::Symbols& symbols) {
+    Strings missing = symbols.needed;
+    std::erase_if(missing, [](const std::string& symbol) { return !matches(missing_from_oldest_python, symbol); });
+    if (missing.empty()) {
+      return;
+    }
+    const std::string problem = module.extension->location.describe(
+        fmt::format("{} uses {}, which Python 3.{} lacks; do without, or remove `limited-api`", module.name,
+                    list_of_symbols(missing), oldest_python_minor));
+    if (request_.destination == Destination::wheel) {
+      throw Error("{}", problem);
+    }
+    warnings.push_back(problem);
+  }
+
+  void check_defined(const Binary& module, Strings needed, LibrarySearch search,
+                     const std::vector<LoadedLibrary>& loaded) {
+    std::erase_if(needed, [&](const std::string& symbol) {
+      const Strings& provided = module.extension->provided_symbols;
+      return matches(symbols_of_the_process, symbol) || matches_any(provided, symbol) ||
+             matches_any(provided, as_in_source(symbol));
+    });
+    strike_defined(needed, loaded);
+    if (needed.empty()) {
+      return;
+    }
+    // That settles nearly every module. Only now is it worth reading the interpreter, and all of NVIDIA's files.
+    search.trusted_sonames.clear();
+    strike_defined(needed, follow_libraries(observer_, search, loaded.front().file));
+    strike_defined(needed, follow_libraries(observer_, search, observer_.real_path(python_.executable)));
+    if (needed.empty()) {
+      return;
+    }
+    std::string problem = fmt::format(
+        "{} uses {}, which neither its sources nor its libraries define. Add what is missing to `sources` or "
+        "`libraries`. If a library that is loaded earlier has them, list them in `provided-symbols`.",
+        module.name, list_of_symbols(needed));
+    if (std::ranges::any_of(needed, [](const std::string& symbol) { return symbol.starts_with("_Z"); })) {
+      problem += " A C function must be declared `extern \"C\"` to C++ and Cython.";
+    }
+    problem = module.extension->location.describe(problem);
+    if (request_.manifest.strict && !can_be_imported(module)) {
+      throw Error("{}", problem);
+    }
+    warnings.push_back(problem);
+  }
+
+  /// The package may load a library with RTLD_GLOBAL before the module, and only running it shows that.
+  bool can_be_imported(const Binary& module) const {
+    Strings path = {site_};
+    for (const GraphRequest::Dependency& dependency : request_.dependencies) {
+      path.push_back(dependency.site);
+    }
+    append(path, python_.path);
+    Strings argv = {
+        python_.executable, "-B", "-P", "-c", "import sys; sys.path[:] = sys.argv[2:]; __import__(sys.argv[1])",
+        module.name};
+    append(argv, path);
+    // The variable makes an editable install of this project stand aside.
+    return os::run({.argv = argv, .directory = "/", .environment = {{"ORCHESTRATE_IN_BUILD", "1"}}}).succeeded();
+  }
+
+  Observer& observer_;
+  const Python& python_;
+  const GraphRequest& request_;
+  const fs::path& site_;
+};
+
+} // namespace
+
+Strings inspect_binaries(Observer& observer, const Python& python, const GraphRequest& request,
+                         const ProjectGraph& project, const fs::path& site) {
+  Inspector inspector(observer, python, request, site);
+  for (const Binary& binary : project.binaries) {
+    inspector.inspect(binary);
+  }
+  return std::move(inspector.warnings);
+}
+
+} // namespace orchestrate
