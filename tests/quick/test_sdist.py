@@ -94,6 +94,18 @@ def test_an_sdist_that_could_not_build_is_refused(package, keys, preamble, compl
     assert complaint in refusal(package)
 
 
+def test_a_submodule_gives_its_tracked_files(package, tmp_path):
+    other = package.clone(tmp_path / "other")
+    other.commit()
+    package.commit()
+    package.git("-c", "protocol.file.allow=always", "submodule", "add", other.root, "vendor")
+    package.write("vendor/deploy.pem", PRIVATE_KEY)
+    names = sdist(package)[0]
+    assert "vendor/include/alpha.h" in names and "vendor/deploy.pem" not in names
+    package.git("submodule", "deinit", "--force", "vendor")
+    assert "vendor/ (an empty submodule" in sdist(package)[1]
+
+
 def test_the_readme_must_ship_too(package):
     package.write("../README.md", "")
     package.edit("pyproject.toml", 'version = "1.0"', 'version = "1.0"\nreadme = "../README.md"')

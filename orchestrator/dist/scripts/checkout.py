@@ -38,7 +38,7 @@ class Checkout:
     def ask_git(self) -> None:
         if not any((folder / ".git").exists() for folder in (self.root, *self.root.parents)):
             return
-        tracked = listed_by_git(self.root, "--cached")
+        tracked = listed_by_git(self.root, "--cached", "--recurse-submodules")
         untracked = listed_by_git(self.root, "--others", "--exclude-standard")
         if "pyproject.toml" in tracked | untracked:
             self.tracked, self.untracked = tracked, untracked
@@ -47,7 +47,7 @@ class Checkout:
         return bool(self.tracked or self.untracked)
 
     def standing(self, name: str) -> Standing:
-        """A file behind a link, or in a submodule, stands as that does."""
+        """A file behind a link, or in a repository that git lists as a whole, stands as that does."""
         if not self.is_known_to_git():
             return Standing.UNKNOWN
         for each in map(str, (name, *Path(name).parents)):

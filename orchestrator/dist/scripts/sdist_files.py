@@ -51,7 +51,7 @@ class SdistFiles:
         return not (self.root / name).resolve().is_relative_to(self.root.resolve())
 
     def files_at(self, name: str) -> Iterator[str]:
-        """The file itself, or the visible ones in a folder, such as a submodule."""
+        """The file itself, or the visible ones in a folder or behind a link to one."""
         path = self.root / name
         if path.is_file():
             yield name
@@ -63,6 +63,8 @@ class SdistFiles:
             self.left_out.add(f"{name} (a link to a folder above it)")
         elif path.is_symlink() and self.is_outside(name) and not self.checkout.is_chosen(name):
             self.left_out.add(f"{name} (a link that leads outside the project; only what the build needs is taken)")
+        elif name in self.checkout.tracked and not path.is_symlink() and not any(path.iterdir()):
+            self.left_out.add(f"{name}/ (an empty submodule; run `git submodule update --init`)")
         elif len(Path(name).parts) < DEEPEST_FOLDER:
             for entry in sorted(os.listdir(path)):
                 if not entry.startswith(".") and entry != "__pycache__":
