@@ -72,6 +72,15 @@ private:
     }
   }
 
+  /// For a real folder of this machine.
+  void add_run_path_to(const std::string& folder) {
+    if (folder.find(':') != std::string::npos) {
+      throw Error("{} would load a library from {}, but a library search path cannot hold a ':'; rename that folder",
+                  module_.name, folder);
+    }
+    add_run_path({.start = RunPath::Start::root, .path = folder});
+  }
+
   /// The way to a folder from a module's file. Both are paths of the build folder.
   void add_run_path_between(const fs::path& module_file, const fs::path& folder) {
     add_run_path({.start = RunPath::Start::own_folder, .path = folder.lexically_relative(module_file.parent_path())});
@@ -85,7 +94,7 @@ private:
     }
     for (const auto& name : names) {
       if (context_.observer.is_file(fs::path(folder.real) / context_.platform.shared_library_file(name))) {
-        add_run_path({.start = RunPath::Start::root, .path = folder.real});
+        add_run_path_to(folder.real);
       }
     }
   }
@@ -117,7 +126,7 @@ private:
       return;
     }
     if (context_.destination == Destination::this_machine) {
-      add_run_path({.start = RunPath::Start::root, .path = real.parent_path()});
+      add_run_path_to(real.parent_path());
       return;
     }
     // The way to NVIDIA's wheels: from the module's own place, and from its place in a wheel of several majors.

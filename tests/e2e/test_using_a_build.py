@@ -11,10 +11,11 @@ import subprocess
 import sys
 import threading
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from harness import Environment, need, script
+from harness import Environment, c_module, need, script
 from provisions import ORCHESTRATE, ROOT
 
 VALUE = "from tiny import alpha; print(alpha.VALUE)"
@@ -142,20 +143,33 @@ def test_a_user_who_cannot_build_imports_only_what_is_current(package, tmp_path)
     assert "first/shared.h has changed" in import_as_other_user(status=1)
 
 
-def test_an_editable_imports_while_others_clean(package, tmp_path):
+def test_a_build_stays_for_its_user_while_others_clean(package, tmp_path):
     installed, done = install(package, tmp_path / "venv"), threading.Event()
 
     def clean_all_the_time():
-        while not done.wait(0.01):
+        while not done.is_set():
             package.run("clean")
 
-    cleaner = threading.Thread(target=clean_all_the_time)
-    cleaner.start()
-    try:
-        assert [installed.python(VALUE) for _ in range(8)] == ["1"] * 8
-    finally:
-        done.set()
-        cleaner.join()
+    with ThreadPoolExecutor() as pool:
+        cleaner = pool.submit(clean_all_the_time)
+        try:
+            for _ in range(5):
+                assert installed.python(VALUE) == package.python(VALUE) == "1"
+            package.run("wheel")
+            assert package.json("check", "--cuda", 13)["ok"]
+        finally:
+            done.set()
+        cleaner.result()
+
+
+def test_a_colon_on_the_way_to_a_linked_library_is_named(package):
+    package.append(
+        "pyproject.toml",
+        '[tool.orchestrate.extension."tiny.m"]\nsources = "m.c"\nlibraries = "f"\nlibrary-dirs = "a:b"\n',
+    )
+    package.write("m.c", c_module("m"))
+    package.call("cc", "-shared", "-xc", "/dev/null", "-o", package.write("a:b/libf.so", ""))
+    assert "a:b, but a library search path cannot hold a ':'" in package.fails("build")
 
 
 @pytest.mark.parametrize("name", [b"a:b", b"caf\xe9", "café".encode()], ids=["colon", "not UTF-8", "UTF-8"])

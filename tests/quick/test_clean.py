@@ -1,10 +1,6 @@
-"""`clean` and `gc` take nothing of the user's, and nothing that another command is using."""
-
-import subprocess
-import threading
+"""`clean` and `gc` take nothing of the user's. e2e/test_using_a_build.py races them with other commands."""
 
 import pytest
-from provisions import ORCHESTRATE
 
 
 @pytest.mark.parametrize("name", ["build", "build/cu13"])
@@ -35,23 +31,3 @@ def test_an_empty_folder_of_the_users_is_kept(tiny, name):
     tiny.run("gc")
     tiny.run("clean")
     assert set(tiny.root.rglob("*")) == before
-
-
-def test_a_build_stays_for_its_user_while_others_clean(tiny):
-    done, statuses = threading.Event(), set()
-
-    def clean_all_the_time():
-        while not done.is_set():
-            statuses.add(subprocess.run([ORCHESTRATE, "clean"], cwd=tiny.root, capture_output=True).returncode)
-
-    tiny.make_installable().build()
-    cleaner = threading.Thread(target=clean_all_the_time)
-    cleaner.start()
-    try:
-        assert [tiny.constant("VALUE") for _ in range(4)] == [1] * 4
-        tiny.run("wheel")
-        assert tiny.json("check", "--cuda", 13)["ok"]
-    finally:
-        done.set()
-        cleaner.join()
-    assert statuses == {0}
