@@ -67,6 +67,17 @@ set_source_files_properties(manifest/toml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUS
 # The scanner links nothing else of the model, so it stays small and its results outlast an edit there.
 set_source_files_properties(bindgen/model/serialization.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
+# The watcher is loaded into compilers, which may use an older C library than ours. Linked to none, it asks for no
+# version of any symbol. Before glibc 2.34, dlsym was in libdl.
+add_library(watcher MODULE watcher/hooks.cpp watcher/log.cpp)
+target_include_directories(watcher PRIVATE .)
+target_compile_options(watcher PRIVATE -fvisibility=hidden -fno-exceptions -fno-sanitize=all -fno-lto)
+target_link_options(watcher PRIVATE -nostdlib -s LINKER:--no-as-needed,-l:libdl.so.2,-z,undefs)
+set(watcher_file ${CMAKE_CURRENT_BINARY_DIR}/libwatcher.so)
+add_dependencies(support watcher)
+set_source_files_properties(support/os/watch.cpp PROPERTIES OBJECT_DEPENDS ${watcher_file} SKIP_PRECOMPILE_HEADERS ON
+                            COMPILE_DEFINITIONS ORCHESTRATE_WATCHER="${watcher_file}" COMPILE_OPTIONS -fno-lto)
+
 add_executable(orchestrate-scan bindgen/scan/main.cpp)
 use_parts(orchestrate-scan support bindgen/model bindgen/scan)
 target_precompile_headers(orchestrate-scan REUSE_FROM precompiled)

@@ -13,6 +13,7 @@ import sys
 from typing import Any
 
 from reads import Reads, write_depfile
+from watching import start_work
 
 
 def checked_directives(given: dict[str, Any]) -> dict[str, Any]:
@@ -26,6 +27,7 @@ def checked_directives(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def main(source: str, module: str, output: str, directives: str, values: str) -> None:
+    start_work()
     compiler = importlib.import_module("Cython.Compiler.Main")
     options = compiler.CompilationOptions(
         cplus=True,
@@ -37,7 +39,7 @@ def main(source: str, module: str, output: str, directives: str, values: str) ->
     reads = Reads()
     if compiler.compile_single(source, options, full_module_name=module).num_errors:
         sys.exit(1)
-    # Cython's own code and templates are absolute paths, and its version stands for them.
+    # Cython's own code and templates are absolute paths. The build sees those, and keys them wherever they lie.
     write_depfile([path for path in reads.paths() if not path.startswith("/") or path.endswith((".pxd", ".pxi"))])
 
 

@@ -56,7 +56,7 @@ Built publish_build(Workspace& workspace, const GraphRequest& request, const Pro
   for (const ActionReport& report : execution.reports) {
     if (report.state == ActionReport::State::executed) {
       built.executed.push_back({.label = report.label, .module = report.product});
-    } else {
+    } else if (report.state == ActionReport::State::cached) {
       ++built.cached;
     }
   }
@@ -124,7 +124,7 @@ std::vector<Built> build_each_major(const BuildOptions& options, Observer& obser
 }
 
 /// A dependency is taken as it was last built.
-std::vector<Explanation> explain_one(Workspace& workspace, const Manifest& manifest, int major) {
+LineExplanation explain_one(Workspace& workspace, const Manifest& manifest, int major) {
   GraphRequest request = workspace.graph_request(manifest, major);
   for (GraphRequest::Dependency& dependency : request.dependencies) {
     const BuildDirectory theirs(dependency.manifest->root);
@@ -132,21 +132,29 @@ std::vector<Explanation> explain_one(Workspace& workspace, const Manifest& manif
   }
   const ProjectGraph project = project_graph(workspace.observer, *workspace.toolchain, request);
   const Execution dry_run = workspace.execute(project.graph, major, ExecuteOptions::Mode::dry_run);
-  return explain(project.graph, workspace.observer, dry_run,
-                 BuildDirectory(manifest.root).load_state(reports_name(major)));
+  const Strings last_reports = BuildDirectory(manifest.root).load_state(reports_name(major));
+  return {.major = major,
+          .actions = explain(project.graph, workspace.observer, dry_run, last_reports),
+          .keys = list_keys(project.graph, dry_run)};
 }
 
 LineExplanation explain_with_dependencies(Workspace& workspace, int major) {
   LineExplanation line = {.major = major};
-  for (const Manifest& dependency : workspace.dependencies) {
-    for (Explanation& explanation : explain_one(workspace, dependency, major)) {
-      explanation.action += " of " + dependency.package;
+  const auto add = [&](const Manifest& project, const std::string& label_suffix) {
+    LineExplanation own = explain_one(workspace, project, major);
+    for (Explanation& explanation : own.actions) {
+      explanation.action += label_suffix;
       line.actions.push_back(std::move(explanation));
     }
+    for (KeyListing& key : own.keys) {
+      key.action += label_suffix;
+      line.keys.push_back(std::move(key));
+    }
+  };
+  for (const Manifest& dependency : workspace.dependencies) {
+    add(dependency, " of " + dependency.package);
   }
-  for (Explanation& explanation : explain_one(workspace, workspace.manifest, major)) {
-    line.actions.push_back(std::move(explanation));
-  }
+  add(workspace.manifest, "");
   return line;
 }
 

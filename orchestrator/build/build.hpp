@@ -4,6 +4,7 @@
 #include "build/options.hpp"
 #include "build/trace.hpp"
 #include "engine/explain.hpp"
+#include "engine/key_listing.hpp"
 
 /// `build` and `explain`, from the options to the result.
 namespace orchestrate {
@@ -15,6 +16,8 @@ std::vector<Built> build_project(const BuildOptions& options, Trace& trace);
 struct LineExplanation {
   int major = 0;
   std::vector<Explanation> actions;
+  /// Of the actions that need not run.
+  std::vector<KeyListing> keys;
 };
 
 /// What `build_project` would run, and why.

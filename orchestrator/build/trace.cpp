@@ -16,7 +16,7 @@ void Trace::add_own_work(const std::string& name, Clock::time_point start) {
 void Trace::add(const Execution& execution, int major) {
   for (const ActionReport& report : execution.reports) {
     events_.push_back({.name = fmt::format("cu{} {}", major, report.label),
-                       .category = report.state == ActionReport::State::executed ? "executed" : "cached",
+                       .category = report.state == ActionReport::State::cached ? "cached" : "executed",
                        .start = report.start,
                        .end = report.end,
                        .row = report.worker + 2});

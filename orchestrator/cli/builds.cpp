@@ -43,6 +43,35 @@ void print_explanations(int major, const std::vector<Explanation>& explanations)
   }
 }
 
+json json_of(const std::vector<KeyListing>& keys) {
+  json listed = json::array();
+  for (const KeyListing& key : keys) {
+    listed.push_back({{"action", key.action},
+                      {"outputs", key.outputs},
+                      {"files", key.files},
+                      {"paths", key.paths},
+                      {"listed_folders", key.listed_folders},
+                      {"searched_folders", key.searched_folders},
+                      {"searched_names", key.searched_names}});
+  }
+  return listed;
+}
+
+void print_keys(int major, const std::vector<KeyListing>& keys) {
+  const auto print_each = [](const char* words, const Strings& paths) {
+    for (const auto& path : paths) {
+      fmt::print("  {} {}\n", words, path);
+    }
+  };
+  for (const KeyListing& key : keys) {
+    fmt::print("cu{} {} rests on:\n", major, key.action);
+    print_each("the content of", key.files);
+    print_each("the presence of", key.paths);
+    print_each("the names in", key.listed_folders);
+    print_each("same-named files in", key.searched_folders);
+  }
+}
+
 /// None means all. They need not be in the manifest, since a dropped line's builds may still be there.
 std::vector<int> majors_to_clean(const Strings& cuda) {
   if (contains(cuda, "all")) {
@@ -109,18 +138,23 @@ int run(const CommonOptions& common, const RunOptions& options) {
   os::exec(with_interpreter(options.argv, built.python), environment_for(built, manifest, fs::current_path()));
 }
 
-int explain(const CommonOptions& common) {
-  const auto by_major = explain_project(common.project());
+int explain(const CommonOptions& common, const ExplainOptions& options) {
+  json listed = json::array();
+  for (const LineExplanation& line : explain_project(common.project())) {
+    if (common.json) {
+      listed.push_back(json_of(line.major, line.actions));
+      if (options.keys) {
+        listed.back()["keys"] = json_of(line.keys);
+      }
+    } else {
+      print_explanations(line.major, line.actions);
+      if (options.keys) {
+        print_keys(line.major, line.keys);
+      }
+    }
+  }
   if (common.json) {
-    json listed = json::array();
-    for (const auto& [major, explanations] : by_major) {
-      listed.push_back(json_of(major, explanations));
-    }
     print_json({{"builds", listed}});
-  } else {
-    for (const auto& [major, explanations] : by_major) {
-      print_explanations(major, explanations);
-    }
   }
   return 0;
 }

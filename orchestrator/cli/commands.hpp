@@ -27,13 +27,18 @@ struct BuildCommandOptions {
 struct RunOptions {
   Strings argv;
 };
+struct ExplainOptions {
+  /// Also list what each stored result rests on.
+  bool keys = false;
+};
+
 struct GcOptions {
   std::string max_size;
 };
 
 int build(const CommonOptions& common, const BuildCommandOptions& options);
 int run(const CommonOptions& common, const RunOptions& options);
-int explain(const CommonOptions& common);
+int explain(const CommonOptions& common, const ExplainOptions& options);
 int clean(const CommonOptions& common);
 int gc(const CommonOptions& common, const GcOptions& options);
 

@@ -238,7 +238,8 @@ private:
   void declare_explain() {
     const CommandHelp help = {
         .name = "explain", .summary = "Say what a build would run, and why", .example = "explain --cuda 12"};
-    CLI::App& command = add_command(app_, help, [this] { return explain(common_); });
+    CLI::App& command = add_command(app_, help, [this] { return explain(common_, explain_); });
+    command.add_flag("--keys", explain_.keys, "Also list the files that each stored result rests on");
     add_json_option(command);
     add_build_options(command);
   }
@@ -468,6 +469,7 @@ private:
   CommonOptions common_;
   BuildCommandOptions build_;
   RunOptions run_;
+  ExplainOptions explain_;
   GcOptions gc_;
   ToolkitOrder toolkit_order_;
   NewProject new_project_;

@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <variant>
 
 /// The steps that a graph consists of.
@@ -13,10 +14,12 @@ namespace orchestrate {
 
 /// A program to run in a scratch folder that holds the action's inputs and a link for each mount.
 struct Command {
-  /// How the program tells which files it turned out to read.
+  /// How the program tells which files it turned out to read. It is watched besides; see `sort_accesses`.
   enum class Reports { nothing, depfile, linker_trace };
   /// Where it must write a depfile.
   static constexpr const char* depfile = "reads.d";
+  /// An interpreter may look for this file, to say that all that it touched until then was only its own start-up.
+  static constexpr const char* start_mark = "start-of-work";
 
   /// The program's own path is left out of the key, so the action's ingredients must identify it.
   Strings argv;
@@ -31,8 +34,19 @@ struct Command {
   Reports reports = Reports::nothing;
   /// Where the program looks for files by name, so that a new file that shadows another is noticed.
   Strings search_dirs;
-  /// Whether the graph's launcher may run it. Launchers understand compiles alone.
-  bool takes_launcher = false;
+  /// Real folders that stand for each other, as those of Python's path do. What the command finds in them is keyed by
+  /// its path below them, so a result serves wherever they lie, and however many there are.
+  Strings search_path;
+
+  /// A quick command that reads all that this one would, and writes the depfile. Only with one may the graph's launcher
+  /// run this, since what happens inside a launcher cannot be watched.
+  Strings survey;
+  /// What goes before a word that a launcher should take into its key, and that does not change what the result does.
+  std::string key_option;
+
+  /// The exit status by which it says that its outputs are there, but are a stopgap for a failure. They are used, and
+  /// never kept.
+  std::optional<int> stopgap_status;
   /// Whether a failure shows the command. It is noise where the user could not run it.
   bool is_shown_on_failure = true;
   /// What goes before the number of threads that it may use. The result must not depend on that number.

@@ -2,6 +2,7 @@
 
 #include "engine/command.hpp"
 
+#include "engine/confirmation.hpp"
 #include "engine/launcher.hpp"
 #include "engine/read_reports.hpp"
 #include "engine/store.hpp"
@@ -31,26 +32,42 @@ bool child_was_killed(const os::Outcome& outcome, const std::string& messages) {
                      messages);
 }
 
+void warn_of_unwatched(const Strings& programs) {
+  static std::mutex mutex;
+  static std::set<std::string> named;
+  const std::scoped_lock lock(mutex);
+  for (const auto& program : programs) {
+    if (named.insert(program).second) {
+      log::warning(
+          fmt::format("cannot watch {}, which is linked statically or drops LD_PRELOAD. A change to a file that "
+                      "it reads and does not report will not rebuild; use a dynamically linked one",
+                      program));
+    }
+  }
+}
+
 } // namespace
 
-CommandRun::Result CommandRun::run(Runner& runner, unsigned threads) {
+CommandRun::Result CommandRun::run(const Digest& key, unsigned threads) {
   prepare_folder();
   const int64_t start_ns = surroundings_.observer.disk().now_ns();
-  const os::Outcome outcome = start(runner, threads);
+  const auto [outcome, accesses] = start(key, threads);
 
-  Result result;
+  Result result = {.is_stopgap = outcome.signal == 0 && outcome.exit_status == command_.stopgap_status};
   if (command_.reports != Command::Reports::linker_trace) {
     result.messages = outcome.out;
   }
   result.messages += outcome.err;
-  if (!outcome.succeeded()) {
+  if (!outcome.succeeded() && !result.is_stopgap) {
     report_failure(outcome, result.messages);
   }
 
-  result.reads = collect_reads(outcome);
-  confirm_sources(result.reads, start_ns);
+  result.reads = reported_reads(outcome);
+  const SortedAccesses sorted = sort_accesses(surroundings_, action_, folder_, result.reads, accesses);
+  warn_of_unwatched(sorted.unwatched_programs);
+  result.reads.lookups = {sorted.lookups.begin(), sorted.lookups.end()};
   result.state_of_reads = observe_reads(surroundings_, action_, result.reads);
-  confirm_rivals_and_programs(result.state_of_reads, start_ns);
+  confirm(result, sorted.sightings, start_ns);
   for (const OutputPath& output : action_.outputs) {
     if (!fs::is_regular_file(folder_ / output.text)) {
       throw Error("{} succeeded but did not write {}\n$ {}", action_.label, output.text,
@@ -83,20 +100,68 @@ void CommandRun::prepare_folder() {
   }
 }
 
-os::Outcome CommandRun::start(Runner& runner, unsigned threads) {
-  os::Command process = {.argv = command_.argv, .directory = folder_, .environment = command_.environment};
-  append(process.argv, command_.derived_arguments);
+os::Command CommandRun::process_for(Strings argv) const {
+  os::Command process = {.argv = std::move(argv), .directory = folder_, .environment = command_.environment};
   process.environment.insert(command_.folder_variables.begin(), command_.folder_variables.end());
-  process.environment.merge(launcher_settings());
+  return process;
+}
+
+os::Watched CommandRun::start(const Digest& key, unsigned threads) {
+  const auto run_watched = [&](Strings argv) {
+    os::Command process = process_for(std::move(argv));
+    process.environment.merge(hidden_launcher_settings());
+    return runner_.run_watched(process);
+  };
+  Strings argv = command_.argv;
+  append(argv, command_.derived_arguments);
   // A launcher would take the number for a part of the command, and miss its cache.
   if (threads > 1 && graph_.launcher.empty()) {
-    process.argv.push_back(command_.threads_option + std::to_string(threads));
+    argv.push_back(command_.threads_option + std::to_string(threads));
   }
-  log::detail(display_command(process.argv));
-  if (command_.takes_launcher && !graph_.launcher.empty()) {
-    return run_with_launcher(runner, graph_.launcher, process);
+  log::detail(display_command(argv));
+  if (graph_.launcher.empty() || command_.survey.empty() || !LaunchAttempt::is_worthwhile()) {
+    return run_watched(argv);
   }
-  return runner.run(process);
+
+  os::Watched survey = run_watched(command_.survey);
+  const std::optional<Digest> whole_key = key_for_launcher(key, survey);
+  if (!whole_key) {
+    return run_watched(argv);
+  }
+  const Launch launch = {.launcher = graph_.launcher, .key = *whole_key, .key_option = command_.key_option};
+  const LaunchAttempt attempt(runner_, launch, process_for(argv));
+  if (attempt.outcome().succeeded()) {
+    return {.outcome = attempt.outcome(), .accesses = std::move(survey.accesses)};
+  }
+  os::Watched alone = run_watched(argv);
+  if (alone.outcome.succeeded()) {
+    attempt.blame_launcher();
+  }
+  return alone;
+}
+
+std::optional<Digest> CommandRun::key_for_launcher(const Digest& key, const os::Watched& survey) {
+  if (!survey.outcome.succeeded()) {
+    return std::nullopt;
+  }
+  Reads reads = reported_reads(survey.outcome);
+  Strings sources = reads.files;
+  for (const Input& input : action_.inputs) {
+    sources.push_back(input.text());
+  }
+  if (std::ranges::any_of(sources, [&](const std::string& file) { return may_embed_files(text_of(file)); })) {
+    return std::nullopt;
+  }
+  const SortedAccesses sorted = sort_accesses(surroundings_, action_, folder_, reads, survey.accesses);
+  reads.lookups = {sorted.lookups.begin(), sorted.lookups.end()};
+  // Contents alone, since the rest differs between machines that should share results.
+  Strings parts = {key};
+  for (const Ingredient& ingredient : observe_reads(surroundings_, action_, reads)) {
+    if (ingredient.kind == Ingredient::Kind::file && !ingredient.value.empty()) {
+      parts.push_back(ingredient.value);
+    }
+  }
+  return digest_of_fields(parts);
 }
 
 void CommandRun::report_failure(const os::Outcome& outcome, const std::string& messages) {
@@ -125,7 +190,12 @@ std::optional<std::string> CommandRun::source_behind(const std::string& path) co
   return std::nullopt;
 }
 
-Reads CommandRun::collect_reads(const os::Outcome& outcome) {
+std::string CommandRun::text_of(const std::string& path) const {
+  const auto source = source_behind(path);
+  return (source ? surroundings_.observer.disk().read(*source) : os::read_file(folder_ / path)).value_or("");
+}
+
+Reads CommandRun::reported_reads(const os::Outcome& outcome) {
   Strings reported;
   if (command_.reports == Command::Reports::depfile) {
     const auto depfile = os::read_file(folder_ / Command::depfile);
@@ -146,8 +216,7 @@ Reads CommandRun::collect_reads(const os::Outcome& outcome) {
     }
     const auto source = source_behind(file);
     if (command_.reports == Command::Reports::depfile) {
-      const auto text = source ? disk.read(*source) : os::read_file(folder_ / file);
-      for (auto& name : find_include_tests(text.value_or(""))) {
+      for (auto& name : find_include_tests(text_of(file))) {
         tested_names.insert(std::move(name));
       }
     } else if (source && !os::is_file(disk.status(*source).kind)) {
@@ -162,44 +231,47 @@ Reads CommandRun::collect_reads(const os::Outcome& outcome) {
   return {.files = {files.begin(), files.end()}, .tested_names = {tested_names.begin(), tested_names.end()}};
 }
 
-/// The key has each source's content as the observer saw it, before or after the run. Had the command seen another,
-/// its result would be filed under the wrong key for good.
-void CommandRun::confirm_sources(const Reads& reads, int64_t start_ns) {
-  Strings paths = reads.files;
+void CommandRun::confirm(Result& result, const std::set<Sighting>& sightings, int64_t start_ns) {
+  Confirmation confirmation(surroundings_.observer, start_ns);
+  Strings paths = result.reads.files;
   for (const Input& input : action_.inputs) {
     paths.push_back(input.text());
+  }
+  for (const Lookup& lookup : result.reads.lookups) {
+    if (lookup.kind == Lookup::Kind::content && action_.offered.contains(lookup.path)) {
+      paths.push_back(lookup.path);
+    }
   }
   for (const auto& path : paths) {
     const auto source = source_behind(path);
     if (!source) {
       continue;
     }
-    surroundings_.observer.confirm_unchanged_since(*source, start_ns);
+    confirmation.confirm_file(*source);
     for (const auto& [folder, reason] : graph_.forbidden) {
       if (surroundings_.observer.disk().real_path(*source).starts_with(folder + "/")) {
         throw Error("{} read {}, but {}", action_.label, *source, reason);
       }
     }
   }
-}
 
-void CommandRun::confirm_rivals_and_programs(const Ingredients& state_of_reads, int64_t start_ns) {
-  Observer& observer = surroundings_.observer;
-  for (const Ingredient& ingredient : state_of_reads) {
+  for (const Ingredient& ingredient : result.state_of_reads) {
     if (ingredient.kind != Ingredient::Kind::same_named_file) {
       continue;
     }
-    // A file that appeared during the run may have come too late to shadow what was read.
-    const auto rival = graph_.locate(ingredient.name);
-    if (rival && observer.disk().link_status(*rival).changed_ns >= start_ns) {
-      observer.confirm_unchanged_since(*rival, start_ns);
+    if (const auto rival = graph_.locate(ingredient.name)) {
+      confirmation.confirm_rival(*rival);
     }
   }
   for (const Ingredient& ingredient : action_.ingredients) {
     if (ingredient.kind == Ingredient::Kind::program) {
-      observer.confirm_unchanged_since(ingredient.program_path, start_ns);
+      confirmation.confirm_file(ingredient.program_path);
     }
   }
+  for (const Sighting& sighting : sightings) {
+    confirmation.confirm_sighting(sighting);
+  }
+  result.is_stopgap = result.is_stopgap || !confirmation.listings_held();
 }
 
 } // namespace orchestrate

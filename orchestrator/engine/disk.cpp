@@ -22,6 +22,11 @@ public:
     return names;
   }
 
+  std::string link_target(const std::string& path) override {
+    std::error_code ignored;
+    return fs::read_symlink(path, ignored);
+  }
+
   std::string real_path(const std::string& path) override {
     std::error_code ignored;
     return fs::canonical(path, ignored);

@@ -14,6 +14,8 @@ public:
   virtual os::FileStatus status(const std::string& path) = 0;
   /// Of a link itself, where `status` follows it.
   virtual os::FileStatus link_status(const std::string& path) = 0;
+  /// Empty unless the path is a link.
+  virtual std::string link_target(const std::string& path) = 0;
   virtual std::optional<std::string> read(const std::string& path) = 0;
   /// Empty when the file cannot be read.
   virtual Digest digest(const std::string& path) = 0;

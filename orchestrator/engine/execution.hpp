@@ -14,6 +14,7 @@ struct ActionReport {
     stale,    ///< in a dry run: the store has no result for it
     cached,   ///< its result came from the store
     executed, ///< it ran
+    stopgap,  ///< it ran, and its outputs serve for this build alone
   };
 
   std::string label;
@@ -29,7 +30,7 @@ struct ActionReport {
   std::chrono::steady_clock::time_point end;
   unsigned worker = 0;
 
-  bool has_outputs() const { return state == State::cached || state == State::executed; }
+  bool has_outputs() const { return state != State::waiting && state != State::stale; }
 };
 
 struct Execution {

@@ -9,10 +9,13 @@
 namespace orchestrate {
 namespace {
 
+constexpr const char* stopgap_word = "stopgap";
+
 struct SavedReport {
   Ingredients ingredients;
   Ingredients state_of_reads;
   Reads reads;
+  bool was_kept = true;
 };
 
 /// By label. This reads what `save_reports` wrote.
@@ -22,7 +25,8 @@ std::map<std::string, SavedReport> load_reports(const Strings& saved) {
     SavedReport& report = reports[reader.text()];
     report.ingredients = ingredients_from_fields(reader.list());
     report.state_of_reads = ingredients_from_fields(reader.list());
-    report.reads = {.files = reader.list(), .tested_names = reader.list()};
+    report.reads = Reads::from_field(reader.list());
+    report.was_kept = reader.text() != stopgap_word;
   }
   return reports;
 }
@@ -35,6 +39,9 @@ std::string name_for_people(const Graph& graph, const Ingredient& ingredient) {
   case Ingredient::Kind::arguments: return "arguments";
   case Ingredient::Kind::file: return "file " + graph.shown_path(ingredient.name);
   case Ingredient::Kind::same_named_file: return "same-named file " + graph.shown_path(ingredient.name);
+  case Ingredient::Kind::presence: return "path " + graph.shown_path(ingredient.name);
+  case Ingredient::Kind::link_target: return "the target of " + graph.shown_path(ingredient.name);
+  case Ingredient::Kind::listing: return "folder " + graph.shown_path(ingredient.name);
   }
   return ingredient.name;
 }
@@ -67,6 +74,9 @@ std::string describe_change(const std::string& name, const Ingredient& before, c
       reason += ", removed " + removed;
     }
     return reason;
+  }
+  if (now.kind == Ingredient::Kind::presence && (before.value.empty() || now.value.empty())) {
+    return name + (now.value.empty() ? " is gone" : " is new");
   }
   // A digest would tell people nothing.
   if (now.kind == Ingredient::Kind::program || is_digest(now.value) || is_digest(before.value)) {
@@ -109,7 +119,7 @@ Strings why_stale(const Surroundings& surroundings, const Action& action, const 
   append(reasons,
          differences(surroundings.graph, last.state_of_reads, observe_reads(surroundings, action, last.reads)));
   if (reasons.empty()) {
-    return {"its result is no longer in the store"};
+    return {last.was_kept ? "its result is no longer in the store" : "its last result was a stopgap, and was not kept"};
   }
   return reasons;
 }
@@ -121,7 +131,7 @@ Strings save_reports(const Execution& execution) {
   for (const ActionReport& report : execution.reports) {
     append(saved,
            {report.label, encode_record(to_fields(report.ingredients)), encode_record(to_fields(report.state_of_reads)),
-            encode_record(report.reads.files), encode_record(report.reads.tested_names)});
+            report.reads.to_field(), report.state == ActionReport::State::stopgap ? stopgap_word : ""});
   }
   return saved;
 }

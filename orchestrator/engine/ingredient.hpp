@@ -14,10 +14,13 @@ struct Ingredient {
     arguments = 'a',       ///< a command's arguments, as `display_command` joins them
     file = 'f',            ///< the content of a file that is read
     same_named_file = 'n', ///< a file that was not read, but that a search could find in the place of one that was
+    presence = 'e',        ///< what a path that was asked about is, if anything
+    link_target = 't',     ///< where a path's links lead
+    listing = 'l',         ///< the names in a folder
   };
 
   Kind kind = Kind::setting;
-  /// For both kinds of file, the path as commands spell it.
+  /// For a file or folder, its path as commands spell it.
   std::string name;
   std::string value;
   /// Where a program really is. It must not change while the action runs.

@@ -6,6 +6,8 @@ namespace orchestrate {
 
 Ingredients key_ingredients(const Graph& graph, const Action& action, const Artifacts& artifacts) {
   Ingredients all = graph.ingredients;
+  // Raise this whenever records change shape, or older ones may lack something that a command read.
+  all.push_back(Ingredient::setting("the format of records", "2"));
   all.insert(all.end(), action.ingredients.begin(), action.ingredients.end());
   if (const Command* command = action.command()) {
     const Strings arguments(command->argv.begin() + 1, command->argv.end());

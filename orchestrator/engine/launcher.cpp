@@ -1,4 +1,4 @@
-// Uses a shared cache or a remote compiler without depending on it.
+// What is particular to ccache, sccache and distcc.
 
 #include "engine/launcher.hpp"
 
@@ -9,31 +9,50 @@
 #include <atomic>
 
 namespace orchestrate {
+namespace {
 
-os::Outcome run_with_launcher(Runner& runner, const Strings& launcher, const os::Command& command) {
-  static std::atomic<bool> is_broken;
-  if (is_broken) {
-    return runner.run(command);
+std::atomic<bool> is_launcher_broken;
+
+/// A cache hashes the preprocessor's output, which is not all: for nvcc, ccache sees the device side alone.
+void add_our_key(const Launch& launch, os::Command& command) {
+  constexpr const char* key_file = "launcher.key";
+  os::write_file(command.directory / key_file, launch.key);
+  Strings hashed_files = split(os::variable("CCACHE_EXTRAFILES"), ":");
+  hashed_files.emplace_back(key_file);
+  command.environment["CCACHE_EXTRAFILES"] = join(hashed_files, ":");
+  command.environment["SCCACHE_C_CUSTOM_CACHE_BUSTER"] = os::variable("SCCACHE_C_CUSTOM_CACHE_BUSTER") + launch.key;
+  // Any other cache must at least hash the arguments. Those known here are spared, since this one can show in an
+  // object.
+  if (!matches("ccache|sccache|distcc|icecc", fs::path(launch.launcher.front()).filename().string())) {
+    command.argv.push_back(launch.key_option + launch.key);
   }
-  os::Command launched = command;
-  launched.argv.insert(launched.argv.begin(), launcher.begin(), launcher.end());
-  os::Outcome through_launcher = runner.run(launched);
-  if (through_launcher.succeeded()) {
-    return through_launcher;
-  }
-  os::Outcome alone = runner.run(command);
-  if (alone.succeeded() && !is_broken.exchange(true)) {
-    const Strings lines = split(through_launcher.err, "\n");
-    log::warning(fmt::format("{} {}, so the build goes on without it: {}", launcher[0], through_launcher.describe(),
-                             lines.empty() ? "it printed nothing" : lines[0]));
-  }
-  return alone;
 }
 
-os::Variables launcher_settings() {
-  // The direct modes trust a list of headers, and so miss a new one that shadows another. distcc
-  // would warn for each file that it could not distribute.
-  return {{"CCACHE_NODIRECT", "1"}, {"CCACHE_NODEPEND", "1"}, {"SCCACHE_DIRECT", "false"}, {"DISTCC_FALLBACK", "0"}};
+} // namespace
+
+bool LaunchAttempt::is_worthwhile() { return !is_launcher_broken; }
+
+LaunchAttempt::LaunchAttempt(Runner& runner, const Launch& launch, os::Command command)
+    : launcher_(launch.launcher.front()) {
+  add_our_key(launch, command);
+  // The direct modes trust a list of headers, and so would hand back an old depfile. distcc would warn for each file
+  // that it could not distribute.
+  command.environment.insert(
+      {{"CCACHE_NODIRECT", "1"}, {"CCACHE_NODEPEND", "1"}, {"SCCACHE_DIRECT", "false"}, {"DISTCC_FALLBACK", "0"}});
+  command.argv.insert(command.argv.begin(), launch.launcher.begin(), launch.launcher.end());
+  outcome_ = runner.run(command);
+}
+
+void LaunchAttempt::blame_launcher() const {
+  if (!is_launcher_broken.exchange(true)) {
+    const Strings lines = split(outcome_.err, "\n");
+    log::warning(fmt::format("{} {}, so the build goes on without it: {}", launcher_, outcome_.describe(),
+                             lines.empty() ? "it printed nothing" : lines[0]));
+  }
+}
+
+os::Variables hidden_launcher_settings() {
+  return {{"CCACHE_DISABLE", "1"}, {"SCCACHE_RECACHE", "1"}, {"SCCACHE_DIRECT", "false"}};
 }
 
 } // namespace orchestrate

@@ -22,6 +22,13 @@ os::Command remembered_command(const std::string& subject) {
 /// The latest moment that a time stamp may stand for. Whole seconds betray a coarse file system.
 int64_t latest_meaning(int64_t stamp_ns) { return stamp_ns % second_ns == 0 ? stamp_ns + settling_time_ns : stamp_ns; }
 
+Strings sorted_names(Disk& disk, const std::string& directory) {
+  Strings names = disk.list(directory);
+  std::erase(names, Observer::ignored_folder);
+  std::ranges::sort(names);
+  return names;
+}
+
 } // namespace
 
 Observer::SavedFact Observer::saved_fact(const Strings& saved, size_t first) {
@@ -36,6 +43,7 @@ Observer::Fact Observer::answer(Question question, const std::string& subject, c
   case Question::variable: return {.answer = os::variable(subject.c_str())};
   case Question::real_path: return {.answer = disk_.real_path(subject)};
   case Question::output: return {.answer = digest_of_outcome(os::run(remembered_command(subject)))};
+  case Question::is_finished: return {.answer = "yes"};
   case Question::content:
   case Question::listing: break;
   }
@@ -79,9 +87,7 @@ const Strings& Observer::read_listing(const std::string& directory) {
   const std::scoped_lock lock(mutex_);
   const auto [listing, added] = listings_.try_emplace(directory);
   if (added) {
-    listing->second = disk_.list(directory);
-    std::erase(listing->second, ignored_folder);
-    std::ranges::sort(listing->second);
+    listing->second = sorted_names(disk_, directory);
   }
   return listing->second;
 }
@@ -144,6 +150,21 @@ void Observer::confirm_unchanged_since(const std::string& path, int64_t start_ns
   if (!untouched || present.answer != observed.answer || present.signature != observed.signature) {
     throw InputChanged(path);
   }
+}
+
+bool Observer::agrees_on_kind(const std::string& path, os::FileKind kind) {
+  const std::scoped_lock lock(mutex_);
+  const auto known = facts_.find(static_cast<char>(Question::kind) + path);
+  return known == facts_.end() || known->second.answer[0] == static_cast<char>(kind);
+}
+
+bool Observer::is_listing_current(const std::string& directory) {
+  return list(directory) == sorted_names(disk_, directory);
+}
+
+void Observer::mark_unfinished() {
+  const std::scoped_lock lock(mutex_);
+  facts_[std::string(1, static_cast<char>(Question::is_finished))] = {.answer = "no"};
 }
 
 void Observer::forget(const std::string& directory) {

@@ -51,6 +51,14 @@ public:
   /// Throws InputChanged unless the file had its observed content from `start_ns` until now.
   void confirm_unchanged_since(const std::string& path, int64_t start_ns);
 
+  /// False if it has given another answer for that path.
+  bool agrees_on_kind(const std::string& path, os::FileKind kind);
+  /// Whether `list` still gives what the folder holds.
+  bool is_listing_current(const std::string& directory);
+
+  /// Adds a fact that never holds, so that the next build does not take this one for finished.
+  void mark_unfinished();
+
   /// Drops the facts about a folder and its contents, after we have rewritten it.
   void forget(const std::string& directory);
 
@@ -75,7 +83,8 @@ private:
     kind = 'k',
     real_path = 'r',
     variable = 'v',
-    output = 'o'
+    output = 'o',
+    is_finished = 'f'
   };
   struct Fact {
     std::string answer;

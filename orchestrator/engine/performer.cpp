@@ -17,15 +17,14 @@ struct Performer::Record {
   std::string messages;
   /// The digest of each output.
   Strings outputs;
+  /// Such a record never reaches the store.
+  bool is_stopgap = false;
 
-  Strings to_fields() const {
-    return {encode_record(reads.files), encode_record(reads.tested_names), state_of_reads, messages,
-            encode_record(outputs)};
-  }
+  Strings to_fields() const { return {reads.to_field(), state_of_reads, messages, encode_record(outputs)}; }
 
   static Record from_fields(const Strings& fields) {
     FieldReader reader(fields);
-    return {.reads = {.files = reader.list(), .tested_names = reader.list()},
+    return {.reads = Reads::from_field(reader.list()),
             .state_of_reads = reader.text(),
             .messages = reader.text(),
             .outputs = reader.list()};
@@ -68,10 +67,10 @@ void Performer::perform(const Action& action, ActionReport& report, const std::f
   announce();
   report.start = std::chrono::steady_clock::now();
   Record record =
-      action.command() ? run_command(action, share.threads(), report) : call_function(action, share.threads());
+      action.command() ? run_command(action, key, share.threads(), report) : call_function(action, share.threads());
   record.state_of_reads = digest_of_ingredients(report.state_of_reads);
   accept(action, key, record, report);
-  report.state = ActionReport::State::executed;
+  report.state = record.is_stopgap ? ActionReport::State::stopgap : ActionReport::State::executed;
   if (!record.messages.empty()) {
     log::info(trim(surroundings_.graph.with_real_paths(record.messages)));
   }
@@ -110,11 +109,13 @@ Performer::Record Performer::call_function(const Action& action, unsigned thread
   return record;
 }
 
-Performer::Record Performer::run_command(const Action& action, unsigned threads, ActionReport& report) {
+Performer::Record Performer::run_command(const Action& action, const Digest& key, unsigned threads,
+                                         ActionReport& report) {
   const fs::path folder = store_.make_folder();
-  CommandRun::Result result = CommandRun(surroundings_, action, folder).run(*options_.runner, threads);
+  CommandRun::Result result = CommandRun(surroundings_, action, *options_.runner, folder).run(key, threads);
   report.state_of_reads = std::move(result.state_of_reads);
-  Record record = {.reads = std::move(result.reads), .messages = std::move(result.messages)};
+  Record record = {
+      .reads = std::move(result.reads), .messages = std::move(result.messages), .is_stopgap = result.is_stopgap};
   for (const OutputPath& output : action.outputs) {
     record.outputs.push_back(store_.add_file(folder / output.text));
   }
@@ -123,7 +124,11 @@ Performer::Record Performer::run_command(const Action& action, unsigned threads,
 }
 
 void Performer::accept(const Action& action, const Digest& key, const Record& record, ActionReport& report) {
-  store_.save_record(key, record.to_fields());
+  if (record.is_stopgap) {
+    surroundings_.observer.mark_unfinished();
+  } else {
+    store_.save_record(key, record.to_fields());
+  }
   report.reads = record.reads;
   for (size_t i = 0; i < action.outputs.size(); ++i) {
     artifacts_.add(action.outputs[i].text, {.digest = record.outputs[i], .file = store_.pinned(record.outputs[i])});

@@ -19,7 +19,7 @@ private:
 
   bool restore(const Action& action, const Digest& key, ActionReport& report);
   Record call_function(const Action& action, unsigned threads);
-  Record run_command(const Action& action, unsigned threads, ActionReport& report);
+  Record run_command(const Action& action, const Digest& key, unsigned threads, ActionReport& report);
   void accept(const Action& action, const Digest& key, const Record& record, ActionReport& report);
 
   const Surroundings surroundings_;

@@ -1,4 +1,4 @@
-// Parses linker traces, and finds `__has_include` in sources.
+// Parses linker traces, and finds what in a source makes a compiler look at other files.
 
 #include "engine/read_reports.hpp"
 
@@ -30,6 +30,11 @@ Strings find_include_tests(std::string_view source) {
     }
   }
   return names;
+}
+
+bool may_embed_files(std::string_view source) {
+  const auto has = [&](std::string_view directive) { return source.find(directive) != std::string_view::npos; };
+  return has("incbin") || has("INCBIN") || has(".include ") || has(".include\\");
 }
 
 } // namespace orchestrate

@@ -2,10 +2,12 @@
 
 #include "engine/reads.hpp"
 
+#include "engine/field_reader.hpp"
+
 namespace orchestrate {
 namespace {
 
-using NameSet = std::set<std::string>;
+using NameSet = SearchScope::Names;
 
 /// Adds the names under which a search could have found a file.
 void add_search_names(const std::string& file, const Strings& search_dirs, NameSet& names) {
@@ -68,28 +70,66 @@ Strings names_offered_in(const Action& action, const std::string& folder, const 
 
 } // namespace
 
-Ingredients observe_reads(const Surroundings& surroundings, const Action& action, const Reads& reads) {
-  const Command* const command = action.command();
-  if (!command) {
-    return {};
+std::string Reads::to_field() const {
+  Strings asked;
+  for (const Lookup& lookup : lookups) {
+    asked.push_back(std::string{static_cast<char>(lookup.kind), static_cast<char>(lookup.place)} + lookup.path);
   }
-  Ingredients state;
-  NameSet names(reads.tested_names.begin(), reads.tested_names.end());
-  NameSet folders(command->search_dirs.begin(), command->search_dirs.end());
-  NameSet known_files(reads.files.begin(), reads.files.end());
+  return encode_record({encode_record(files), encode_record(tested_names), encode_record(asked)});
+}
+
+Reads Reads::from_field(const Strings& fields) {
+  FieldReader reader(fields);
+  Reads reads = {.files = reader.list(), .tested_names = reader.list()};
+  for (const std::string& asked : reader.list()) {
+    reads.lookups.push_back({.kind = static_cast<Lookup::Kind>(asked.at(0)),
+                             .place = static_cast<Lookup::Place>(asked.at(1)),
+                             .path = asked.substr(2)});
+  }
+  return reads;
+}
+
+SearchScope::SearchScope(const Action& action, const Reads& reads)
+    : names(reads.tested_names.begin(), reads.tested_names.end()) {
+  const Strings& search_dirs = action.command()->search_dirs;
+  folders.insert(search_dirs.begin(), search_dirs.end());
   // A quoted include is first looked for beside the file that has it, so those folders are searched too.
   for (const auto& file : reads.files) {
-    state.push_back(
-        {.kind = Ingredient::Kind::file, .name = file, .value = present_content(surroundings, action, file)});
-    add_search_names(file, command->search_dirs, names);
+    add_search_names(file, search_dirs, names);
     folders.insert(fs::path(file).parent_path());
   }
   for (const Input& input : action.inputs) {
-    known_files.insert(input.text());
     folders.insert(fs::path(input.text()).parent_path());
   }
+}
 
-  for (const auto& folder : folders) {
+bool SearchScope::covers(std::string_view path) const {
+  for (size_t slash = path.find('/', 1); slash != std::string_view::npos; slash = path.find('/', slash + 1)) {
+    const bool is_searched = folders.contains(path.substr(0, slash)) || folders.contains(path.substr(0, slash + 1));
+    if (is_searched && names.contains(path.substr(slash + 1))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+Ingredients observe_reads(const Surroundings& surroundings, const Action& action, const Reads& reads) {
+  if (!action.command()) {
+    return {};
+  }
+  Ingredients state;
+  NameSet known_files(reads.files.begin(), reads.files.end());
+  for (const auto& file : reads.files) {
+    state.push_back(
+        {.kind = Ingredient::Kind::file, .name = file, .value = present_content(surroundings, action, file)});
+  }
+  for (const Input& input : action.inputs) {
+    known_files.insert(input.text());
+  }
+
+  const SearchScope scope(action, reads);
+  const NameSet& names = scope.names;
+  for (const auto& folder : scope.folders) {
     const auto real = surroundings.graph.locate(folder);
     const Strings present =
         real ? names_present_in(surroundings.observer, *real, names) : names_offered_in(action, folder, names);
@@ -98,6 +138,9 @@ Ingredients observe_reads(const Surroundings& surroundings, const Action& action
         state.push_back({.kind = Ingredient::Kind::same_named_file, .name = std::move(path), .value = "present"});
       }
     }
+  }
+  for (const Lookup& lookup : reads.lookups) {
+    state.push_back(answer_lookup(surroundings, action, lookup));
   }
   return state;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/os/process.hpp"
+#include "support/os/watch.hpp"
 
 namespace orchestrate {
 
@@ -10,6 +10,8 @@ public:
   virtual ~Runner() = default;
   /// Waits for the program to end.
   virtual os::Outcome run(const os::Command& command) = 0;
+  /// The same, and tells which files it touched.
+  virtual os::Watched run_watched(const os::Command& command) = 0;
 };
 
 Runner& real_runner();

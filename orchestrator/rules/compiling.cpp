@@ -65,9 +65,20 @@ OutputPath add_compile(Context& context, const Compile& compile, CompileCommands
                        const Ingredients& identity) {
   std::vector<Input> inputs = compile.headers;
   inputs.push_back(compile.source);
+  // Flags also reach a compiler through variables.
+  Strings words = commands.command.argv;
+  for (const Ingredient& ingredient : identity) {
+    if (ingredient.kind == Ingredient::Kind::variable) {
+      words.push_back(ingredient.value);
+    }
+  }
+  Ingredients ingredients = identity;
+  for (Ingredient& processor : context.toolchain.processor_identity(*commands.host, words)) {
+    ingredients.push_back(std::move(processor));
+  }
   context.graph().add({.label = "compile " + compile.subject,
                        .product = compile.product,
-                       .ingredients = identity,
+                       .ingredients = std::move(ingredients),
                        .inputs = std::move(inputs),
                        .offered = compile.offered,
                        .outputs = {compile.object},

@@ -11,6 +11,8 @@ namespace {
 
 constexpr const char* tools_source = "bindings/tools/";
 constexpr const char* tools_folder = "generated/tools/";
+/// As write_stub.py has it.
+constexpr int untyped_stub_status = 75;
 
 /// `values` are Python literals already.
 std::string python_dict(const std::map<std::string, std::string>& values) {
@@ -40,6 +42,7 @@ Command script_command(Context& context, const std::string& script, const String
                      // The script does not run in our working folder, where a relative entry would lead.
                      .folder_variables = {{"PYTHONPATH", join(python.path, ":")}},
                      .reports = Command::Reports::depfile,
+                     .search_path = python.path,
                      .is_shown_on_failure = false};
   append(command.argv, arguments);
   return command;
@@ -64,8 +67,7 @@ Strings cython_search_path(Context& context, const Module& module, const fs::pat
   return folders;
 }
 
-void add_module_stub(Context& context, const Module& module, const std::map<std::string, Input>& site,
-                     const Digest& file_names) {
+void add_module_stub(Context& context, const Module& module, const std::map<std::string, Input>& site) {
   const OutputPath stub = {fmt::format("site/{}.pyi", module.path())};
   if (!module.settings->stubs || context.is_published(stub.text)) {
     return;
@@ -73,13 +75,17 @@ void add_module_stub(Context& context, const Module& module, const std::map<std:
   Action action = script_action(context, "stub", module);
   action.outputs = {stub};
   action.offered = site;
-  // An import can fail for want of a file, which is then never read.
-  action.ingredients.push_back(Ingredient::setting("the project's file names", file_names));
+  for (const fs::path hook : context.toolchain.python().import_hooks) {
+    action.ingredients.push_back(
+        Ingredient::setting("import hook " + hook.filename().string(), context.observer.digest(hook)));
+  }
 
   Command command = script_command(context, "write_stub.py", {module.name, stub.text});
+  command.stopgap_status = untyped_stub_status;
   std::string dependency_sites;
   for (const Context::Dependency& dependency : context.dependencies()) {
     dependency_sites += dependency.site.folder + ":";
+    command.search_path.push_back(dependency.site.folder);
     // A build's folder is named after its content.
     action.ingredients.push_back(Ingredient::setting("the build of " + dependency.manifest->package,
                                                      fs::path(dependency.site.folder).parent_path().filename()));
@@ -112,7 +118,7 @@ OutputPath add_cythonize(Context& context, const Module& module, const std::stri
       context, "cythonize.py",
       {pyx.text, module.name, output.text, python_dict(settings.directives), python_dict(settings.compile_time)});
   command.search_dirs = cython_search_path(context, module, version_file.parent_path());
-  // The folders of packages differ between environments, so of the whole list only the manifest's part is keyed.
+  // The folders of packages differ between environments, so the key has what is found in them, and not their list.
   command.folder_variables["ORCHESTRATE_CYTHON_PATH"] = join(command.search_dirs, "\n");
 
   Action action = script_action(context, "cythonize", module);
@@ -131,13 +137,8 @@ OutputPath add_cythonize(Context& context, const Module& module, const std::stri
 void add_module_stubs(Context& context, const std::vector<Module>& modules) {
   std::map<std::string, Input> site = context.published_matching("site/*");
   std::erase_if(site, [](const auto& file) { return file.first.ends_with(".pyi"); });
-  Strings names;
-  for (const auto& [path, file] : site) {
-    names.push_back(path);
-  }
-  const Digest file_names = digest_of_fields(names);
   for (const Module& module : modules) {
-    add_module_stub(context, module, site, file_names);
+    add_module_stub(context, module, site);
   }
 }
 

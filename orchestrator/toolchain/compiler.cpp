@@ -17,11 +17,25 @@ constexpr std::array other_variables = {"GCC_EXEC_PREFIX", "LD_RUN_PATH", "SOURC
                                         "GCC_COMPARE_DEBUG"};
 constexpr std::array launcher_names = {"sccache", "ccache", "distcc", "icecc"};
 
+bool is_launcher(const fs::path& program) { return contains(launcher_names, program.filename().string()); }
+
+/// A launcher can pose as a compiler through a link, as in /usr/lib/ccache. It then runs the next program of that
+/// name in PATH, which this returns.
+std::string program_behind_launcher(Observer& observer, const std::string& name) {
+  for (const fs::path folder : split(observer.variable("PATH"), ":")) {
+    std::string candidate = observer.find_program(folder / name);
+    if (!candidate.empty() && !is_launcher(observer.real_path(candidate))) {
+      return candidate;
+    }
+  }
+  return {};
+}
+
 /// Sets `command` and `launcher`, and returns the path of the program.
 std::string find_command(Observer& observer, const char* variable, Compiler& compiler) {
   Strings& command = compiler.command;
   command = split_words(observer.variable(variable));
-  while (!command.empty() && contains(launcher_names, fs::path(command[0]).filename().string())) {
+  while (!command.empty() && is_launcher(command[0])) {
     compiler.launcher.push_back(command[0]);
     command.erase(command.begin());
   }
@@ -33,6 +47,15 @@ std::string find_command(Observer& observer, const char* variable, Compiler& com
     command[0] += "/g++";
   }
   std::string program = observer.find_program(command[0]);
+  if (const std::string real = observer.real_path(program); is_launcher(real)) {
+    if (compiler.launcher.empty()) {
+      compiler.launcher = {real};
+    }
+    program = program_behind_launcher(observer, fs::path(command[0]).filename());
+    if (!program.empty()) {
+      command[0] = program;
+    }
+  }
   if (program.empty()) {
     throw Error("cannot find the compiler '{}'; install GCC or Clang (g++ on Debian and Ubuntu, gcc-c++ on Fedora), "
                 "or set {}",
@@ -204,6 +227,35 @@ Compiler probe_compiler(Observer& observer, Language language, const char* varia
   find_include_dirs(observer, compiler);
   find_library_dirs(compiler);
   return compiler;
+}
+
+Strings native_flags_in(Observer& observer, const Strings& words) {
+  Strings flags;
+  Strings response_files;
+  // It grows as response files are read.
+  Strings texts = words;
+  for (size_t i = 0; i < texts.size(); ++i) {
+    for (const char* flag : {"-march=native", "-mcpu=native", "-mtune=native"}) {
+      if (texts[i].find(flag) != std::string::npos) {
+        append_unique(flags, flag);
+      }
+    }
+    if (const size_t at = texts[i].find("@/"); at != std::string::npos) {
+      if (const std::string file = texts[i].substr(at + 1); !contains(response_files, file)) {
+        response_files.push_back(file);
+        append(texts, split(observer.read(file).value_or(""), "\r\n"));
+      }
+    }
+  }
+  return flags;
+}
+
+Ingredient resolve_native_flags(Observer& observer, const Compiler& compiler, const Strings& flags) {
+  const Strings query = question(compiler.command, flags, on_empty_source("-###", compiler.language));
+  // If the compiler refuses a flag, the compile itself will say so.
+  const os::Outcome answer = os::run({.argv = query, .directory = "/", .environment = {{"LC_ALL", "C"}}});
+  observer.remember_output(query, "/", answer);
+  return Ingredient::setting("the meaning of " + join(flags, " "), digest_of(answer.err));
 }
 
 std::map<std::string, std::string> predefined_macros(const Strings& command, const Strings& flags, Language language) {

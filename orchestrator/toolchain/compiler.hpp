@@ -50,6 +50,11 @@ Compiler probe_compiler(Observer& observer, Language language);
 /// The same for another variable.
 Compiler probe_compiler(Observer& observer, Language language, const char* variable);
 
+/// The flags such as -march=native that stand anywhere within these words, or in the response files that they name.
+Strings native_flags_in(Observer& observer, const Strings& words);
+/// What the compiler makes of those flags here. Every build asks again, since folders move between machines.
+Ingredient resolve_native_flags(Observer& observer, const Compiler& compiler, const Strings& flags);
+
 /// The `#define` lines in force at the top of a source, when `command` is given `flags`. Each maps a macro's name to
 /// the rest of its line: any parameters, a space, and the replacement.
 std::map<std::string, std::string> predefined_macros(const Strings& command, const Strings& flags, Language language);

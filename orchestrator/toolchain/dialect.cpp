@@ -4,6 +4,7 @@
 
 #include "toolchain/flags.hpp"
 #include "toolchain/link_flags.hpp"
+#include "toolchain/survey.hpp"
 
 #include <fmt/core.h>
 
@@ -160,18 +161,18 @@ CompileCommands Dialect::compile_with(const Strings& flags, const std::string& s
                      .environment = environment(),
                      .reports = Command::Reports::depfile,
                      .search_dirs = folders_searched(flags),
-                     .takes_launcher = true};
+                     .key_option = "-frandom-seed="};
   append(command.search_dirs, compiler_.include_dirs);
   append(command.argv, flags);
+  command.survey = survey_command(command.argv, source);
   Strings for_editors = command.argv;
   append(for_editors, {"-fsyntax-only", source});
   append(command.argv, {"-MD", "-MF", Command::depfile, "-c", source, "-o", output});
 
-  // A fixed seed makes objects repeatable. Launchers hash it too, so with the compiler's identity in it they also
-  // notice a compiler whose parts were replaced.
-  const Digest seed = digest_of_fields({output, digest_of_ingredients(compiler_.identity)});
+  // A fixed seed makes objects repeatable.
+  const Digest seed = digest_of(output);
   command.derived_arguments = {"-frandom-seed=" + seed.substr(0, 16)};
-  return {.command = std::move(command), .for_editors = std::move(for_editors)};
+  return {.command = std::move(command), .for_editors = std::move(for_editors), .host = &compiler_};
 }
 
 bool Dialect::keeps_symbols(const LinkSettings& settings) const {

@@ -11,6 +11,8 @@ struct CompileCommands {
   Command command;
   /// Writes no object and no depfile.
   Strings for_editors;
+  /// The compiler that makes the host's code.
+  const Compiler* host = nullptr;
 };
 
 /// Spells requests as the flags of GCC and Clang. The flags of nvcc and of the scanner are made from these, in

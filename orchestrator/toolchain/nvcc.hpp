@@ -19,6 +19,9 @@ struct Nvcc {
   bool finds_nvvm = true;
   /// nvcc's programs, the host compiler's identity, and the variables that nvcc reads.
   Ingredients identity;
+
+  /// The folder above its `bin`, from which it finds its own parts.
+  std::string top() const { return fs::path(path).parent_path().parent_path(); }
 };
 
 /// `cxx` is the host compiler unless one of nvcc's own variables names another.

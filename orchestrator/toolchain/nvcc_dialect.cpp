@@ -3,6 +3,7 @@
 #include "toolchain/nvcc_dialect.hpp"
 
 #include "toolchain/flags.hpp"
+#include "toolchain/survey.hpp"
 
 #include <fmt/core.h>
 
@@ -85,6 +86,7 @@ CompileCommands NvccDialect::compile(const CompileSettings& settings, const std:
   append(argv, device_.user_flags.others);
   append(argv, undoing_unsuitable_flags(argv));
 
+  const Strings survey = survey_command(argv, source);
   Strings for_editors = argv;
   append(for_editors, {"-c", source});
   append(argv, {"-MD", "-MF", Command::depfile, "-c", source, "-o", object});
@@ -92,10 +94,12 @@ CompileCommands NvccDialect::compile(const CompileSettings& settings, const std:
                      .environment = host_.environment(),
                      .reports = Command::Reports::depfile,
                      .search_dirs = folders_searched(host_flags),
-                     .takes_launcher = true,
+                     .search_path = {nvcc_.top()},
+                     .survey = survey,
+                     .key_option = "-Xcompiler=-frandom-seed=",
                      .threads_option = "--threads="};
   append(command.search_dirs, nvcc_.host.include_dirs);
-  return {.command = std::move(command), .for_editors = std::move(for_editors)};
+  return {.command = std::move(command), .for_editors = std::move(for_editors), .host = &nvcc_.host};
 }
 
 std::string NvccDialect::place_for_nvvm() const {
@@ -122,7 +126,7 @@ Command NvccDialect::device_link(const Strings& inputs, const Strings& library_f
   }
   append(argv, {"-dlink", "-o", output});
   append(argv, inputs);
-  return {.argv = std::move(argv), .environment = host_.environment()};
+  return {.argv = std::move(argv), .environment = host_.environment(), .search_path = {nvcc_.top()}};
 }
 
 } // namespace orchestrate

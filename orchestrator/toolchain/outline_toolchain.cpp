@@ -22,6 +22,7 @@ public:
   std::string find_in_packages(const std::string& path) override { return nowhere + path; }
   const Compiler& compiler(Language language) override { return language == Language::cxx ? cxx_ : c_; }
   Strings implied_run_paths() override { return {}; }
+  Ingredients processor_identity(const Compiler& /*compiler*/, const Strings& /*words*/) override { return {}; }
   Strings launcher() override { return {}; }
   const Nvcc& nvcc(const Toolkit& /*toolkit*/, const Strings& /*user_flags*/) override { return nvcc_; }
   const Scanner& scanner() const override { return scanner_; }

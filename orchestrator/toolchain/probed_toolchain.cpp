@@ -88,6 +88,18 @@ public:
     return *implied_run_paths_;
   }
 
+  Ingredients processor_identity(const Compiler& compiler, const Strings& words) override {
+    const Strings flags = native_flags_in(observer_, words);
+    if (flags.empty()) {
+      return {};
+    }
+    const std::string question = encode_record(compiler.command) + encode_record(flags);
+    if (!processors_.contains(question)) {
+      processors_.emplace(question, resolve_native_flags(observer_, compiler, flags));
+    }
+    return {processors_.at(question)};
+  }
+
   Strings launcher() override {
     const Strings chosen = split_words(observer_.variable("ORCHESTRATE_LAUNCHER"));
     return chosen.empty() ? cxx_.launcher : chosen;
@@ -126,6 +138,7 @@ private:
   std::optional<Compiler> c_;
   std::optional<Strings> implied_run_paths_;
   std::map<std::string, Nvcc> nvcc_by_path_;
+  std::map<std::string, Ingredient> processors_;
   std::map<std::string, std::map<std::string, std::string>> macros_;
 };
 

@@ -9,12 +9,18 @@
 namespace orchestrate {
 namespace {
 
-// Fields end in NUL, which no path holds. The first one absorbs whatever site hooks print.
+// Fields end in NUL, which no path holds. The first one absorbs whatever site hooks print. A list is lines, after
+// one that keeps the field from being empty. Our own editables' hooks do nothing in a build.
 constexpr const char* probe_script = R"(
-import os, sys, sysconfig
+import os, site, sys, sysconfig
 get = sysconfig.get_config_var
 fields = [".", sys.executable, "%s %d.%d" % ((sys.implementation.name,) + sys.version_info[:2]),
           "abi" + sys.abiflags, sysconfig.get_path("include"), get("EXT_SUFFIX")]
+finders = [getattr(finder, "__module__", "") for finder in sys.meta_path + sys.path_hooks]
+hooks = [getattr(sys.modules.get(name), "__file__", None) for name in finders
+         if name.partition(".")[0] not in sys.stdlib_module_names and not name.startswith("_orchestrate_")]
+fields += ["\n".join(["site"] + site.getsitepackages() + [site.getusersitepackages()]),
+           "\n".join(["hooks"] + [file for file in hooks if file])]
 sys.stdout.flush()
 sys.stdout.buffer.write(b"".join(os.fsencode(field) + b"\0" for field in fields + sys.path if field))
 )";
@@ -25,6 +31,26 @@ std::string interpreter_name(Observer& observer, const std::string& chosen) {
   }
   const std::string environment = observer.variable("VIRTUAL_ENV");
   return environment.empty() ? "python3" : environment + "/bin/python";
+}
+
+Strings list_in(const std::string& field) {
+  return split(field.substr(std::min(field.find('\n'), field.size())), "\n");
+}
+
+/// At start-up, each line of a .pth file adds a folder to the path if that folder exists.
+void observe_path_files(Observer& observer, const Strings& site_folders) {
+  for (const fs::path folder : site_folders) {
+    for (const auto& name : observer.list(folder)) {
+      if (!name.ends_with(".pth") || name.starts_with("_orchestrate_")) {
+        continue;
+      }
+      for (const auto& line : split(observer.read(folder / name).value_or(""), "\r\n")) {
+        if (!matches("#*|import[ \t]*", line)) {
+          observer.kind(folder / trim(line));
+        }
+      }
+    }
+  }
 }
 
 /// Nothing unless the answer is whole, and CPython 3's.
@@ -38,6 +64,8 @@ std::optional<Python> read_answer(const std::string& printed) {
   const std::string abi = reader.text();
   python.include_dir = reader.text();
   python.extension_suffix = reader.text();
+  python.site_folders = list_in(reader.text());
+  python.import_hooks = list_in(reader.text());
   if (!version.starts_with(implementation) || python.extension_suffix.empty()) {
     return std::nullopt;
   }
@@ -64,7 +92,7 @@ Python probe_python(Observer& observer, const std::string& chosen) {
     throw Error("cannot find the Python interpreter '{}'; install Python 3.{} or later, or name one with --python",
                 name, oldest_python_minor);
   }
-  for (const char* variable : {"PYTHONHOME", "PYTHONPATH", "PYTHONNOUSERSITE", "PYTHONUSERBASE"}) {
+  for (const char* variable : {"PYTHONHOME", "PYTHONPATH", "PYTHONNOUSERSITE", "PYTHONUSERBASE", "HOME"}) {
     observer.variable(variable);
   }
   // -P keeps the working folder, where pyenv and its kin look for their settings, off sys.path.
@@ -81,6 +109,8 @@ Python probe_python(Observer& observer, const std::string& chosen) {
   append(python.path, split(observer.variable("ORCHESTRATE_PACKAGES"), ":"));
   std::erase_if(python.path,
                 [](const auto& folder) { return folder.find("/build/.orchestrate/") != std::string::npos; });
+
+  observe_path_files(observer, python.site_folders);
 
   // These say which interpreter runs, unless the program is a shim; then only asking again does.
   observer.digest(program);

@@ -22,6 +22,10 @@ struct Python {
   std::string abi_tag;
   /// sys.path.
   Strings path;
+  /// Where it looks for .pth files.
+  Strings site_folders;
+  /// The files of the modules with which installed packages change how imports are found.
+  Strings import_hooks;
 
   /// "3.13" or "3.13t".
   std::string version() const;

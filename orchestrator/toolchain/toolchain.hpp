@@ -35,6 +35,8 @@ public:
   virtual const std::map<std::string, std::string>& predefined_macros(const Strings& command, const Strings& flags) = 0;
   /// The run paths that the C++ compiler adds to every link unasked, as conda's does for its own libraries.
   virtual Strings implied_run_paths() = 0;
+  /// What flags such as -march=native, anywhere among a command's words, mean on this machine.
+  virtual Ingredients processor_identity(const Compiler& compiler, const Strings& words) = 0;
   /// The launcher that ORCHESTRATE_LAUNCHER or CXX names, if any.
   virtual Strings launcher() = 0;
   /// `user_flags` may lift its limit on the host compiler's version.

@@ -123,6 +123,49 @@ TEST_F(Executing, RerunsForAFileThatShadowsAnother) {
   EXPECT_EQ(module, "main\nearly\n");
 }
 
+TEST_F(Executing, RerunsForWhatTheCommandWasSeenToLookAt) {
+  disk.write("/p/blob", "one");
+  disk.write("/p/folder/one", "");
+  runner.accesses = {{.kind = os::AccessKind::read, .found = os::Found::yes, .path = "project/blob"},
+                     {.kind = os::AccessKind::listed, .found = os::Found::yes, .path = "project/./folder/"},
+                     {.kind = os::AccessKind::probed, .found = os::Found::no, .path = "/elsewhere/absent"}};
+  build();
+  EXPECT_EQ(build(), Strings());
+  disk.write("/p/blob", "two");
+  disk.write("/p/folder/two", "");
+  disk.write("/elsewhere/absent", "");
+  EXPECT_EQ(reasons(), (Strings{"compile: file /p/blob changed", "compile: folder /p/folder changed",
+                                "compile: path /elsewhere/absent is new", "link: waits for compile"}));
+}
+
+TEST_F(Executing, KeysNothingThatTheCommandMadeItself) {
+  runner.accesses = {{.kind = os::AccessKind::written, .found = os::Found::yes, .path = "/elsewhere/made"},
+                     {.kind = os::AccessKind::read, .found = os::Found::yes, .path = "/elsewhere/made/file"}};
+  build();
+  disk.write("/elsewhere/made/file", "");
+  EXPECT_EQ(build(), Strings());
+}
+
+TEST_F(Executing, KeepsNoResultIfWhatWasMissedHasAppeared) {
+  runner.accesses = {{.kind = os::AccessKind::probed, .found = os::Found::no, .path = "project/absent"}};
+  runner.meanwhile = [&] { disk.write("/p/absent", ""); };
+  EXPECT_THROW(build(), InputChanged);
+}
+
+TEST_F(Executing, KeysASearchPathByWhatIsFoundOnIt) {
+  for (const std::string file : {"/a/module", "/b/module", "/c/unrelated", "/d/module"}) {
+    disk.write(file, file == "/d/module" ? "other" : "same");
+  }
+  Strings path = {"/a"};
+  adjust = [&](Graph&, Action& action) { command_of(action).search_path = path; };
+  runner.accesses = {{.kind = os::AccessKind::read, .found = os::Found::yes, .path = "/a/module"}};
+  build();
+  path = {"/c", "/b"};
+  EXPECT_EQ(build(), Strings());
+  path = {"/d", "/b"};
+  EXPECT_EQ(build(), Strings{"compile"});
+}
+
 TEST_F(Executing, StopsAtAnOutputThatCameOutTheSame) {
   build();
   disk.write("/p/main", "main\n\ninclude header");

@@ -146,4 +146,13 @@ os::Outcome FakeRunner::run(const os::Command& command) {
   return {};
 }
 
+os::Watched FakeRunner::run_watched(const os::Command& command) {
+  os::Watched watched = {.outcome = run(command), .accesses = {{.kind = os::AccessKind::started, .path = "/bin/join"}}};
+  for (os::Access access : accesses) {
+    access.path = fs::canonical(command.directory) / access.path;
+    watched.accesses.push_back(std::move(access));
+  }
+  return watched;
+}
+
 } // namespace orchestrate

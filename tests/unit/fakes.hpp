@@ -24,6 +24,7 @@ public:
 
   os::FileStatus status(const std::string& path) override;
   os::FileStatus link_status(const std::string& path) override { return status(path); }
+  std::string link_target(const std::string& /*path*/) override { return ""; }
   std::optional<std::string> read(const std::string& path) override;
   Digest digest(const std::string& path) override;
   Strings list(const std::string& folder) override;
@@ -55,8 +56,11 @@ public:
   explicit FakeRunner(FakeDisk& disk) : disk_(disk) {}
 
   os::Outcome run(const os::Command& command) override;
+  os::Watched run_watched(const os::Command& command) override;
 
   std::vector<os::Command> commands;
+  /// What each watched run is seen to do, besides starting. A relative path is in its scratch folder.
+  std::vector<os::Access> accesses;
   /// Called after the program has read its files, and before it ends.
   std::function<void()> meanwhile;
 
