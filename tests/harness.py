@@ -91,6 +91,19 @@ PyMODINIT_FUNC PyInit_{name}(void) {{ return PyModuleDef_Init(&definition); }}
 """
 
 
+def module_with_value(name, value, preamble=""):
+    """The source of an extension module whose `v` is that C expression."""
+    return f"""#include <Python.h>
+{preamble}
+static PyModuleDef definition = {{PyModuleDef_HEAD_INIT, "{name}"}};
+PyMODINIT_FUNC PyInit_{name}(void) {{
+  PyObject* module = PyModule_Create(&definition);
+  PyModule_AddIntConstant(module, "v", {value});
+  return module;
+}}
+"""
+
+
 def tree(folder):
     """Map each file under a folder to its bytes."""
     files = (path for path in Path(folder).rglob("*") if path.is_file() and "__pycache__" not in path.parts)
