@@ -45,8 +45,10 @@ public:
   LibraryResolver(Context& context, const Module& module) : context_(context), module_(module) {}
 
   LinkSettings resolve(const Strings& names) {
+    Strings all_names = names;
+    append(all_names, libraries_linked(module_.settings->link_flags));
     for (const auto& folder : module_.settings->library_dirs) {
-      add_folder(context_.in_project(folder), names);
+      add_folder(context_.in_project(folder), all_names);
     }
     for (const auto& name : names) {
       if (const Recipe* bundled = find_bundled(name)) {
@@ -93,7 +95,9 @@ private:
       return;
     }
     for (const auto& name : names) {
-      if (context_.observer.is_file(fs::path(folder.real) / context_.platform.shared_library_file(name))) {
+      // ":file" asks for a library by the whole name of its file.
+      const std::string file = name.starts_with(':') ? name.substr(1) : context_.platform.shared_library_file(name);
+      if (!file.ends_with(".a") && context_.observer.is_file(fs::path(folder.real) / file)) {
         add_run_path_to(folder.real);
       }
     }

@@ -213,6 +213,16 @@ TEST_F(Rules, LoadToolkitLibrariesFromTheToolkitButNeverLinkOnlyOnes) {
                                 "cudalib0/stubs/libcuda.so cudalib0/libnvrtc.so.13 -lz ");
 }
 
+TEST_F(Rules, LoadFromALibraryFolderHoweverItsLibraryIsNamed) {
+  for (const char* file : {"m.c", "lib/liba.so", "lib/libb.so.1"}) {
+    disk.write(std::string("/p/") + file, "");
+  }
+  for (const std::string keys : {"libraries = 'a'", "link-flags = '-la'", "libraries = ':libb.so.1'"}) {
+    apply("extension.m = { sources = 'm.c', library-dirs = 'lib', " + keys + " }");
+    EXPECT_HAS(command("link m"), "-rpath -Xlinker /p/lib ");
+  }
+}
+
 TEST_F(Rules, FindNvidiasWheelsWhereTheRecipesSay) {
   disk.write("/p/m.c", "");
   destination = Destination::wheel;
