@@ -78,6 +78,7 @@ def test_untracked_and_ignored_files_are_named(package):
         ('sources = ["m.c", "../cpp/h.c"]', "", "pyproject.toml:16: tool.orchestrate.extension"),
         ('sources = ["m.c"]\ninclude-dirs = ["../cpp"]', "", "`include-dirs` has ../cpp: it lies outside"),
         ('sources = ["m.c"]', '#include "../cpp/h.h"', "../cpp/h.h: the build needs it, but it lies outside"),
+        ('sources = ["m.c"]\nc-flags = ["-I../cpp"]', "#include <h.h>", "../cpp/h.h: the build needs it"),
         ('sources = ["m.c", "linked/up.c"]', "", "../up.h: the build needs it"),
         ('sources = ["m.c"]', '#include "made.h"', "made.h: the build needs it, but git ignores it"),
         ('sources = ["m.c"]', '#include "env/e.h"', "env/e.h: the build needs it, but no sdist holds env/"),
