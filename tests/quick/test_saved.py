@@ -1,4 +1,4 @@
-"""Today's tool with what the first release left behind: an editable install, a saved API and a manifest.
+"""Today's tool with what earlier releases left behind: editable installs, a saved API and a manifest.
 
 tests/saved/README.md describes the files.
 """
@@ -15,25 +15,30 @@ from harness import Environment, c_module, changes_in, tree
 from provisions import ORCHESTRATE, ROOT
 
 VALUES = "import tiny; from tiny import alpha, helper; print(tiny.CUDA_MAJOR, alpha.VALUE, helper.WORD)"
+SETTINGS_FILES = {1: "_orchestrate_acme.py", 2: "_orchestrate_acme/settings.py"}
 
 
 class OldInstall(Environment):
-    """A new virtual environment with the first release's editable install in it.
+    """A new virtual environment with an editable install of that version of the format in it.
 
     An install rebuilds with its own copy of the tool. Today's tool takes that place, so that no old one need be compiled.
     """
 
-    def __init__(self, project):
+    def __init__(self, project, version):
         super().__init__(project.root.parent / "venv", project.copy_from("tests/saved/editable-v1/project"))
         self.site_packages = next(self.root.glob("lib/python*/site-packages"))
         editable_tools = project.root.parent / "editable-tools"
         places = {"@PROJECT@": project.root, "@EDITABLE_TOOLS@": editable_tools, "@STORE@": project.store}
-        for name, content in tree(ROOT / "tests/saved/editable-v1/site-packages").items():
+        places |= {
+            "@TOOLKITS@": project.env["ORCHESTRATE_TOOLKITS_DIR"],
+            "@TOOLKIT@": project.env["ORCHESTRATE_CUDA13_HOME"],
+        }
+        for name, content in tree(ROOT / f"tests/saved/editable-v{version}/site-packages").items():
             text = re.sub("@[A-Z_]+@", lambda found: str(places[found[0]]), content.decode())
             project.write(self.site_packages / name.removesuffix(".txt"), text.encode())
 
-        importer = (self.site_packages / "_orchestrate_acme.py").read_text()
-        self.tools = Path(re.search(r"'tools': '(.*?)'", importer)[1])
+        settings = (self.site_packages / SETTINGS_FILES[version]).read_text()
+        self.tools = Path(re.search(r"(?:'tools':|TOOLS =) '(.*?)'", settings)[1])
         (self.tools / "bin").mkdir(parents=True)
         for program in ("orchestrate", "orchestrate-scan"):
             shutil.copy(ORCHESTRATE.with_name(program), self.tools / "bin")
@@ -41,14 +46,14 @@ class OldInstall(Environment):
         # Of the build that it was installed with, only the mark that makes it the tool's is kept.
         self.old_build = project.write("build/cu13/d9539815382fca33/.orchestrate-build", "").parent
         (self.old_build / "site").mkdir()
-        self.link = Path(re.search(r"'link': '(.*?)'", importer)[1])
+        self.link = Path(re.search(r"(?:'link':|LINK =) '(.*?)'", settings)[1])
         self.link.parent.mkdir()
         self.link.symlink_to(self.old_build / "site")
 
 
-@pytest.fixture
-def old(project):
-    return OldInstall(project)
+@pytest.fixture(params=SETTINGS_FILES)
+def old(project, request):
+    return OldInstall(project, request.param)
 
 
 def test_an_old_editable_imports_rebuilds_and_switches_major(project, old):
