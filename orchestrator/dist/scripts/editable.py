@@ -1,5 +1,6 @@
 """The files of an editable install: a .pth file, and the package `importer` with this install's settings."""
 
+import contextlib
 import hashlib
 import importlib.util
 import os
@@ -22,6 +23,7 @@ HOOK = (
     " __import__({importer!a} + '.editable').editable.find(name, path)"
     " if name.partition('.')[0] in {names!a} else None)))"
 )
+LARGE_FILE_BYTES = 1 << 20
 PROGRAMS = ("orchestrate", "orchestrate-scan")
 
 
@@ -54,10 +56,12 @@ def identity_of(needed: dict[str, Path]) -> str:
 
 
 def link_or_copy(source: str, target: str) -> None:
-    try:
-        os.link(source, target)
-    except OSError:
-        shutil.copy2(source, target)
+    # A link stamps the source as changed, so a build that is reading it starts over. Only a large file is worth that.
+    if os.path.getsize(source) > LARGE_FILE_BYTES:
+        with contextlib.suppress(OSError):
+            os.link(source, target)
+            return
+    shutil.copy2(source, target)
 
 
 def keep_tools(request: Request) -> Path:
