@@ -18,6 +18,8 @@ struct Command {
   enum class Reports { nothing, depfile, linker_trace };
   /// Where it must write a depfile.
   static constexpr const char* depfile = "reads.d";
+  /// A name for its scratch folder that is the same in every run.
+  static constexpr const char* working_folder = "/proc/self/cwd";
   /// An interpreter may look for this file, to say that all that it touched until then was only its own start-up.
   static constexpr const char* start_mark = "start-of-work";
 

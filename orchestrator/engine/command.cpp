@@ -211,8 +211,10 @@ Reads CommandRun::reported_reads(const os::Outcome& outcome) {
   std::set<std::string> files;
   std::set<std::string> tested_names;
   for (std::string& file : reported) {
-    if (file.starts_with("./")) {
-      file.erase(0, 2);
+    for (const std::string_view here : {Command::working_folder, "."}) {
+      if (file.starts_with(here) && file[here.size()] == '/') {
+        file.erase(0, here.size() + 1);
+      }
     }
     const auto source = source_behind(file);
     if (command_.reports == Command::Reports::depfile) {

@@ -4,6 +4,8 @@
 
 #include "engine/read_reports.hpp"
 
+#include <utility>
+
 namespace orchestrate {
 namespace {
 

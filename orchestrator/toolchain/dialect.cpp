@@ -12,7 +12,7 @@ namespace orchestrate {
 namespace {
 
 /// Compilers record $PWD, if it is true, as their working folder; this name is true everywhere.
-constexpr const char* stable_working_folder = "/proc/self/cwd";
+constexpr const char* stable_working_folder = Command::working_folder;
 
 /// Sources are compiled with hidden symbols, so what is visible was marked so. These were not marked by their user.
 constexpr const char* all_but_unasked_exports = R"({
@@ -228,7 +228,7 @@ Strings Dialect::library_flags(const LinkSettings& settings) const {
       flags.push_back(spell(item));
     }
   }
-  if (!flags.empty()) {
+  if (flags.size() > users.size() || !libraries_linked(users).empty() || !files_linked(users).empty()) {
     flags.insert(flags.begin(), "-Wl,--start-group");
     flags.emplace_back("-Wl,--end-group");
   }
