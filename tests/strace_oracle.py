@@ -138,6 +138,8 @@ class Coverage:
         if real in self.paths or real in self.listed or os.path.dirname(real) in self.listed:
             return True
         splits = [(real[:at], real[at + 1 :]) for at in range(len(real)) if real[at] == "/"]
+        if any(folder in self.paths and not os.path.lexists(folder) for folder, _ in splits):
+            return True
         if any(folder in self.searched and name in self.names for folder, name in splits):
             return True
         # The C library's realpath stops at the first part that is missing, of a longer path that is keyed.

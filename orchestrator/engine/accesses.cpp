@@ -105,7 +105,7 @@ private:
     const std::string absolute = tidy(path);
     auto relative = path_below(absolute, folder_);
     if (!relative) {
-      relative = path_below(absolute, "/proc/self/cwd");
+      relative = path_below(absolute, Command::working_folder);
     }
     if (!relative) {
       return absolute;
@@ -175,7 +175,11 @@ private:
     const bool is_on_search_path = add_on_search_path(question, *real);
     if (!path.starts_with('/')) {
       sorted_.lookups.insert({.kind = question, .path = path});
-    } else if (!is_on_search_path) {
+    } else if (is_on_search_path) {
+      return;
+    } else if (status.kind == os::FileKind::missing) {
+      add_absolute(Lookup::Kind::presence, outermost_missing(path));
+    } else {
       add_absolute(question, path);
     }
   }
@@ -208,6 +212,17 @@ private:
       }
     }
     sorted_.lookups.insert({.kind = question, .path = path});
+  }
+
+  /// Compilers and the loader try many paths below a few folders that are not there, and those are cheaper to check.
+  std::string outermost_missing(std::string path) const {
+    for (size_t slash = path.rfind('/'); slash > 0; slash = path.rfind('/')) {
+      if (!disk_.link_status(path.substr(0, slash)).signature.empty()) {
+        break;
+      }
+      path.resize(slash);
+    }
+    return path;
   }
 
   const Graph& graph_;

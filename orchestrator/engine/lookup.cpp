@@ -104,6 +104,11 @@ Ingredient answer_lookup(const Surroundings& surroundings, const Action& action,
   } else if (const auto real = graph.locate(lookup.path)) {
     const std::string base = graph.locate(first_part(lookup.path)).value_or("/");
     answer.value = answer_on_disk(surroundings.observer, lookup.kind, *real, base);
+    // An empty folder to search is as good as none. Git, for one, makes and removes such folders unasked.
+    if (answer.value == presence_of(os::FileKind::directory) && contains(action.command()->search_dirs, lookup.path) &&
+        surroundings.observer.list(*real).empty()) {
+      answer.value.clear();
+    }
   } else {
     answer.value = answer_among_offered(surroundings, action, lookup);
   }

@@ -9,6 +9,16 @@ namespace {
 
 using NameSet = SearchScope::Names;
 
+/// What fs::path would give, which is too slow for the thousands of paths of each action.
+std::string path_in(const std::string& folder, const std::string& name) {
+  return folder.empty() || folder.ends_with('/') ? folder + name : folder + "/" + name;
+}
+
+std::string folder_of(const std::string& file) {
+  const size_t slash = file.rfind('/');
+  return slash == std::string::npos ? "" : file.substr(0, std::max<size_t>(slash, 1));
+}
+
 /// Adds the names under which a search could have found a file.
 void add_search_names(const std::string& file, const Strings& search_dirs, NameSet& names) {
   const std::string base = file.substr(file.rfind('/') + 1);
@@ -43,14 +53,19 @@ Digest present_content(const Surroundings& surroundings, const Action& action, c
 Strings names_present_in(Observer& observer, const std::string& folder, const NameSet& names) {
   Strings present;
   const Strings& entries = observer.list(folder);
+  // Most folders of a search path do not exist.
+  const auto upwards = names.lower_bound("../");
+  if (entries.empty() && (upwards == names.end() || !upwards->starts_with("../"))) {
+    return present;
+  }
   for (const auto& name : names) {
     const std::string_view first_part = std::string_view(name).substr(0, name.find('/'));
     if (first_part != ".." && !std::binary_search(entries.begin(), entries.end(), first_part, std::less<>())) {
       continue;
     }
-    const fs::path candidate = fs::path(folder) / name;
-    const Strings& neighbours = observer.list(candidate.parent_path());
-    if (std::binary_search(neighbours.begin(), neighbours.end(), candidate.filename().string())) {
+    const size_t slash = name.rfind('/');
+    if (slash == std::string::npos ||
+        std::ranges::binary_search(observer.list(path_in(folder, name.substr(0, slash))), name.substr(slash + 1))) {
       present.push_back(name);
     }
   }
@@ -61,7 +76,7 @@ Strings names_present_in(Observer& observer, const std::string& folder, const Na
 Strings names_offered_in(const Action& action, const std::string& folder, const NameSet& names) {
   Strings present;
   for (const auto& name : names) {
-    if (action.offered.contains(fs::path(folder) / name)) {
+    if (!action.offered.empty() && action.offered.contains(path_in(folder, name))) {
       present.push_back(name);
     }
   }
@@ -96,10 +111,10 @@ SearchScope::SearchScope(const Action& action, const Reads& reads)
   // A quoted include is first looked for beside the file that has it, so those folders are searched too.
   for (const auto& file : reads.files) {
     add_search_names(file, search_dirs, names);
-    folders.insert(fs::path(file).parent_path());
+    folders.insert(folder_of(file));
   }
   for (const Input& input : action.inputs) {
-    folders.insert(fs::path(input.text()).parent_path());
+    folders.insert(folder_of(input.text()));
   }
 }
 
@@ -134,7 +149,7 @@ Ingredients observe_reads(const Surroundings& surroundings, const Action& action
     const Strings present =
         real ? names_present_in(surroundings.observer, *real, names) : names_offered_in(action, folder, names);
     for (const auto& name : present) {
-      if (std::string path = fs::path(folder) / name; !known_files.contains(path)) {
+      if (std::string path = path_in(folder, name); !known_files.contains(path)) {
         state.push_back({.kind = Ingredient::Kind::same_named_file, .name = std::move(path), .value = "present"});
       }
     }

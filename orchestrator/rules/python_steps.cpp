@@ -84,8 +84,7 @@ void add_module_stub(Context& context, const Module& module, const std::map<std:
   command.stopgap_status = untyped_stub_status;
   std::string dependency_sites;
   for (const Context::Dependency& dependency : context.dependencies()) {
-    dependency_sites += dependency.site.folder + ":";
-    command.search_path.push_back(dependency.site.folder);
+    dependency_sites += dependency.site.name + ":";
     // A build's folder is named after its content.
     action.ingredients.push_back(Ingredient::setting("the build of " + dependency.manifest->package,
                                                      fs::path(dependency.site.folder).parent_path().filename()));

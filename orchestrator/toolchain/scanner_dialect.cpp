@@ -66,7 +66,8 @@ Strings macros_of_other_flags(Toolchain& toolchain, const Dialect& dialect, Comp
 
 /// The compiler's own search path, less the folders that `flags` name already.
 Strings system_folders(const Compiler& compiler, const Strings& flags, const std::string& clang_headers) {
-  Strings system = {"-nostdinc"};
+  // Nor need Clang look for an installation of GCC, which takes it hundreds of tries.
+  Strings system = {"-nostdinc", "--gcc-toolchain=/dev/null"};
   const Strings named = folders_searched(flags);
   for (const auto& folder : compiler.include_dirs) {
     if (!contains(named, folder)) {
