@@ -102,7 +102,9 @@ def test_check_names_a_module_that_is_hidden_or_of_another_major(with_extension)
     project = with_extension
     twelve = Path(project.build("--cuda", 12)["site"])
     project.write("tiny/left/alpha.abi3.so", (twelve / "tiny/alpha.abi3.so").read_bytes())
-    project.write("tiny/own/__init__.py", "")
+    # The build itself refuses such a package within the project, so this one is found at run time.
+    hiding = project.write("../elsewhere/tiny/own/__init__.py", "")
+    project.write("tiny/__init__.py", f"__path__.insert(0, '{hiding.parent.parent}')")
     found = problems(project)
     assert found[13, "tiny.left.alpha"] == "it was built for CUDA 12, but lies in the build for CUDA 13"
     assert re.match(r"importing it gives .*/tiny/own/__init__.py, not .*/tiny/own.cpython", found[13, "tiny.own"])
