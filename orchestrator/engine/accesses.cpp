@@ -102,7 +102,7 @@ private:
 
   /// As commands spell it: relative if it is in the scratch folder, and there with ".." only below a mount.
   std::string spelled(const std::string& path) const {
-    const std::string absolute = tidy(path);
+    std::string absolute = tidy(path);
     auto relative = path_below(absolute, folder_);
     if (!relative) {
       relative = path_below(absolute, Command::working_folder);
@@ -149,6 +149,11 @@ private:
   void add(const os::Access& access) {
     const std::string path = spelled(access.path);
     if (keyed_files_.contains(path) || is_no_input(path) || is_around_scratch(path) || is_own_work(path)) {
+      return;
+    }
+    // A program that resolves a folder of the search path asks about each one above it, which only shows where it lies.
+    const auto lies_below = [&](const std::string& folder) { return folder != path && path_below(folder, path); };
+    if (access.kind != AccessKind::listed && std::ranges::any_of(search_path(), lies_below)) {
       return;
     }
     // nvcc lists the folder of temporary files, to remove its own.

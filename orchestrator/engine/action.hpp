@@ -39,6 +39,8 @@ struct Command {
   /// Real folders that stand for each other, as those of Python's path do. What the command finds in them is keyed by
   /// its path below them, so a result serves wherever they lie, and however many there are.
   Strings search_path;
+  /// A pattern for the names that it looks for when it lists a folder. Others may come and go.
+  std::string sought_names = "*";
 
   /// A quick command that reads all that this one would, and writes the depfile. Only with one may the graph's launcher
   /// run this, since what happens inside a launcher cannot be watched.

@@ -18,14 +18,18 @@ std::string presence_of(os::FileKind kind) {
   return "";
 }
 
-Digest digest_of_listing(const Strings& names) { return names.empty() ? Digest() : digest_of_fields(names); }
+Digest digest_of_listing(Strings names, const Command& command) {
+  std::erase_if(names, [&](const std::string& name) { return !matches(command.sought_names, name); });
+  return names.empty() ? Digest() : digest_of_fields(names);
+}
 
 /// A target is told from `base`, so that it reads the same wherever that lies.
-std::string answer_on_disk(Observer& observer, Lookup::Kind kind, const std::string& path, const std::string& base) {
+std::string answer_on_disk(Observer& observer, const Command& command, Lookup::Kind kind, const std::string& path,
+                           const std::string& base) {
   switch (kind) {
   case Lookup::Kind::content: return observer.digest(path);
   case Lookup::Kind::presence: return presence_of(observer.kind(path));
-  case Lookup::Kind::listing: return digest_of_listing(observer.list(path));
+  case Lookup::Kind::listing: return digest_of_listing(observer.list(path), command);
   case Lookup::Kind::target: break;
   }
   return fs::path(observer.real_path(path)).lexically_relative(observer.real_path(base));
@@ -46,12 +50,12 @@ bool is_listed_below(Observer& observer, std::string folder, const std::string& 
 }
 
 /// The answers of those folders that have anything by that name, in their order.
-std::string answer_on_search_path(Observer& observer, const Strings& folders, const Lookup& lookup) {
+std::string answer_on_search_path(Observer& observer, const Command& command, const Lookup& lookup) {
   Strings answers;
-  for (const auto& folder : folders) {
+  for (const auto& folder : command.search_path) {
     if (is_listed_below(observer, folder, lookup.path)) {
       const std::string path = lookup.path.empty() ? folder : folder + "/" + lookup.path;
-      answers.push_back(answer_on_disk(observer, lookup.kind, path, folder));
+      answers.push_back(answer_on_disk(observer, command, lookup.kind, path, folder));
     }
   }
   std::erase(answers, "");
@@ -80,7 +84,7 @@ std::string answer_among_offered(const Surroundings& surroundings, const Action&
       names.push_back(std::move(name));
     }
   }
-  return digest_of_listing(names);
+  return digest_of_listing(std::move(names), *action.command());
 }
 
 Ingredient::Kind ingredient_kind(Lookup::Kind kind) {
@@ -100,10 +104,10 @@ Ingredient answer_lookup(const Surroundings& surroundings, const Action& action,
   Ingredient answer = {.kind = ingredient_kind(lookup.kind), .name = lookup.path};
   if (lookup.place == Lookup::Place::search_path) {
     answer.name = "<search path>/" + lookup.path;
-    answer.value = answer_on_search_path(surroundings.observer, action.command()->search_path, lookup);
+    answer.value = answer_on_search_path(surroundings.observer, *action.command(), lookup);
   } else if (const auto real = graph.locate(lookup.path)) {
     const std::string base = graph.locate(first_part(lookup.path)).value_or("/");
-    answer.value = answer_on_disk(surroundings.observer, lookup.kind, *real, base);
+    answer.value = answer_on_disk(surroundings.observer, *action.command(), lookup.kind, *real, base);
     // An empty folder to search is as good as none. Git, for one, makes and removes such folders unasked.
     if (answer.value == presence_of(os::FileKind::directory) && contains(action.command()->search_dirs, lookup.path) &&
         surroundings.observer.list(*real).empty()) {

@@ -117,6 +117,8 @@ OutputPath add_cythonize(Context& context, const Module& module, const std::stri
       context, "cythonize.py",
       {pyx.text, module.name, output.text, python_dict(settings.directives), python_dict(settings.compile_time)});
   command.search_dirs = cython_search_path(context, module, version_file.parent_path());
+  // It lists a folder only to find declarations that are meant for some versions of Cython, such as m.cython-30.pxd.
+  command.sought_names = "*.cython-*";
   // The folders of packages differ between environments, so the key has what is found in them, and not their list.
   command.folder_variables["ORCHESTRATE_CYTHON_PATH"] = join(command.search_dirs, "\n");
 

@@ -123,7 +123,7 @@ private:
 
   /// Rewrites the list at `index` of the dynamic strings where it lies, and returns what is left of it.
   std::string shorten_run_paths(uint64_t index, const Strings& folders, std::string& content) {
-    const std::string before = text(dynamic_strings_, index);
+    std::string before = text(dynamic_strings_, index);
     Strings kept = split(before, ":");
     if (std::erase_if(kept, [&](const std::string& folder) { return contains(folders, folder); }) == 0) {
       return before;

@@ -97,6 +97,19 @@ def test_a_stub_follows_the_interpreters_path(project, tmp_path):
     assert found_type() == "int"
 
 
+def test_cython_reruns_for_each_file_that_it_would_now_find_and_no_other(project):
+    project.write("src/acme/m.pyx", "from acme.values cimport V\nv = V\n")
+    project.write("src/acme/values.pxd", "cdef enum:\n    V = 1\n")
+    project.write("src/acme/__init__.py", "")
+    extension = 'extension."acme.m" = { sources = "src/acme/m.pyx", flags = "-O0" }'
+    project.write("pyproject.toml", f'[tool.orchestrate]\npackage = "acme.bindings"\n{extension}')
+    project.build()
+    project.write("src/acme/unrelated.pxd", "")
+    assert project.executed() == set()
+    project.write("src/acme/values.cython-30.pxd", "cdef enum:\n    V = 2\n")
+    assert project.python("from acme import m; print(m.v)") == "2"
+
+
 HOST_ONLY = """
 __host__ __device__ int pick() {
 #ifdef __CUDA_ARCH__
