@@ -45,7 +45,7 @@ public:
 
   /// The built module, or the folder of built modules, in whose place the file might be imported.
   std::optional<fs::path> hidden_by(const fs::path& file) const {
-    const fs::path module = importable_path(file);
+    fs::path module = importable_path(file);
     if (!is_extension_file(file) && !is_python_source(file)) {
       return std::nullopt;
     }

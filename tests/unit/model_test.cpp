@@ -58,12 +58,12 @@ template <typename Row> std::vector<Row> rows_of(const std::string& source, cons
       continue;
     }
     for (size_t i = 3; i + 1 < line.size(); ++i) {
-      if (line[i] != '\\') {
+      const bool is_escape = line[i] == '\\';
+      i += is_escape ? 1 : 0;
+      if (!is_escape || line[i] == '"' || line[i] == '\\') {
         bytes += line[i];
-      } else if (line[++i] == 'n') {
+      } else if (line[i] == 'n') {
         bytes += '\n';
-      } else if (line[i] == '"' || line[i] == '\\') {
-        bytes += line[i];
       } else {
         size_t digits = 0;
         bytes += static_cast<char>(std::stoi(line.substr(i, 3), &digits, 8));
