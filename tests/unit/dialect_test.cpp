@@ -176,7 +176,7 @@ TEST(ScannerDialect, PassesOnLayoutFlagsAndNoneThatLibclangMayRefuse) {
 TEST(ScannerDialect, SearchesWhereTheCompilerDoesButWithClangsOwnHeaders) {
   const CompileSettings settings = {.include_folders = {{.path = "project/include"}}};
   EXPECT_HAS(scan_flags(compiler_with(""), settings),
-             "-Iproject/include -DNDEBUG -nostdinc -isystem clang -isystem /usr/include");
+             "-Iproject/include -DNDEBUG -nostdinc --gcc-toolchain=/dev/null -isystem clang -isystem /usr/include");
 }
 
 } // namespace

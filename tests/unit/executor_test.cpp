@@ -135,7 +135,7 @@ TEST_F(Executing, RerunsForWhatTheCommandWasSeenToLookAt) {
   disk.write("/p/folder/two", "");
   disk.write("/elsewhere/absent", "");
   EXPECT_EQ(reasons(), (Strings{"compile: file /p/blob changed", "compile: folder /p/folder changed",
-                                "compile: path /elsewhere/absent is new", "link: waits for compile"}));
+                                "compile: path /elsewhere is new", "link: waits for compile"}));
 }
 
 TEST_F(Executing, KeysNothingThatTheCommandMadeItself) {
