@@ -26,6 +26,8 @@ _TYPES: dict[str, Any] = {
 }
 # `orchestrate_stand_in_hook` in stand_in.h: the function's index, each argument's address, and the result's.
 _Hook = ctypes.CFUNCTYPE(None, ctypes.c_int, ctypes.POINTER(ctypes.c_size_t), ctypes.c_size_t)
+# What the bindings put where they expect the answer to a question of their own: `unanswered` in the runtime.
+_UNANSWERED = -(2**31)
 
 
 @dataclass
@@ -77,6 +79,14 @@ def _read_argument(parameter: dict[str, Any], address: int) -> Any:
     if parameter["type"] == "record":
         return ctypes.string_at(address, parameter["size"])
     return _TYPES[parameter["type"]].from_address(address).value
+
+
+def _is_own_question(call: Call) -> bool:
+    """Whether the bindings ask for the pointer mode, to check the arguments of another call."""
+    if not call._function.get("tells_pointer_mode"):
+        return False
+    mode = list(call.arguments.values())[-1]
+    return bool(mode) and ctypes.c_int32.from_address(mode).value == _UNANSWERED
 
 
 class StandIn:
@@ -133,7 +143,8 @@ class StandIn:
             _function=function,
             _strings=self._strings,
         )
-        self.calls.append(call)
+        if not _is_own_question(call):
+            self.calls.append(call)
         if call.name not in self._handlers:
             return
         result = self._handlers[call.name](call)

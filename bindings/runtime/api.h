@@ -4,6 +4,7 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
+#include <errno.h>
 #include <orchestrate/tables.h>
 #include <stdio.h>
 #include <string.h>
@@ -21,7 +22,7 @@ __asm__(".ident \"orchestrate-cuda-major=" ORCHESTRATE_EXPANDED(ORCHESTRATE_CUDA
 
 namespace orchestrate::runtime {
 
-inline constexpr const char* api_capsule_name = "orchestrate.runtime.2";
+inline constexpr const char* api_capsule_name = "orchestrate.runtime.3";
 
 /// Each function fills in a new module from its table, or returns false with an exception set.
 struct Api {

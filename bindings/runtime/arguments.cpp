@@ -2,6 +2,8 @@
 // the others.
 
 #include "call.h"
+#include "lifetimes.h"
+#include "pointers.h"
 
 namespace orchestrate::runtime {
 
@@ -21,8 +23,9 @@ inline int Call::find_keyword(PyObject* keyword) const {
 }
 
 // Optional parameters can stand anywhere in a C signature. A call with no more arguments than are
-// required skips them; a longer one takes every parameter in order. None is the same as leaving
-// one out.
+// required skips them; a longer one takes every parameter in order. A shorter one also skips the
+// scalar results, and if it is still too short, the counts that arrays tell. None is the same as
+// leaving one out.
 bool Call::bind_by_rule(PyObject* const* arguments, Py_ssize_t count, PyObject* keywords) {
   const char* const name = module_.text(function_.name);
   if (count > function_.visible_count) {
@@ -46,9 +49,19 @@ bool Call::bind_by_rule(PyObject* const* arguments, Py_ssize_t count, PyObject* 
   }
 
   // A parameter with any of these flags takes no positional argument.
-  uint8_t skipped = flag::hidden;
-  if (count + required_named <= function_.required_count) {
+  uint16_t skipped = flag::hidden;
+  Py_ssize_t lacking = function_.required_count - count - required_named;
+  if (lacking >= 0) {
     skipped |= flag::optional;
+  }
+  if (lacking > 0) {
+    skipped |= flag::scalar_result;
+    for (int i = 0; i < function_.parameter_count; ++i) {
+      lacking -= (parameters_[i].flags & flag::scalar_result) && !(named & bit(i)) ? 1 : 0;
+    }
+  }
+  if (lacking > 0) {
+    skipped |= flag::implied_count;
   }
   Py_ssize_t next = 0;
   for (int i = 0; i < function_.parameter_count; ++i) {
@@ -61,7 +74,7 @@ bool Call::bind_by_rule(PyObject* const* arguments, Py_ssize_t count, PyObject* 
       }
       given = arguments[next++];
     } else if (!is_named) {
-      if (is_required(parameter)) {
+      if (is_required(parameter) && !(parameter.flags & (flag::scalar_result | flag::implied_count))) {
         return raise_error(PyExc_TypeError, "%s() missing required argument '%s'", name, name_of(i));
       }
       given = nullptr;
@@ -73,38 +86,50 @@ bool Call::bind_by_rule(PyObject* const* arguments, Py_ssize_t count, PyObject* 
   return true;
 }
 
-/// For a parameter that was left out. A counter, a fill or an attribute stays zero until it is linked.
+/// For a parameter that was left out. A counter, a number, a fill or an attribute stays zero until it is linked.
 bool Call::supply(int i) {
   const Parameter& parameter = parameters_[i];
   Argument& argument = arguments_[i];
   Slot& slot = slots_[i];
   slot.integer = 0;
+  if (parameter.flags & (flag::implied_count | flag::points_to_count)) {
+    uncounted_ |= bit(i);
+  }
   if (parameter.role == Role::value) {
     return true;
   }
   returned_ |= bit(i);
-  if (parameter.role == Role::view) {
+  if (parameter.role != Role::output) {
     argument.value.pointer = nullptr;
-    slot.pointer = &argument.value;
-  } else if (parameter.role == Role::output && parameter.scalar == Scalar::record) {
-    argument.structs = scratch_.keep(module_.new_structs(parameter.type, 1));
-    if (!argument.structs) {
-      return false;
-    }
-    slot.pointer = block_of(argument.structs).data;
-  } else if (parameter.role == Role::output) {
-    // The function may write as many as `length` values, of which Python gets the first.
-    slot.pointer = scratch_.allocate(parameter.length, parameter.unit);
-    return slot.pointer != nullptr;
+    slot.pointer = parameter.role == Role::view ? &argument.value : nullptr;
+    unlinked_ |= bit(i);
+    return true;
   }
-  return true;
+  if (parameter.scalar == Scalar::record) {
+    argument.structs = scratch_.keep(module_.new_structs(parameter.type, 1));
+    slot.pointer = retain(i, argument.structs) ? block_of(argument.structs).data : nullptr;
+  } else {
+    // The function may write as many as `length` values, of which Python gets the first.
+    slot.pointer = allocate(i, parameter.length + 1, sizeof(Slot));
+  }
+  return slot.pointer != nullptr;
+}
+
+/// Whether None stands for a parameter that only the shortest calls leave out.
+inline bool Call::leaves_out(int i) const {
+  const uint16_t flags = parameters_[i].flags;
+  return arguments_[i].given == Py_None && (flags & (flag::implied_count | flag::scalar_result)) &&
+         !(flags & flag::nullable);
 }
 
 bool Call::convert(int i) {
   const Parameter& parameter = parameters_[i];
-  Argument& argument = arguments_[i];
-  PyObject* const object = argument.given;
+  PyObject* object = arguments_[i].given;
   Slot& slot = slots_[i];
+  if (leaves_out(i)) {
+    arguments_[i].given = nullptr;
+    return supply(i);
+  }
   switch (parameter.role) {
   case Role::value: return to_scalar(object, parameter.scalar, slot);
   case Role::text:
@@ -112,20 +137,14 @@ bool Call::convert(int i) {
       slot.pointer = nullptr;
       return true;
     }
-    return to_text(object, scratch_, slot);
+    if (parameter.flags & flag::outlives) {
+      object = scratch_.keep(call_helper("_lifetimes", "lasting_text", "(O)", object));
+    }
+    return object && to_text(object, scratch_, slot);
   case Role::record: slot.pointer = struct_bytes(parameter, object); return slot.pointer != nullptr;
   case Role::update: returned_ |= bit(i); [[fallthrough]];
-  case Role::reference:
-    slot.pointer = &argument.value;
-    if (parameter.scalar == Scalar::string) {
-      return to_text(object, scratch_, argument.value);
-    }
-    return to_scalar(object, parameter.scalar, argument.value);
-  case Role::array:
-    if (object == Py_None || is_integer_like(object) || as_block(object)) {
-      return convert_pointer(i);
-    }
-    return convert_array(i);
+  case Role::reference: return convert_reference(i);
+  case Role::array: return convert_array(i);
   case Role::callback: return convert_callback(i);
   case Role::kernel_arguments:
     if (!PyTuple_Check(object) && !PyList_Check(object)) {
@@ -135,111 +154,71 @@ bool Call::convert(int i) {
     return slot.pointer != nullptr;
   case Role::attribute: // its type is known only once its key is converted
     slot.pointer = nullptr;
+    unlinked_ |= bit(i);
     return true;
-  default: return convert_pointer(i);
+  default: return parameter.flags & flag::points_to_count ? convert_count_pointer(i) : convert_pointer(i);
   }
+}
+
+/// Passes a value through a pointer.
+bool Call::convert_reference(int i) {
+  const Parameter& parameter = parameters_[i];
+  PyObject* object = arguments_[i].given;
+  Slot* storage = &arguments_[i].value;
+  if (parameter.flags & flag::outlives) {
+    storage = reinterpret_cast<Slot*>(allocate(i, 1, sizeof(Slot)));
+    if (storage && parameter.scalar == Scalar::string) {
+      object = scratch_.keep(call_helper("_lifetimes", "lasting_text", "(O)", object));
+    }
+    if (!storage || !object) {
+      return false;
+    }
+  }
+  slots_[i].pointer = storage;
+  if (parameter.scalar == Scalar::string) {
+    return to_text(object, scratch_, *storage);
+  }
+  return to_scalar(object, counter_scalar(parameter), *storage);
+}
+
+namespace {
+
+/// Whether an int that is given for a pointer to a count is the count itself. No memory lies at such an address.
+bool is_count(PyObject* object) {
+  constexpr int64_t lowest_address = 4 << 20;
+  Slot number;
+  if (!is_integer_like(object) || !to_scalar(object, Scalar::int64, number)) {
+    PyErr_Clear();
+    return false;
+  }
+  if (number.integer < lowest_address || number.integer > UINT32_MAX) {
+    return number.integer != 0 && number.integer < lowest_address; // 0 is a null pointer
+  }
+  const bool is_address = Ref(call_helper("_places", "is_in_heap", "(O)", object)) != Py_False;
+  PyErr_Clear();
+  return !is_address;
+}
+
+} // namespace
+
+/// A pointer to a count takes the number too. An output then returns the new one.
+inline bool Call::convert_count_pointer(int i) {
+  if (!is_count(arguments_[i].given)) {
+    return convert_pointer(i);
+  }
+  if (parameters_[i].role == Role::output) {
+    returned_ |= bit(i);
+  }
+  return convert_reference(i);
 }
 
 inline bool Call::convert_callback(int i) {
   PyObject* function = arguments_[i].given;
-  if (function != Py_None && !is_integer_like(function)) {
+  if (function != Py_None && !is_integer_like(function) && (PyCallable_Check(function) || !is_address(function))) {
     const char* const description = module_.text(parameters_[i].callback);
     function = scratch_.keep(call_helper("_interop", "callback", "(Os)", function, description));
   }
   return function && to_scalar(function, Scalar::address, slots_[i]);
-}
-
-/// Passes the caller's own memory.
-bool Call::convert_pointer(int i) {
-  const Parameter& parameter = parameters_[i];
-  PyObject* const object = arguments_[i].given;
-  Region region;
-  if (!to_region(object, scratch_, region)) {
-    return false;
-  }
-  slots_[i].pointer = region.address;
-  const bool is_allowed_null = object == Py_None && (parameter.flags & flag::nullable);
-  arguments_[i].size = is_allowed_null ? unknown_size : region.size;
-  if (region.readonly && (parameter.flags & flag::writable)) {
-    return raise_error(PyExc_ValueError,
-                       "the function writes here, but the memory is read-only; pass a bytearray or a writable array");
-  }
-  if (region.on_device && parameter.role != Role::pointer) {
-    return raise_error(PyExc_TypeError, "expected host memory, not a device array");
-  }
-  if (as_block(object) && parameter.scalar != Scalar::none && !check_struct_type(parameter, object)) {
-    return false;
-  }
-  const bool holds_one = parameter.role == Role::output ||
-                         (parameter.role == Role::pointer && parameter.scalar == Scalar::record && parameter.count < 0);
-  if (holds_one && object != Py_None) {
-    return check_length(i, 1);
-  }
-  return true;
-}
-
-/// Converts one item of a sequence, and writes its C value to `memory`.
-inline bool Call::store_element(const Parameter& parameter, PyObject* item, char* memory) {
-  Slot slot;
-  const void* bytes = &slot;
-  bool converted = false;
-  switch (parameter.scalar) {
-  case Scalar::record:
-    bytes = struct_bytes(parameter, item);
-    converted = bytes != nullptr;
-    break;
-  case Scalar::address: converted = to_address(item, scratch_, slot); break;
-  case Scalar::string: converted = to_text(item, scratch_, slot); break;
-  default: converted = to_scalar(item, parameter.scalar, slot);
-  }
-  if (converted) {
-    memcpy(memory, bytes, parameter.unit);
-  }
-  return converted;
-}
-
-/// Passes a copy of a sequence, with a zeroed element after the last. An empty one is a null pointer.
-bool Call::convert_array(int i) {
-  const Parameter& parameter = parameters_[i];
-  PyObject* const object = arguments_[i].given;
-  if (PyUnicode_Check(object) || (PyBytes_Check(object) && parameter.unit > 1) || !PySequence_Check(object)) {
-    return raise_expected("a sequence or an address", object);
-  }
-  // A tuple, so that another thread cannot free an item during the call.
-  PyObject* const items = scratch_.keep(PySequence_Tuple(object));
-  if (!items) {
-    return false;
-  }
-  const Py_ssize_t length = PyTuple_Size(items);
-  const size_t alignment = parameter.scalar == Scalar::record ? struct_alignment : scalar_alignment;
-  char* const memory = scratch_.allocate(length + 1, parameter.unit, alignment);
-  if (!memory) {
-    return false;
-  }
-  for (Py_ssize_t k = 0; k < length; ++k) {
-    if (!store_element(parameter, PyTuple_GetItem(items, k), memory + k * parameter.unit)) {
-      return false;
-    }
-  }
-  slots_[i].pointer = length > 0 ? memory : nullptr;
-  const bool is_allowed_null = length == 0 && (parameter.flags & flag::nullable);
-  arguments_[i].size = is_allowed_null ? unknown_size : length * parameter.unit;
-  return true;
-}
-
-/// For a struct object whose memory is passed by pointer.
-bool Call::check_struct_type(const Parameter& parameter, PyObject* object) {
-  if (parameter.scalar != Scalar::record) {
-    return raise_expected("numbers", object);
-  }
-  PyObject* const type = module_.definition(parameter.type);
-  if (!type) {
-    return false;
-  }
-  if (Py_IS_TYPE(object, reinterpret_cast<PyTypeObject*>(type))) {
-    return true;
-  }
-  return Ref(call_helper("_structs", "check_type", "(OO)", type, object)) != nullptr;
 }
 
 /// The memory of one struct of the parameter's class, which is made from the object if need be.

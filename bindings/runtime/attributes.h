@@ -44,7 +44,8 @@ inline bool Call::find_attribute_type(int i, const char* helper) {
   const Ref type(call_helper("_definitions", helper, "(OL)", key_class, static_cast<long long>(slots_[key].integer)));
   Argument& argument = arguments_[i];
   int is_list = 0;
-  if (!type || !PyArg_ParseTuple(type, "bp", &argument.attribute_scalar, &is_list)) {
+  if (!type || !PyArg_ParseTuple(type, "bOIp", &argument.attribute_scalar, &argument.attribute_class,
+                                 &argument.attribute_unit, &is_list)) {
     return false;
   }
   argument.attribute_is_list = is_list != 0;
@@ -53,10 +54,10 @@ inline bool Call::find_attribute_type(int i, const char* helper) {
 
 /// The bytes that a count of 1 stands for in an attribute's counters.
 inline uint64_t Call::attribute_count_unit(int i) const {
-  if (parameters_[i].flags & flag::counts_bytes) {
+  if ((parameters_[i].flags & flag::counts_bytes) || arguments_[i].attribute_unit == 0) {
     return 1;
   }
-  return traits(arguments_[i].attribute_scalar).size;
+  return arguments_[i].attribute_unit;
 }
 
 /// What one of an attribute's counters holds, in bytes.
@@ -70,29 +71,40 @@ inline uint64_t Call::attribute_bytes_in(int i, int counter) const {
 
 /// The caller passed memory. Checks it against the size, or else makes the size from it.
 inline bool Call::link_attribute_memory(int i) {
-  if (!convert_pointer(i)) {
+  const Parameter& parameter = parameters_[i];
+  Argument& argument = arguments_[i];
+  // Where the value is a pointer, or may be one, a ctypes pointer holds it.
+  const bool may_be_pointer = argument.attribute_scalar == Scalar::address || argument.attribute_unit == 0;
+  if (may_be_pointer && !(parameter.flags & flag::writable) && form_of(argument.given) == Form::ctypes_pointer) {
+    if (!buffer_to_region(argument.given, scratch_, argument.region) || !pass_region(i)) {
+      return false;
+    }
+  } else if (!convert_pointer(i)) {
     return false;
   }
-  const Argument& argument = arguments_[i];
-  const int counter = parameters_[i].count;
+  const int counter = parameter.count;
   if (counter < 0) {
-    return check_length(i, traits(argument.attribute_scalar).size);
+    return check_length(i, argument.attribute_unit ? argument.attribute_unit : 1, 1);
   }
   if (is_given(counter)) {
-    return check_length(i, attribute_bytes_in(i, counter));
+    return check_length(i, attribute_bytes_in(i, counter), 1);
   }
-  if (argument.size == unknown_size) {
+  if (argument.region.size == unknown_size) {
     return require_count(counter);
   }
-  return set_count(counter, argument.size / attribute_count_unit(i));
+  if (argument.attribute_unit == 0 && !(parameter.flags & flag::counts_bytes) && argument.region.size > 0) {
+    return raise_error(PyExc_TypeError, "the size of its items is not known, so '%s' must be given", name_of(counter));
+  }
+  return check_length(i, argument.region.content_size, 1) &&
+         set_count(counter, argument.region.content_size / attribute_count_unit(i));
 }
 
 /// The caller left the value out. Makes room for the size that was given, for as long a list as the
-/// function says that it has, or else for one item.
+/// function says that it has, for a long one that the function pads, or else for one item.
 inline bool Call::supply_attribute(int i) {
   const Parameter& parameter = parameters_[i];
   const Argument& argument = arguments_[i];
-  uint64_t size = traits(argument.attribute_scalar).size;
+  uint64_t size = argument.attribute_unit;
   if (is_given(parameter.count)) {
     size = attribute_bytes_in(i, parameter.count);
   } else if (argument.attribute_is_list && parameter.written >= 0) {
@@ -100,6 +112,13 @@ inline bool Call::supply_attribute(int i) {
       return false;
     }
     size = attribute_bytes_in(i, parameter.written);
+  } else if (argument.attribute_is_list && parameter.padding_formula) {
+    constexpr uint64_t padded_length = 256;
+    size *= padded_length;
+  }
+  if (argument.attribute_scalar == Scalar::record) {
+    const auto length = static_cast<unsigned long long>(size / argument.attribute_unit);
+    return use_attribute_structs(i, PyObject_CallFunction(argument.attribute_class, "K", length));
   }
   return allocate_attribute(i, size) && set_attribute_size(i, size);
 }
@@ -107,7 +126,12 @@ inline bool Call::supply_attribute(int i) {
 /// The caller passed a value, or for a list a sequence of them.
 inline bool Call::store_attribute(int i) {
   const Argument& argument = arguments_[i];
-  const bool is_sequence = argument.attribute_is_list && PySequence_Check(argument.given);
+  if (argument.attribute_scalar == Scalar::record) {
+    return use_attribute_structs(i, call_helper("_definitions", "attribute_structs", "(OOi)", argument.attribute_class,
+                                                argument.given, argument.attribute_is_list));
+  }
+  const bool is_sequence =
+      argument.attribute_is_list && PySequence_Check(argument.given) && !is_address(argument.given);
   const Ref items(is_sequence ? PySequence_Tuple(argument.given) : PyTuple_Pack(1, argument.given));
   if (!items) {
     return false;
@@ -131,12 +155,24 @@ inline bool Call::store_attribute(int i) {
   return set_attribute_size(i, length * unit);
 }
 
+/// Takes over an array of structs, which may be null after a failure, and points the slot to it.
+inline bool Call::use_attribute_structs(int i, PyObject* structs) {
+  arguments_[i].structs = scratch_.keep(structs);
+  if (!retain(i, arguments_[i].structs)) {
+    return false;
+  }
+  slots_[i].pointer = block_of(structs).data;
+  arguments_[i].capacity = block_of(structs).length;
+  hide_counters(parameters_[i]);
+  return set_attribute_size(i, block_of(structs).size);
+}
+
 /// Points the slot to `size` zeroed bytes.
 inline bool Call::allocate_attribute(int i, uint64_t size) {
   // The margin absorbs a library that writes a wider value than the recipe states.
   constexpr uint64_t least_size = 256;
-  slots_[i].pointer = scratch_.allocate(1, size < least_size ? least_size : size);
-  arguments_[i].capacity = static_cast<Py_ssize_t>(size / traits(arguments_[i].attribute_scalar).size);
+  slots_[i].pointer = allocate(i, 1, size < least_size ? least_size : size);
+  arguments_[i].capacity = static_cast<Py_ssize_t>(size / arguments_[i].attribute_unit);
   hide_counters(parameters_[i]);
   return slots_[i].pointer != nullptr;
 }
@@ -152,10 +188,19 @@ inline bool Call::set_attribute_size(int i, uint64_t size) {
 
 inline PyObject* Call::attribute_to_python(int i) {
   const Argument& argument = arguments_[i];
-  if (argument.attribute_is_list) {
-    return list_to_python(i, argument.attribute_scalar, argument.capacity);
+  Py_ssize_t length = argument.capacity;
+  if (argument.attribute_scalar == Scalar::record) {
+    return PySequence_GetSlice(argument.structs, 0, length);
   }
-  return from_scalar(slots_[i].pointer, argument.attribute_scalar);
+  if (!argument.attribute_is_list) {
+    return from_scalar(slots_[i].pointer, argument.attribute_scalar);
+  }
+  // The first item stays, since it may be the whole answer. A caller who gave the size gets that many.
+  if (!is_given(parameters_[i].count) && length > 1) {
+    length = without_padding(i, argument.attribute_scalar, length);
+    length = length > 0 ? length : 1;
+  }
+  return list_to_python(i, argument.attribute_scalar, length);
 }
 
 } // namespace orchestrate::runtime

@@ -8,6 +8,9 @@ PyTypeObject* block_type;
 
 namespace {
 
+constexpr int guard_byte = 0xA5;
+constexpr int guard_size = 64;
+
 PyObject* block_new(PyObject* type, PyObject* arguments, PyObject* /*fields*/) {
   Py_ssize_t length = 1;
   if (!PyArg_ParseTuple(arguments, "|n;fields are given by keyword; the one positional argument is an array's length",
@@ -68,7 +71,7 @@ PyGetSetDef block_attributes[] = {
 } // namespace
 
 PyObject* new_block(PyObject* type, const Layout& layout, Py_ssize_t length) {
-  if (length < 0 || length > PY_SSIZE_T_MAX / 2 / layout.size) {
+  if (length < 0 || length > PY_SSIZE_T_MAX / 4 / layout.size) {
     return PyErr_Format(PyExc_ValueError, "%zd is no usable length for an array of structs", length);
   }
   Ref object(reinterpret_cast<PyObject*>(allocate_object<Block>(type)));
@@ -78,17 +81,38 @@ PyObject* new_block(PyObject* type, const Layout& layout, Py_ssize_t length) {
   Block& block = block_of(object);
   block.length = length;
   block.size = length * layout.size;
-  block.allocation = PyMem_Calloc(1, block.size + layout.alignment);
+  // Each struct of an array may be the longer one.
+  const Py_ssize_t spare = spare_struct_bytes + (length > 1 ? block.size / 2 : 0);
+  block.allocation = PyMem_Calloc(1, block.size + spare + layout.alignment);
   if (!block.allocation) {
     return PyErr_NoMemory();
   }
   block.data = align_up(static_cast<char*>(block.allocation), layout.alignment);
+  if (has_guard(block)) {
+    memset(block.data + block.size, guard_byte, guard_size);
+  }
   if (layout.initialize) {
     for (Py_ssize_t i = 0; i < length; ++i) {
       layout.initialize(block.data + i * layout.size);
     }
   }
   return object.release();
+}
+
+bool check_guard(PyObject* structs) {
+  const Block& block = block_of(structs);
+  auto* const guard = reinterpret_cast<unsigned char*>(block.data + block.size);
+  for (int i = 0; has_guard(block) && i < guard_size; ++i) {
+    if (guard[i] != guard_byte) {
+      memset(guard, guard_byte, guard_size);
+      return raise_error(
+          PyExc_ValueError,
+          "the library wrote past the end of these %zd structs. Either the count is too large, or "
+          "its structs are longer than its header's: build with the headers of the version that is loaded",
+          block.length);
+    }
+  }
+  return true;
 }
 
 PyObject* new_view(PyObject* type, char* data, Py_ssize_t size, Py_ssize_t length, bool readonly) {

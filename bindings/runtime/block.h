@@ -37,6 +37,15 @@ inline Block* as_block(PyObject* object) {
   return PyObject_TypeCheck(object, block_type) ? reinterpret_cast<Block*>(object) : nullptr;
 }
 
+/// The room after the structs that an object owns, since a newer library may write longer ones than its header had.
+/// After a single struct it is zeros. After an array it starts with a guard, for there the stride is wrong too.
+inline constexpr Py_ssize_t spare_struct_bytes = 1024;
+
+inline bool has_guard(const Block& block) { return block.allocation && block.length > 1; }
+
+/// Raises if something has written past the end of the structs.
+bool check_guard(PyObject* structs);
+
 /// New structs in their initial state.
 PyObject* new_block(PyObject* type, const Layout& layout, Py_ssize_t length);
 

@@ -22,7 +22,7 @@ inline bool Call::bind(PyObject* const* arguments, Py_ssize_t count, PyObject* k
 inline bool Call::fill_slot(int i) {
   const Parameter& parameter = parameters_[i];
   Argument& argument = arguments_[i];
-  argument.size = unknown_size;
+  argument.region.size = unknown_size;
   if (!argument.given) {
     if (!is_plain_output(parameter)) {
       return supply(i);
@@ -34,7 +34,7 @@ inline bool Call::fill_slot(int i) {
   }
   if (parameter.role == Role::value || parameter.role == Role::pointer) {
     const Scalar scalar = parameter.role == Role::value ? parameter.scalar : Scalar::address;
-    if (quick_integer(argument.given, scalar, slots_[i])) {
+    if (quick_integer(argument.given, scalar, slots_[i]) && !(parameter.flags & flag::points_to_count)) {
       return true;
     }
   }
@@ -85,16 +85,11 @@ inline PyObject* Call::output_to_python(int i) {
   if (parameter.scalar == Scalar::record) {
     return Py_NewRef(arguments_[i].structs);
   }
+  if (ORCHESTRATE_UNLIKELY(parameter.flags & flag::outlives)) {
+    return item_to_python(i, static_cast<const char*>(slots_[i].pointer), parameter.scalar);
+  }
   return module_.to_python(slots_[i].pointer, parameter.scalar, parameter.type);
 }
-
-namespace {
-
-// Sets of parameters. A set must not be empty to have a first.
-int first_of(uint64_t set) { return __builtin_ctzll(set); }
-uint64_t without_first(uint64_t set) { return set & (set - 1); }
-
-} // namespace
 
 inline PyObject* Call::collect_tuple(const void* result) {
   const bool has_result = returns_result(function_);
@@ -140,16 +135,21 @@ inline PyObject* Call::run(PyObject* const* arguments, Py_ssize_t count, PyObjec
       return blame(i);
     }
   }
-  if (function_.flags & tables::function_flag::linked) {
-    for (int i = 0; i < function_.parameter_count; ++i) {
-      if (!link(i)) {
-        return blame(i);
-      }
+  if (unlinked_ | uncounted_) {
+    if (const int at_fault = link_all(); at_fault >= 0) {
+      return blame(at_fault);
     }
   }
+  const uint64_t released_handle = ORCHESTRATE_UNLIKELY(affects_lifetimes(function_)) ? first_argument() : 0;
   Slot small_result;
   void* const result = allocate_result(small_result);
-  if (!result || !invoke(index_, slots_, result) || !module_.check_status(function_, result)) {
+  if (!result || !invoke(callable_.index, slots_, result)) {
+    return nullptr;
+  }
+  if ((unfinished_ && !finish(result)) || !module_.check_status(function_, result)) {
+    return nullptr;
+  }
+  if (ORCHESTRATE_UNLIKELY(affects_lifetimes(function_)) && !settle_lifetimes(released_handle)) {
     return nullptr;
   }
   return collect(result);

@@ -41,6 +41,8 @@ bool add_result(DirectCall& direct, const tables::Lowpp& table, const tables::Fu
     const int status_bits = 8 * traits(table.status_scalar).size;
     direct.status_mask = UINT64_MAX >> (64 - status_bits);
     direct.success = table.statuses[0] & direct.status_mask;
+  } else if (negative_fails(function)) {
+    direct.status_mask = uint64_t{1} << (8 * traits(function.result).size - 1);
   }
   return true;
 }
@@ -65,6 +67,9 @@ bool has_kernel_tuple(const DirectCall& direct) {
 
 /// For a parameter that the caller passes. False unless a number or a bare address will do for it.
 bool add_input(DirectCall& direct, const Parameter& parameter, uint8_t slot) {
+  if (parameter.flags & flag::points_to_count) {
+    return false;
+  }
   DirectCall::Input input = {};
   input.slot = slot;
   switch (parameter.role) {
@@ -82,8 +87,10 @@ bool add_input(DirectCall& direct, const Parameter& parameter, uint8_t slot) {
   }
   // A bare address has no length to check. None has a length of zero, which only the general path
   // checks against one that is needed.
-  const bool needs_length = parameter.count >= 0 || parameter.length > 0;
-  input.takes_none = input.scalar == Scalar::address && !needs_length;
+  input.takes_none =
+      input.scalar == Scalar::address && !has_length(parameter) && !(parameter.flags & flag::implied_count);
+  input.takes_array = parameter.role == Role::pointer && parameter.scalar == Scalar::none && !parameter.type_formula &&
+                      parameter.place != Place::pointer_mode;
   direct.inputs[direct.input_count++] = input;
   return true;
 }
@@ -96,7 +103,7 @@ bool describe_call(Callable& callable) {
   direct.address = &callable.module->library->table->addresses[callable.index];
   direct.thunk = table.thunks[function.thunk];
   direct.releases_gil = releases_gil(function);
-  if (!add_result(direct, table, function)) {
+  if (affects_lifetimes(function) || !add_result(direct, table, function)) {
     return false;
   }
   for (uint8_t slot = 0; slot < function.parameter_count; ++slot) {

@@ -1,4 +1,4 @@
-// The short way through a call whose arguments are plain numbers and addresses, as most are.
+// The short way through a call whose arguments are plain numbers, addresses and tensors, as most are.
 #pragma once
 
 #include "scalars.h"
@@ -15,6 +15,8 @@ struct DirectCall {
     uint8_t slot;
     Scalar scalar;
     bool takes_none;
+    /// Whether an array can be checked here, with no question to the library.
+    bool takes_array;
     /// Whether it also takes a kernel's arguments as a tuple. At most one input does.
     bool takes_kernel_tuple;
   };

@@ -12,7 +12,7 @@ namespace orchestrate::runtime {
 /// Serves every direct call, by reading the DirectCall.
 struct AnyShape {
   static constexpr int slot_count = tables::most_parameters;
-  static constexpr bool takes_kernel_tuple = true;
+  static constexpr bool takes_arrays = true;
 
   static int input_count(const DirectCall& direct) { return direct.input_count; }
   static int value_count(const DirectCall& direct) { return direct.value_count; }
@@ -29,7 +29,7 @@ inline constexpr int most_small_parameters = 2;
 /// thunk would be much of such a call's cost, so here the compiler knows the counts.
 template <int Inputs, int Outputs> struct SmallShape {
   static constexpr int slot_count = most_small_parameters;
-  static constexpr bool takes_kernel_tuple = false;
+  static constexpr bool takes_arrays = false;
 
   static int input_count(const DirectCall& /*direct*/) { return Inputs; }
   static int value_count(const DirectCall& /*direct*/) { return 1 + Outputs; }
@@ -91,6 +91,7 @@ PyObject* call_directly(PyObject* self, PyObject* const* arguments, Py_ssize_t c
   }
 
   Slot slots[Shape::slot_count];
+  DirectArrays arrays;      // NOLINT(*-member-init): `take` writes what is read
   KernelTuple kernel_tuple; // NOLINT(*-member-init): `take` writes what is read
   for (int i = 0; i < input_count; ++i) {
     const DirectCall::Input& input = direct.inputs[i];
@@ -98,11 +99,17 @@ PyObject* call_directly(PyObject* self, PyObject* const* arguments, Py_ssize_t c
     if (ORCHESTRATE_LIKELY(take_number(arguments[i], input, slot))) {
       continue;
     }
-    if constexpr (Shape::takes_kernel_tuple) {
-      if (input.takes_kernel_tuple && kernel_tuple.take(arguments[i], slot)) {
+    if constexpr (Shape::takes_arrays) {
+      if ((input.takes_array && arrays.take(arguments[i], callable, input.slot, slot)) ||
+          (input.takes_kernel_tuple && kernel_tuple.take(arguments[i], slot))) {
         continue;
       }
+      return call_function(self, arguments, count, keywords);
+    } else {
+      return call_directly<AnyShape>(self, arguments, count, keywords);
     }
+  }
+  if (Shape::takes_arrays && !arrays.are_long_enough(callable, slots)) {
     return call_function(self, arguments, count, keywords);
   }
 

@@ -6,6 +6,8 @@
 #pragma once
 
 #include "direct.h"
+#include "formulas.h"
+#include "lowpp.h"
 #include "memory.h"
 
 namespace orchestrate::runtime {
@@ -30,7 +32,49 @@ inline bool take_number(PyObject* object, const DirectCall::Input& input, Slot& 
   return true;
 }
 
-/// What `pack_kernel_arguments` makes, but on the stack, for a short tuple of ints and scalars.
+/// The tensors among a call's arguments. Their lengths are checked last, once the counts are known.
+class DirectArrays {
+public:
+  /// Takes a dense tensor that needs no word about its elements or its place.
+  __attribute__((noinline)) bool take(PyObject* object, const Callable& callable, int position, Slot& slot) {
+    const Parameter& parameter = callable.parameters[position];
+    Region region; // NOLINT(*-member-init): it is an output
+    if (!quick_region(object, region)) {
+      return false;
+    }
+    slot.pointer = region.address;
+    if (has_length(parameter)) {
+      measured_ |= uint64_t{1} << position;
+      sizes_[position] = region.size;
+    }
+    return fit_of(region.element, {parameter.element, false, parameter.unit}) == Fit::fits &&
+           (parameter.place == Place::anywhere || parameter.place == region.place) &&
+           !(region.readonly && (parameter.flags & flag::writable));
+  }
+
+  bool are_long_enough(const Callable& callable, const Slot* slots) const {
+    return ORCHESTRATE_LIKELY(!measured_) || check_lengths(callable, slots);
+  }
+
+private:
+  __attribute__((noinline)) bool check_lengths(const Callable& callable, const Slot* slots) const {
+    for (uint64_t left = measured_; left; left &= left - 1) {
+      const int position = __builtin_ctzll(left);
+      const Parameter& parameter = callable.parameters[position];
+      const uint64_t length = length_needed(parameter, callable.module->table->steps, callable.parameters, slots);
+      if (!holds(sizes_[position], length, parameter.unit)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /// The set of parameters that have a length, and the bytes that each was given.
+  uint64_t measured_ = 0;
+  ptrdiff_t sizes_[tables::most_parameters];
+};
+
+/// What `pack_kernel_arguments` makes, but on the stack, for a short tuple of ints, scalars and tensors.
 class KernelTuple {
 public:
   /// Points the slot to an array of pointers to copies of the items, which ends in null.
@@ -61,14 +105,21 @@ private:
     char bytes[least_kernel_argument_size];
   };
 
-  /// Takes an int, or a buffer with no dimensions, as NumPy's and ctypes' numbers are.
+  /// Takes an int, a tensor, or a NumPy or ctypes number.
   static bool copy_item(PyObject* item, Copy& copy) {
     memset(&copy, 0, sizeof copy);
     if (PyLong_CheckExact(item)) {
       return quick_integer(item, Scalar::int64, copy.slot);
     }
+    const Form form = form_of(item);
+    if (form == Form::torch || form == Form::exchange || form == Form::cupy) {
+      Region region; // NOLINT(*-member-init): it is an output
+      const bool found = quick_region(item, region);
+      copy.slot.pointer = found ? region.address : nullptr;
+      return found && (region.place != Place::host || !has_driver());
+    }
     Py_buffer view;
-    if (!PyObject_CheckBuffer(item) || PyObject_GetBuffer(item, &view, PyBUF_ANY_CONTIGUOUS) < 0) {
+    if (form == Form::other || form == Form::masked || PyObject_GetBuffer(item, &view, PyBUF_ANY_CONTIGUOUS) < 0) {
       PyErr_Clear();
       return false;
     }

@@ -1,6 +1,6 @@
-// Arguments that depend on others. Once each argument is converted alone, `link` checks memory against
-// its counter, and works out the counts and the memory that the caller left out. fills.h and
-// attributes.h have the two roles that take the most work.
+// Arguments that depend on others. Once each argument is converted alone, `link` has the caller's memory checked,
+// and works out the counts and the memory that the caller left out. fills.h and attributes.h have the two roles
+// that take the most work.
 
 #include "attributes.h"
 #include "call.h"
@@ -8,16 +8,31 @@
 
 namespace orchestrate::runtime {
 
-bool Call::link(int i) {
+int Call::link_all() {
+  if (uncounted_) {
+    if (const int at_fault = imply_counts(); at_fault >= 0) {
+      return at_fault;
+    }
+  }
+  for (uint64_t left = unlinked_; left; left = without_first(left)) {
+    if (!link(first_of(left))) {
+      return first_of(left);
+    }
+  }
+  return -1;
+}
+
+inline bool Call::link(int i) {
   const Parameter& parameter = parameters_[i];
   switch (parameter.role) {
   case Role::pointer:
-  case Role::array: return check_length(i, parameter.count >= 0 ? count_in(parameter.count) : parameter.length);
+  case Role::array: return check_memory(i);
+  case Role::output: return check_element(i, element_of(i));
   case Role::fill:
     if (omitted(i)) {
       return supply_fill(i);
     }
-    return check_fill(i);
+    return check_element(i, element_of(i)) && check_fill(i);
   case Role::attribute: return link_attribute(i);
   case Role::view:
     if (count_in(parameter.count) > parameter.length) {
@@ -28,9 +43,27 @@ bool Call::link(int i) {
   }
 }
 
-/// After the call: the value of a view, an attribute or a fill that the caller left out.
+bool Call::finish(void* result) {
+  const int error_number = errno; // the function's own, which a failure reports
+  if (!retry_with_more_room(result)) {
+    return false;
+  }
+  for (uint64_t left = unfinished_; left; left = without_first(left)) {
+    const int i = first_of(left);
+    const bool is_plain_fill = omitted(i) && parameters_[i].scalar != Scalar::record;
+    if (!is_plain_fill && !finish_pointer(i)) {
+      blame(i);
+      return false;
+    }
+  }
+  errno = error_number;
+  return true;
+}
+
+/// After the call: the value of a number, a view, an attribute or a fill that the caller left out.
 PyObject* Call::linked_to_python(int i) {
   switch (parameters_[i].role) {
+  case Role::pointer: return number_to_python(i);
   case Role::view: return view_to_python(i);
   case Role::attribute: return attribute_to_python(i);
   default: return fill_to_python(i);
@@ -58,7 +91,7 @@ PyObject* Call::list_to_python(int i, Scalar scalar, Py_ssize_t length) {
     return nullptr;
   }
   for (Py_ssize_t k = 0; k < length; ++k) {
-    PyObject* const item = module_.to_python(memory + k * traits(scalar).size, scalar, parameters_[i].type);
+    PyObject* const item = item_to_python(i, memory + k * traits(scalar).size, scalar);
     if (!item || PyList_SetItem(list, k, item) < 0) {
       return nullptr;
     }
@@ -66,31 +99,25 @@ PyObject* Call::list_to_python(int i, Scalar scalar, Py_ssize_t length) {
   return list.release();
 }
 
-/// Raises if the caller's memory is known to hold fewer than `length` elements.
-bool Call::check_length(int i, uint64_t length) {
-  const Parameter& parameter = parameters_[i];
-  const Py_ssize_t size = arguments_[i].size;
-  if (size == unknown_size || length <= static_cast<uint64_t>(size) / parameter.unit) {
-    return true;
+PyObject* Call::item_to_python(int i, const char* memory, Scalar scalar) {
+  if (parameters_[i].flags & flag::outlives) {
+    return lasting_to_python(i, memory, scalar);
   }
-  const char* const elements = parameter.unit == 1 ? "bytes" : "items";
-  const char* const needed = parameter.count >= 0 ? name_of(parameter.count) : "the length needed";
-  return raise_error(PyExc_ValueError, "it holds %zd %s, but %s is %lld", size / parameter.unit, elements, needed,
-                     static_cast<long long>(length));
+  return module_.to_python(memory, scalar, parameters_[i].type);
 }
 
-/// What a counter holds now. A negative count comes out huge, and so fails any check of a length.
-uint64_t Call::count_in(int counter) const {
-  const Parameter& parameter = parameters_[counter];
-  const Slot& slot = slots_[counter];
-  if (parameter.role == Role::value) {
-    return slot.integer;
+/// The length of a list of integers, less the unused items at its end.
+Py_ssize_t Call::without_padding(int i, Scalar scalar, Py_ssize_t length) const {
+  if (!parameters_[i].padding_formula) {
+    return length;
   }
-  // A null pointer counts nothing, and a plain pointer's type is not in the tables.
-  if (!slot.pointer || parameter.scalar == Scalar::none) {
-    return 0;
+  const int64_t padding = Evaluator(parameters_, slots_).value_of(steps(parameters_[i].padding_formula));
+  const char* const memory = static_cast<const char*>(slots_[i].pointer);
+  const size_t unit = traits(scalar).size;
+  while (length > 0 && memcmp(memory + (length - 1) * unit, &padding, unit) == 0) {
+    --length;
   }
-  return load_integer(slot.pointer, parameter.scalar);
+  return length;
 }
 
 /// For a counter that the caller left out.
@@ -102,7 +129,7 @@ bool Call::set_count(int counter, uint64_t count) {
   if (parameter.role == Role::value) {
     slots_[counter].integer = static_cast<int64_t>(count);
   } else {
-    arguments_[counter].value.integer = static_cast<int64_t>(count); // its slot points here
+    memcpy(slots_[counter].pointer, &count, traits(parameter.scalar).size);
   }
   counted_ |= bit(counter);
   return true;
@@ -119,7 +146,7 @@ bool Call::require_count(int counter) {
 bool Call::query_counts() {
   Slot small_result;
   void* const result = allocate_result(small_result);
-  return result && invoke(index_, slots_, result);
+  return result && invoke(callable_.index, slots_, result);
 }
 
 } // namespace orchestrate::runtime

@@ -44,17 +44,17 @@ PyObject* make_function(Module& module, uint32_t index) {
 }
 
 PyObject* exported_names(const Module& module) {
-  Ref names(PyList_New(module.table->export_count));
-  if (!names) {
+  Ref listed(PyList_New(module.table->export_count));
+  if (!listed) {
     return nullptr;
   }
   for (uint32_t i = 0; i < module.table->export_count; ++i) {
     PyObject* const name = PyUnicode_FromString(module.text(module.table->exports[i].name));
-    if (!name || PyList_SetItem(names, i, name) < 0) {
+    if (!name || PyList_SetItem(listed, i, name) < 0) {
       return nullptr;
     }
   }
-  return names.release();
+  return listed.release();
 }
 
 /// Null, with no exception, if the module has no such name.
@@ -108,11 +108,11 @@ PyObject* list_attributes(PyObject* self, PyObject* /*unused*/) {
   if (!exported) {
     return nullptr;
   }
-  const Ref names(PySet_New(exported));
-  if (!names || !Ref(PyObject_CallMethod(names, "update", "(O)", PyModule_GetDict(module.object)))) {
+  const Ref listed(PySet_New(exported));
+  if (!listed || !Ref(PyObject_CallMethod(listed, "update", "(O)", PyModule_GetDict(module.object)))) {
     return nullptr;
   }
-  return PySequence_List(names);
+  return PySequence_List(listed);
 }
 
 PyMethodDef lazy_attributes[] = {
@@ -190,14 +190,26 @@ PyObject* Module::to_python(const void* memory, Scalar scalar, int32_t type) {
 }
 
 bool Module::check_status(const tables::Function& function, const void* result) {
-  if (!checks_status(function)) {
+  if (checks_status(function)) {
+    const int64_t status = status_in(result);
+    return contains(table->statuses, table->success_count, status) ||
+           contains(table->statuses + function.first_allowed, function.allowed_count, status) || raise_status(status);
+  }
+  const int64_t number = negative_fails(function) ? load_integer(result, function.result) : 0;
+  if (number >= 0) {
     return true;
   }
-  const int64_t status = load_integer(static_cast<const char*>(result) + table->status_offset, table->status_scalar);
-  if (contains(table->statuses, table->success_count, status) ||
-      contains(table->statuses + function.first_allowed, function.allowed_count, status)) {
-    return true;
+  if (number == -1) {
+    PyErr_SetFromErrno(PyExc_OSError);
+    return false;
   }
+  if (table->exception < 0) {
+    return raise_error(PyExc_OSError, "%s() failed with %lld", text(function.name), static_cast<long long>(number));
+  }
+  return raise_status(static_cast<int64_t>(-static_cast<uint64_t>(number)));
+}
+
+bool Module::raise_status(int64_t status) {
   PyObject* const type = definition(table->exception);
   if (!type) {
     return false;

@@ -38,8 +38,13 @@ struct Module {
   PyObject* to_python(const void* memory, Scalar scalar, int32_t type);
   PyObject* new_structs(int32_t type, Py_ssize_t length);
 
-  /// Raises the library's exception if a function's result is a status that means failure.
+  /// The code in a result of the status type.
+  int64_t status_in(const void* result) const {
+    return load_integer(static_cast<const char*>(result) + table->status_offset, table->status_scalar);
+  }
+  /// Raises if a function's result means failure. `errno` must still be the function's.
   bool check_status(const tables::Function& function, const void* result);
+  bool raise_status(int64_t status);
 };
 
 /// The state of one function. It is stored at the end of the function's `self`, which is a kind of
@@ -49,6 +54,8 @@ struct Callable {
   const tables::Function* function;
   const tables::Parameter* parameters;
   uint32_t index;
+  /// The set of parameters that have warned of another kind of element.
+  uint64_t warned;
   PyMethodDef method;
   DirectCall direct;
 };

@@ -1,4 +1,4 @@
-// Finds the memory behind buffers, device arrays and strings, and packs the arguments of kernels.
+// Holds temporary memory, encodes strings, packs the arguments of kernels, and offers these to Python.
 
 #include "memory.h"
 
@@ -7,102 +7,30 @@
 namespace orchestrate::runtime {
 namespace {
 
-/// The start of DLPack's DLManagedTensor.
-struct DlpackTensor {
-  char* data;
-  int32_t device_type;
-  int32_t device_id;
-  int32_t dimensions;
-  uint8_t type_code;
-  uint8_t bits;
-  uint16_t lanes;
-  const int64_t* shape;
-  const int64_t* strides;
-  uint64_t byte_offset;
+/// The bytes of one kernel argument.
+struct Bytes {
+  const void* start;
+  Py_ssize_t size;
 };
-constexpr int32_t dlpack_cuda = 2;
 
-/// The number of elements from the first to the last that can be reached, with the gaps between them.
-int64_t elements_spanned(const DlpackTensor& tensor) {
-  int64_t elements = 1;
-  int64_t span = 1;
-  for (int32_t i = 0; i < tensor.dimensions; ++i) {
-    elements *= tensor.shape[i];
-    if (tensor.strides && tensor.strides[i] > 0) {
-      span += (tensor.shape[i] - 1) * tensor.strides[i];
-    }
-  }
-  // A tensor with no strides is contiguous.
-  return tensor.strides && elements ? span : elements;
-}
-
-bool from_dlpack(PyObject* object, Scratch& scratch, Region& region) {
-  // The capsule is left unconsumed, so dropping it releases the tensor.
-  PyObject* const capsule = scratch.keep(PyObject_CallMethod(object, "__dlpack__", nullptr));
-  if (!capsule) {
+/// A scalar, or bytes. False with no exception for a device array, whose buffer slot only ever refuses.
+bool kernel_argument_in_buffer(PyObject* item, Scratch& scratch, Bytes& bytes) {
+  const Py_buffer* const view = scratch.export_buffer(item, PyBUF_STRIDED_RO);
+  if (!view) {
+    PyErr_Clear();
     return false;
   }
-  const auto* const tensor = static_cast<DlpackTensor*>(PyCapsule_GetPointer(capsule, "dltensor"));
-  if (!tensor) {
-    return false;
+  if (view->ndim != 0 && !PyBytes_Check(item)) {
+    return raise_expected("a scalar, struct, bytes or device array (a kernel cannot read a host array)", item);
   }
-  region.address = tensor->data + tensor->byte_offset;
-  region.size = elements_spanned(*tensor) * tensor->bits * tensor->lanes / 8;
-  region.on_device = tensor->device_type == dlpack_cuda;
-  return true;
+  bytes = {view->buf, view->len};
+  Region checked; // NOLINT(*-member-init): it is an output
+  return form_of(item) != Form::other || to_region(item, scratch, checked);
 }
 
-bool from_cuda_array_interface(PyObject* interface, Region& region) {
-  const Ref described(call_helper("_interop", "describe_device_array", "(O)", interface));
-  int readonly = 0;
-  if (!described || !PyArg_ParseTuple(described, "Knp", &region.address, &region.size, &readonly)) {
-    return false;
-  }
-  region.readonly = readonly != 0;
-  region.on_device = true;
-  return true;
-}
-
-/// The last kind of object to try, so its error names them all.
-bool from_array(PyObject* object, Scratch& scratch, Region& region) {
-  if (const Ref interface(PyObject_GetAttrString(object, "__cuda_array_interface__")); interface) {
-    return from_cuda_array_interface(interface, region);
-  }
-  if (!PyErr_ExceptionMatches(PyExc_AttributeError)) {
-    return false;
-  }
-  PyErr_Clear();
-  if (PyObject_HasAttrString(object, "__dlpack__")) {
-    return from_dlpack(object, scratch, region);
-  }
-  return raise_expected("an address, None, a buffer, a struct or a device array", object);
-}
-
-bool from_buffer(PyObject* object, Scratch& scratch, Region& region) {
-  if (const Py_buffer* const view = scratch.export_buffer(object)) {
-    region.address = view->buf;
-    region.size = view->len;
-    region.readonly = view->readonly != 0;
-    return true;
-  }
-  // Device arrays may have a buffer slot that only ever refuses. For any other object the refusal stands.
-  PyObject* type = nullptr;
-  PyObject* value = nullptr;
-  PyObject* traceback = nullptr;
-  PyErr_Fetch(&type, &value, &traceback);
-  const bool on_device = PyObject_HasAttrString(object, "__cuda_array_interface__");
-  PyErr_Restore(type, value, traceback);
-  if (!on_device) {
-    return false;
-  }
-  PyErr_Clear();
-  return from_array(object, scratch, region);
-}
-
-/// Finds the bytes of one kernel argument. `slot` is storage for those that are not in memory already.
-bool kernel_argument(PyObject* item, Scratch& scratch, Slot& slot, Region& bytes) {
-  bytes.address = &slot;
-  bytes.size = sizeof slot;
+/// `slot` is storage for the bytes that are not in memory already.
+bool kernel_argument(PyObject* item, Scratch& scratch, Slot& slot, Bytes& bytes) {
+  bytes = {&slot, sizeof slot};
   if (PyLong_Check(item)) {
     return quick_integer(item, Scalar::int64, slot) || to_scalar(item, Scalar::uint64, slot);
   }
@@ -111,33 +39,37 @@ bool kernel_argument(PyObject* item, Scratch& scratch, Slot& slot, Region& bytes
                                         "pass numpy.float32(x), numpy.float64(x) or a ctypes number");
   }
   if (const Block* const block = as_block(item)) {
-    bytes.address = block->data;
-    bytes.size = block->size;
+    bytes = {block->data, block->size};
     return true;
   }
-  if (PyObject_CheckBuffer(item)) {
-    if (const Py_buffer* const view = scratch.export_buffer(item)) {
-      if (view->ndim != 0 && !PyBytes_Check(item)) {
-        return raise_expected("a scalar, struct, bytes or device array (a kernel cannot read a host array)", item);
-      }
-      bytes.address = view->buf;
-      bytes.size = view->len;
+  if (const Form form = form_of(item); form != Form::masked && form != Form::cupy && PyObject_CheckBuffer(item)) {
+    if (kernel_argument_in_buffer(item, scratch, bytes)) {
       return true;
     }
-    PyErr_Clear();
+    if (PyErr_Occurred()) {
+      return false;
+    }
   }
   // The kernel gets the address of anything else.
-  return to_address(item, scratch, slot);
+  Region region; // NOLINT(*-member-init): it is an output
+  if (!to_region(item, scratch, region)) {
+    return false;
+  }
+  slot.pointer = region.address;
+  if (region.place == Place::host && region.size > 0 && has_driver()) {
+    return Ref(call_helper("_places", "check_kernel_argument", "(K)", region.address)) != nullptr;
+  }
+  return true;
 }
 
 /// A copy that is aligned for whatever type of that size the kernel may take.
-char* copy_kernel_argument(const Region& bytes, Scratch& scratch) {
+char* copy_kernel_argument(const Bytes& bytes, Scratch& scratch) {
   const auto size = static_cast<size_t>(bytes.size);
   const size_t padded_size = size < least_kernel_argument_size ? least_kernel_argument_size : size;
   const size_t alignment = size < 64 ? scalar_alignment : struct_alignment;
   char* const copy = scratch.allocate(1, padded_size, alignment);
   if (copy) {
-    memcpy(copy, bytes.address, size);
+    memcpy(copy, bytes.start, size);
   }
   return copy;
 }
@@ -159,14 +91,15 @@ const char* encode(PyObject* text, Scratch& scratch, Py_ssize_t& length) {
   return PyBytes_AsString(text);
 }
 
-/// _region(object) -> (address, size, readonly)
+/// _region(object) -> (address, the size up to the first gap, readonly)
 PyObject* region_function(PyObject* /*module*/, PyObject* object) {
   Scratch scratch;
-  Region region;
+  Region region; // NOLINT(*-member-init): it is an output
   if (!to_region(object, scratch, region)) {
     return nullptr;
   }
-  return Py_BuildValue("NnN", PyLong_FromVoidPtr(region.address), region.size, PyBool_FromLong(region.readonly));
+  return Py_BuildValue("NnN", PyLong_FromVoidPtr(region.address), region.contiguous_size,
+                       PyBool_FromLong(region.readonly));
 }
 
 /// _handle(object) -> int
@@ -189,7 +122,48 @@ PyObject* pack_function(PyObject* /*module*/, PyObject* sequence) {
   return Py_BuildValue("NO", PyLong_FromVoidPtr(address), scratch.kept());
 }
 
+/// A RegionReader.
+void* read_region(void* source, Region* region) {
+  auto* const object = static_cast<PyObject*>(source);
+  if (quick_region(object, *region)) {
+    return Py_NewRef(Py_None);
+  }
+  Scratch scratch;
+  if (!to_region(object, scratch, *region)) {
+    return nullptr;
+  }
+  if (scratch.kept()) {
+    return Py_NewRef(scratch.kept());
+  }
+  // An export stops another thread from resizing the buffer during the call.
+  if (region->place == Place::host && PyObject_CheckBuffer(object)) {
+    if (PyObject* const view = PyMemoryView_FromObject(object)) {
+      return view;
+    }
+    PyErr_Clear();
+  }
+  return Py_NewRef(Py_None);
+}
+
 } // namespace
+
+bool add_region_reader(PyObject* module) {
+  const RegionReader reader = read_region;
+  const Ref capsule(PyCapsule_New(reinterpret_cast<void*>(reader), region_reader_name, nullptr));
+  return capsule && PyModule_AddObjectRef(module, "_region_reader", capsule) == 0;
+}
+
+bool has_driver() {
+  enum Answer { unasked, no, yes };
+  static int known = unasked;
+  int answer = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  if (ORCHESTRATE_UNLIKELY(answer == unasked)) {
+    answer = Ref(call_helper("_places", "has_driver", "()")) == Py_True ? yes : no;
+    PyErr_Clear();
+    __atomic_store_n(&known, answer, __ATOMIC_RELAXED);
+  }
+  return answer == yes;
+}
 
 PyMethodDef memory_functions[] = {
     {"_region", region_function, METH_O, nullptr},
@@ -232,9 +206,9 @@ PyObject* Scratch::keep(PyObject* object) {
   return object;
 }
 
-Py_buffer* Scratch::export_buffer(PyObject* object) {
+Py_buffer* Scratch::export_buffer(PyObject* object, int flags) {
   auto* const held = reinterpret_cast<Export*>(allocate(1, sizeof(Export)));
-  if (!held || PyObject_GetBuffer(object, &held->view, PyBUF_ANY_CONTIGUOUS) < 0) {
+  if (!held || PyObject_GetBuffer(object, &held->view, flags) < 0) {
     return nullptr;
   }
   held->next = exports_;
@@ -249,34 +223,12 @@ void Scratch::release() {
   Py_XDECREF(kept_);
 }
 
-bool to_region(PyObject* object, Scratch& scratch, Region& region) {
-  if (object == Py_None) {
-    region.size = 0;
-    return true;
-  }
-  if (const Block* const block = as_block(object)) {
-    region.address = block->data;
-    region.size = block->size;
-    region.readonly = block->readonly;
-    return true;
-  }
-  if (is_integer_like(object)) {
-    Slot slot;
-    if (!to_scalar(object, Scalar::address, slot)) {
-      return false;
-    }
-    region.address = slot.pointer;
-    return true;
-  }
-  if (PyObject_CheckBuffer(object)) {
-    return from_buffer(object, scratch, region);
-  }
-  return from_array(object, scratch, region);
-}
-
 bool to_text(PyObject* object, Scratch& scratch, Slot& slot) {
   PyObject* text = object;
   if (!PyUnicode_Check(object) && !PyBytes_Check(object)) {
+    if (read_ctypes_pointer(object, slot.pointer)) {
+      return slot.pointer || raise_error(PyExc_ValueError, "expected a string, not a null pointer");
+    }
     text = scratch.keep(PyOS_FSPath(object));
     if (!text) {
       return raise_expected("a str, bytes or path", object);
@@ -295,7 +247,7 @@ bool to_text(PyObject* object, Scratch& scratch, Slot& slot) {
 }
 
 void* pack_kernel_arguments(PyObject* sequence, Scratch& scratch) {
-  const Ref items(PySequence_Tuple(sequence));
+  PyObject* const items = scratch.keep(PySequence_Tuple(sequence));
   if (!items) {
     return nullptr;
   }
@@ -306,7 +258,7 @@ void* pack_kernel_arguments(PyObject* sequence, Scratch& scratch) {
   }
   for (Py_ssize_t i = 0; i < count; ++i) {
     Slot slot;
-    Region bytes;
+    Bytes bytes = {};
     if (!kernel_argument(PyTuple_GetItem(items, i), scratch, slot, bytes)) {
       return nullptr;
     }

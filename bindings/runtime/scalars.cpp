@@ -2,6 +2,8 @@
 
 #include "scalars.h"
 
+#include "arrays.h"
+
 namespace orchestrate::runtime {
 namespace {
 
@@ -46,7 +48,13 @@ bool to_handle(PyObject* object, Slot& slot) {
     slot.pointer = nullptr;
     return true;
   }
-  if (is_integer_like(object) || !PyObject_HasAttrString(object, "__cuda_stream__")) {
+  if (is_integer_like(object)) {
+    return to_integer(object, Scalar::address, slot);
+  }
+  if (read_ctypes_pointer(object, slot.pointer)) {
+    return true;
+  }
+  if (!PyObject_HasAttrString(object, "__cuda_stream__")) {
     return to_integer(object, Scalar::address, slot);
   }
   const Ref version_and_handle(PyObject_CallMethod(object, "__cuda_stream__", nullptr));

@@ -9,6 +9,7 @@ namespace orchestrate::runtime {
 
 PyObject* function_not_found_error;
 PyObject* library_not_found_error;
+Names names;
 
 namespace {
 
@@ -52,10 +53,17 @@ bool add_api(PyObject* module) {
   return capsule && PyModule_AddObjectRef(module, "_api", capsule) == 0;
 }
 
+bool intern_names() {
+#define ORCHESTRATE_INTERN(member, text) names.member = PyUnicode_InternFromString(text);
+  ORCHESTRATE_NAMES(ORCHESTRATE_INTERN)
+#undef ORCHESTRATE_INTERN
+  return !PyErr_Occurred();
+}
+
 int execute(PyObject* module) {
   utils_module = Py_NewRef(module);
   const bool done =
-      check_package_major(module) && add_api(module) &&
+      check_package_major(module) && intern_names() && add_api(module) && add_region_reader(module) &&
       PyModule_AddIntConstant(module, "__cuda_major__", ORCHESTRATE_CUDA_MAJOR) == 0 &&
       add_error(module, "FunctionNotFoundError", "The library that was loaded lacks this function.",
                 function_not_found_error) &&
@@ -88,6 +96,16 @@ PyObject* call_helper(const char* module, const char* function, const char* form
     return nullptr;
   }
   return PyObject_Call(callable, arguments, nullptr);
+}
+
+bool has_attribute_keeping_error(PyObject* object, PyObject* name) {
+  PyObject* type = nullptr;
+  PyObject* value = nullptr;
+  PyObject* traceback = nullptr;
+  PyErr_Fetch(&type, &value, &traceback);
+  const Ref attribute(PyObject_GetAttr(object, name));
+  PyErr_Restore(type, value, traceback);
+  return attribute != nullptr;
 }
 
 bool raise_error(PyObject* type, const char* format, ...) {

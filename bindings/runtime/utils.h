@@ -18,6 +18,33 @@ namespace orchestrate::runtime {
 extern PyObject* function_not_found_error;
 extern PyObject* library_not_found_error;
 
+#define ORCHESTRATE_NAMES(X)                                                                                           \
+  X(cuda_array_interface, "__cuda_array_interface__")                                                                  \
+  X(dlpack, "__dlpack__")                                                                                              \
+  X(data, "data")                                                                                                      \
+  X(shape, "shape")                                                                                                    \
+  X(strides, "strides")                                                                                                \
+  X(typestr, "typestr")                                                                                                \
+  X(mask, "mask")                                                                                                      \
+  X(ptr, "ptr")                                                                                                        \
+  X(nbytes, "nbytes")                                                                                                  \
+  X(dtype, "dtype")                                                                                                    \
+  X(c_contiguous, "_c_contiguous")                                                                                     \
+  X(f_contiguous, "_f_contiguous")                                                                                     \
+  X(is_conj, "is_conj")                                                                                                \
+  X(is_neg, "is_neg")
+
+/// The attributes and keys that calls look up in arrays, as interned strings.
+struct Names {
+#define ORCHESTRATE_MEMBER(member, text) PyObject* member;
+  ORCHESTRATE_NAMES(ORCHESTRATE_MEMBER)
+#undef ORCHESTRATE_MEMBER
+};
+extern Names names;
+
+/// `hasattr`, for use while an exception is set.
+bool has_attribute_keeping_error(PyObject* object, PyObject* name);
+
 /// Calls a function of one of the Python modules beside this one. Work that runs once per class
 /// or library is done there, where it costs no compile time. `format` builds the argument tuple.
 PyObject* call_helper(const char* module, const char* function, const char* format, ...);

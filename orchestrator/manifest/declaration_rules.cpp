@@ -2,25 +2,10 @@
 
 #include "manifest/declaration_rules.hpp"
 
-#include <orchestrate/tables.h>
+#include "manifest/rule_values.hpp"
 
 namespace orchestrate {
 namespace {
-
-constexpr int64_t largest_stated_length = int64_t{1} << 30;
-
-template <typename Meaning> struct Keyword {
-  const char* text;
-  Meaning meaning;
-};
-
-template <typename Meaning> Meaning read_keyword(const Node& value, const std::vector<Keyword<Meaning>>& keywords) {
-  Strings texts;
-  for (const auto& keyword : keywords) {
-    texts.emplace_back(keyword.text);
-  }
-  return keywords[value.choice(texts)].meaning;
-}
 
 std::optional<bool> read_optional_boolean(TableReader& reader, const std::string& key) {
   if (const Node* value = reader.optional(key)) {
@@ -46,118 +31,6 @@ void read_rule_heading(const Node& table, TableReader& reader, Rule& rule) {
   rule.skip = reader.string("skip");
 }
 
-/// Reads `key = ["target", ...]`.
-template <typename Annotation>
-void read_targets(TableReader& reader, const std::string& key, typename Annotation::Kind kind,
-                  std::vector<Annotation>& into) {
-  if (const Node* list = reader.optional(key)) {
-    for (const auto& target : list->strings()) {
-      into.push_back({.kind = kind, .target = target, .location = list->location});
-    }
-  }
-}
-
-/// At most one of the two is set. `true` in the manifest sets neither.
-struct WrittenLength {
-  std::string holder;
-  int64_t number = 0;
-};
-
-WrittenLength read_length(const Node& value) {
-  if (value.kind == Node::Kind::integer) {
-    return {.number = value.integer(1, largest_stated_length)};
-  }
-  if (value.text == "true") {
-    return {};
-  }
-  return {.holder = value.string()};
-}
-
-/// Reads `key = { target = length, ... }`.
-void read_targets_with_lengths(TableReader& reader, const std::string& key, ParameterAnnotation::Kind kind,
-                               std::vector<ParameterAnnotation>& into) {
-  for (const auto& entry : reader.entries(key)) {
-    const WrittenLength length = read_length(entry);
-    into.push_back({.kind = kind,
-                    .target = entry.name,
-                    .location = entry.location,
-                    .length_parameter = length.holder,
-                    .stated_length = length.number});
-  }
-}
-
-ParameterAnnotation read_fill(const Node& entry) {
-  ParameterAnnotation fill = {
-      .kind = ParameterAnnotation::Kind::fill, .target = entry.name, .location = entry.location};
-  TableReader reader(entry);
-  fill.length_parameter = reader.string("count");
-  if (const Node* capacity = reader.optional("capacity")) {
-    fill.stated_length = capacity->integer(1, largest_stated_length);
-  }
-  fill.written_parameter = reader.string("written");
-  fill.size_function = reader.string("size-call");
-  fill.is_text = reader.boolean("text", false);
-  reader.finish();
-  if (fill.length_parameter.empty() && fill.stated_length == 0 && fill.size_function.empty()) {
-    entry.location.fail("say how large the output is, with count, capacity or size-call");
-  }
-  return fill;
-}
-
-ParameterAnnotation read_callback(const Node& entry) {
-  using enum CallbackLifetime;
-  return {.kind = ParameterAnnotation::Kind::callback,
-          .target = entry.name,
-          .location = entry.location,
-          .lifetime = read_keyword<CallbackLifetime>(entry, {{"call", call}, {"once", once}, {"forever", forever}})};
-}
-
-ParameterAnnotation read_attribute(const Node& table) {
-  ParameterAnnotation attribute = {.kind = ParameterAnnotation::Kind::attribute, .location = table.location};
-  TableReader reader(table);
-  if (const Node* value = reader.required("value", "\"buf\"")) {
-    attribute.target = value->string();
-  }
-  if (const Node* key = reader.required("key", "\"attr\"")) {
-    attribute.key_parameter = key->string();
-  }
-  attribute.length_parameter = reader.string("size");
-  if (const Node* count = reader.optional("count")) {
-    attribute.length_parameter = count->string();
-    attribute.counts_items = true;
-  }
-  attribute.written_parameter = reader.string("written");
-  reader.finish();
-  return attribute;
-}
-
-/// In the order that they are applied: `spare` and `nullable` add to what an earlier one has said.
-std::vector<ParameterAnnotation> read_parameter_annotations(TableReader& reader) {
-  using Kind = ParameterAnnotation::Kind;
-  std::vector<ParameterAnnotation> annotations;
-  read_targets(reader, "returns", Kind::returns, annotations);
-  read_targets(reader, "may-return", Kind::may_return, annotations);
-  read_targets(reader, "updates", Kind::updates, annotations);
-  read_targets(reader, "reads", Kind::reads, annotations);
-  read_targets(reader, "raw", Kind::raw, annotations);
-  read_targets(reader, "kernel-arguments", Kind::kernel_arguments, annotations);
-  read_targets_with_lengths(reader, "arrays", Kind::array, annotations);
-  read_targets_with_lengths(reader, "buffers", Kind::buffer, annotations);
-  read_targets_with_lengths(reader, "spare", Kind::spare, annotations);
-  read_targets_with_lengths(reader, "views", Kind::view, annotations);
-  for (const auto& entry : reader.entries("fills")) {
-    annotations.push_back(read_fill(entry));
-  }
-  for (const auto& entry : reader.entries("callbacks")) {
-    annotations.push_back(read_callback(entry));
-  }
-  if (const Node* attribute = reader.optional("attribute")) {
-    annotations.push_back(read_attribute(*attribute));
-  }
-  read_targets(reader, "nullable", Kind::nullable, annotations);
-  return annotations;
-}
-
 FunctionRule read_function_rule(const Node& table) {
   FunctionRule rule;
   TableReader reader(table);
@@ -166,32 +39,10 @@ FunctionRule read_function_rule(const Node& table) {
   rule.renames = read_renames(reader);
   rule.release_gil = read_optional_boolean(reader, "release-gil");
   rule.raises = read_optional_boolean(reader, "raises");
+  rule.negative_fails = read_optional_boolean(reader, "negative-fails");
   rule.allowed_statuses = reader.strings("allow");
   reader.finish();
   return rule;
-}
-
-/// An attribute is a number or an address.
-Strings attribute_type_names() {
-  using tables::Scalar;
-  Strings names;
-  const auto offer = [&](Scalar scalar, const char* name) {
-    if (scalar != Scalar::none && scalar != Scalar::string && scalar != Scalar::record) {
-      names.emplace_back(name);
-    }
-  };
-#define ORCHESTRATE_OFFER(enumerator, name, format) offer(Scalar::enumerator, name);
-  ORCHESTRATE_SCALARS(ORCHESTRATE_OFFER)
-#undef ORCHESTRATE_OFFER
-  return names;
-}
-
-ValueType read_value_type(const Node& entry) {
-  static const Strings type_names = attribute_type_names();
-  Node element = entry;
-  element.text = replace_all(entry.text, "[]", "");
-  element.choice(type_names);
-  return {.member_pattern = entry.name, .type = entry.text};
 }
 
 EnumRule read_enum_rule(const Node& table) {
@@ -204,7 +55,7 @@ EnumRule read_enum_rule(const Node& table) {
   rule.renames = read_renames(reader);
   rule.flags = read_optional_boolean(reader, "flags");
   for (const auto& entry : reader.entries("value-types")) {
-    rule.value_types.push_back(read_value_type(entry));
+    rule.value_types.push_back({.member_pattern = entry.name, .type = entry.string(), .location = entry.location});
   }
   rule.dtype_function = reader.identifier("dtype-function");
   reader.finish();
@@ -228,8 +79,7 @@ StructRule read_struct_rule(const Node& table) {
   rule.renames = read_renames(reader);
   rule.initializer = reader.identifier("initializer");
   for (const auto& entry : reader.entries("defaults")) {
-    rule.defaults.push_back(
-        {.field = entry.name, .value = entry.kind == Node::Kind::integer ? entry.text : entry.string()});
+    rule.defaults.push_back({.field = entry.name, .value = read_number_or_name(entry)});
   }
   reader.finish();
   return rule;
@@ -245,8 +95,22 @@ StatusRule read_status_rule(const Node& table) {
   status.message = reader.string("message");
   status.exception = reader.identifier("exception");
   status.success = reader.strings("success");
+  status.too_small = reader.string("too-small");
   reader.finish();
   return status;
+}
+
+PointerModeRule read_pointer_mode_rule(const Node& table) {
+  PointerModeRule rule = {.location = table.location};
+  TableReader reader(table);
+  if (const Node* function = reader.required("function", "\"widgetGetPointerMode\"")) {
+    rule.function = function->string();
+  }
+  if (const Node* host = reader.required("host", "\"WIDGET_POINTER_MODE_HOST\"")) {
+    rule.host = host->string();
+  }
+  reader.finish();
+  return rule;
 }
 
 std::vector<Inference> read_inferences(const Node& list) {
@@ -278,6 +142,9 @@ DeclarationRules read_declaration_rules(TableReader& reader) {
   rules.keep_versions = reader.boolean("keep-versions", false);
   if (const Node* status = reader.optional("status")) {
     rules.status = read_status_rule(*status);
+  }
+  if (const Node* pointer_mode = reader.optional("pointer-mode")) {
+    rules.pointer_mode = read_pointer_mode_rule(*pointer_mode);
   }
   rules.handles = reader.strings("handles");
   rules.addresses = reader.strings("addresses");

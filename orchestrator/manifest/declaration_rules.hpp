@@ -1,61 +1,13 @@
 #pragma once
 
 #include "manifest/document.hpp"
+#include "manifest/parameter_annotations.hpp"
 
 #include <optional>
 
 /// What a recipe says of a library's declarations. docs/manifest.md describes each field under its key.
 /// Only the generator and the recipe's reader include this.
 namespace orchestrate {
-
-/// How long a library may keep a function pointer.
-enum class CallbackLifetime { call, once, forever };
-
-/// What a rule says of the parameters that a pattern names.
-struct ParameterAnnotation {
-  /// One for each key of a function's rule.
-  enum class Kind {
-    returns,
-    may_return,
-    updates,
-    reads,
-    spare,
-    array,
-    buffer,
-    fill,
-    view,
-    attribute,
-    callback,
-    kernel_arguments,
-    nullable,
-    raw,
-  };
-
-  Kind kind = Kind::raw;
-  /// The pattern.
-  std::string target;
-  Location location;
-
-  /// A pattern for the parameter that holds the length, or "".
-  std::string length_parameter;
-  /// The number of items, where the rule states it; otherwise 0.
-  int64_t stated_length = 0;
-  /// A pattern for the output that tells how much was written, or "".
-  std::string written_parameter;
-
-  /// Of a fill: the function that tells its length, or "". `{name}` stands for the filling function.
-  std::string size_function;
-  /// Of a fill: it holds characters that end at a NUL.
-  bool is_text = false;
-
-  /// Of an attribute: a pattern for the enum parameter that selects it.
-  std::string key_parameter;
-  /// Of an attribute: its length counts items, not bytes.
-  bool counts_items = false;
-
-  /// Of a callback.
-  CallbackLifetime lifetime = CallbackLifetime::forever;
-};
 
 /// What a rule says of the fields that a pattern names.
 struct FieldAnnotation {
@@ -91,14 +43,16 @@ struct FunctionRule : Rule {
   std::vector<ParameterAnnotation> annotations;
   std::optional<bool> release_gil;
   std::optional<bool> raises;
+  std::optional<bool> negative_fails;
   Strings allowed_statuses;
 };
 
 /// The type of the attributes that some members of an enum select.
 struct ValueType {
   std::string member_pattern;
-  /// A scalar's name. "[]" follows for a list.
+  /// A scalar's name, or a struct's. "[]" follows for a list.
   std::string type;
+  Location location;
 };
 
 struct EnumRule : Rule {
@@ -129,6 +83,16 @@ struct StatusRule {
   std::string message;
   std::string exception;
   Strings success;
+  /// The status that asks for more room, or "".
+  std::string too_small;
+};
+
+/// How to ask a library whether it looks for scalars on the host or on the device.
+struct PointerModeRule {
+  Location location;
+  std::string function;
+  /// The enumerator that means the host.
+  std::string host;
 };
 
 /// An entry of `words`.
@@ -144,6 +108,7 @@ struct DeclarationRules {
   std::vector<WordReplacement> words;
   bool keep_versions = false;
   std::optional<StatusRule> status;
+  std::optional<PointerModeRule> pointer_mode;
   Strings handles;
   Strings addresses;
   std::vector<Inference> infer;

@@ -12,7 +12,7 @@ namespace {
 CompileSettings runtime_settings(Context& context, const Runtime& runtime, const std::string& stem) {
   using Optimisation = CompileSettings::Optimisation;
   CompileSettings settings = base_settings(context);
-  const bool is_on_every_calls_path = matches("call|direct|scalars|field", stem);
+  const bool is_on_every_calls_path = matches("arrays|call|direct|scalars|field", stem);
   settings.optimisation = is_on_every_calls_path ? Optimisation::full : Optimisation::light;
   settings.has_exceptions = false;
   // That spares Python.h the wrappers around math.h and stdlib.h.
@@ -33,7 +33,7 @@ std::vector<Input> publish_headers(Context& context, Runtime& runtime) {
   for (const LiteralPath& header :
        context.publish_resources("bindings/include/", std::string(Runtime::include_folder) + "/")) {
     const std::string name = fs::path(header.text).filename();
-    if (name == "tables.h" || header.text.starts_with(limited_api_folder)) {
+    if (name == "tables.h" || name == "region.h" || header.text.starts_with(limited_api_folder)) {
       own_headers.emplace_back(header);
     }
     if (name == "tables.h" || name == "forwarders.h") {

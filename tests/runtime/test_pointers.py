@@ -62,7 +62,9 @@ def test_sizes_are_checked_against_memory():
     g.zero(memory, 3)
     assert memory == b"\0\0\0d"
     assert g.echo_address(DeviceArray(100), 16) == 116
-    assert g.echo_address(DeviceArray(100, shape=(2,), strides=(40,)), 44) == 144
+    assert g.echo_address(DeviceArray(100, shape=(2,), strides=(40,)), 4) == 104
+    with pytest.raises(ValueError, match="not contiguous"):
+        g.echo_address(DeviceArray(100, shape=(2,), strides=(40,)), 8)
     for short, size in [(memory, 5), (None, 1), (DeviceArray(100), 17), (DlpackOnly(np.zeros(2)), 17)]:
         with pytest.raises(ValueError, match=f"but size is {size}"):
             g.zero(short, size)

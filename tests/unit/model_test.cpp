@@ -109,7 +109,7 @@ TEST_F(Binding, OutputsAreAlikeInCAndDifferInPython) {
   EXPECT_TRUE(function.parameters[0].is_hidden());
   EXPECT_TRUE(function.parameters[1].is_optional());
   EXPECT_EQ(surface::returned_parameters(function, surface::CallForm::full).size(), 1);
-  EXPECT_EQ(surface::returned_parameters(function, surface::CallForm::shortest).size(), 2);
+  EXPECT_EQ(surface::returned_parameters(function, surface::CallForm::without_optional).size(), 2);
 }
 
 TEST_F(Binding, TheLengthOfABufferIsNoMereOutput) {
@@ -153,10 +153,10 @@ TEST_F(Binding, TheFirstFunctionCanBeASizeFunction) {
   declare("xLog", {{.name = "log", .type = pointer_to(integer(1))}});
   const auto& library = bind("function.xLog.fills.log.size-call = '{name}Size'");
   EXPECT_EQ(library.functions[1].parameters[0].size_function, 0);
-  const auto functions = rows_of<tables::Function>(emit::lowpp_source(surface::build(library)), "functions");
-  ASSERT_EQ(functions.size(), 2);
-  EXPECT_FALSE(functions[0].flags & tables::function_flag::linked);
-  EXPECT_TRUE(functions[1].flags & tables::function_flag::linked);
+  const auto rows = rows_of<tables::Parameter>(emit::lowpp_source(surface::build(library)), "parameters");
+  ASSERT_EQ(rows.size(), 2);
+  EXPECT_FALSE(rows[0].flags & tables::parameter_flag::size_call);
+  EXPECT_TRUE(rows[1].flags & tables::parameter_flag::size_call);
 }
 
 TEST_F(Binding, ACapacityDoesNotDisplaceASizeFunction) {

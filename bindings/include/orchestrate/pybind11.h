@@ -1,6 +1,7 @@
 // The casters behind each library's generated `<name>_pybind11.h`.
 #pragma once
 
+#include <orchestrate/region.h>
 #include <pybind11/pybind11.h>
 
 #include <cstdint>
@@ -16,15 +17,30 @@ namespace orchestrate {
 /// buffer, a struct, or a device array.
 struct Memory {
   void* address = nullptr;
-  /// In bytes, or -1 for a bare address.
+  /// In bytes, with any gaps, or -1 for a bare address.
   pybind11::ssize_t size = -1;
   bool readonly = false;
+  /// The bytes before the first gap of a strided array, or -1 if there is none.
+  pybind11::ssize_t gap = -1;
+  runtime::Element element = runtime::raw_byte;
 
-  /// Throws ValueError if the memory is known to be too short, or is read-only and T is not const.
+  /// Throws ValueError if the memory is known not to start with `count` items side by side, or is read-only and T
+  /// is not const. Throws TypeError if T is a number and the array's elements have another size.
   template <typename T> T* as(size_t count = 0) const {
+    if constexpr (std::is_arithmetic_v<T> && sizeof(T) > 1) {
+      const auto kind = std::is_integral_v<T> ? runtime::ElementKind::signed_integer : runtime::ElementKind::floating;
+      if (size != 0 && runtime::fit_of(element, {kind, false, sizeof(T)}) == runtime::Fit::misfit) {
+        throw pybind11::type_error("the memory holds items of " + std::to_string(element.size) + " bytes" +
+                                   (element.is_swapped ? " in another byte order" : "") + ", not of " +
+                                   std::to_string(sizeof(T)));
+      }
+    }
     if (size >= 0 && count > static_cast<size_t>(size) / sizeof(T)) {
       throw pybind11::value_error("the memory holds " + std::to_string(size / sizeof(T)) + " items, not " +
                                   std::to_string(count));
+    }
+    if (gap >= 0 && count > static_cast<size_t>(gap) / sizeof(T)) {
+      throw pybind11::value_error("the array is not contiguous; pass a contiguous copy");
     }
     if (readonly && !std::is_const_v<T>) {
       throw pybind11::value_error("the memory is read-only");
@@ -41,6 +57,20 @@ namespace py = pybind11;
 inline py::object internal(const char* module, const char* name) {
   return py::module_::import((std::string(PYBIND11_TOSTRING(ORCHESTRATE_PACKAGE) "._internal.") + module).c_str())
       .attr(name);
+}
+
+inline runtime::RegionReader region_reader() {
+  PYBIND11_CONSTINIT static py::gil_safe_call_once_and_store<runtime::RegionReader> storage;
+  return storage
+      .call_once_and_store_result([] {
+        const py::object capsule = internal(ORCHESTRATE_RUNTIME, "_region_reader");
+        void* const reader = PyCapsule_GetPointer(capsule.ptr(), runtime::region_reader_name);
+        if (!reader) {
+          throw py::error_already_set();
+        }
+        return reinterpret_cast<runtime::RegionReader>(reader);
+      })
+      .get_stored();
 }
 
 /// Throws the library's Python exception for a failed status. The caller need not hold the GIL.
@@ -182,18 +212,21 @@ template <> struct pybind11::detail::type_caster<orchestrate::Memory> {
 
   bool load(handle source, bool /*convert*/) {
     return orchestrate::detail::decline_on_type_error([&] {
-      const tuple region = orchestrate::detail::internal(ORCHESTRATE_RUNTIME, "_region")(source);
-      value.address = reinterpret_cast<void*>(region[0].cast<uintptr_t>());
-      value.size = region[1].cast<ssize_t>();
-      value.readonly = region[2].cast<bool>();
-      if (value.size > 0) {
-        // An export stops another thread from resizing the buffer during the call.
-        pinned = reinterpret_steal<object>(PyMemoryView_FromObject(source.ptr()));
-        PyErr_Clear(); // a device array has no buffer to export
+      orchestrate::runtime::Region region = {};
+      pinned = reinterpret_steal<object>(
+          static_cast<PyObject*>(orchestrate::detail::region_reader()(source.ptr(), &region)));
+      if (!pinned) {
+        throw error_already_set();
       }
+      value.address = region.address;
+      value.size = region.size;
+      value.readonly = region.readonly;
+      value.gap = region.is_dense() ? -1 : region.contiguous_size;
+      value.element = region.element;
     });
   }
 
+  /// Keeps the memory in place during the call.
   object pinned;
 };
 

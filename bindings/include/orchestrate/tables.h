@@ -62,36 +62,120 @@ enum class Role : uint8_t {
 
 namespace parameter_flag {
 /// May be left out, and is then supplied by the runtime.
-inline constexpr uint8_t optional = 1;
+inline constexpr uint16_t optional = 1 << 0;
 /// Is always left out.
-inline constexpr uint8_t hidden = 2;
+inline constexpr uint16_t hidden = 1 << 1;
 /// The function may write to the memory, so read-only memory is refused.
-inline constexpr uint8_t writable = 4;
+inline constexpr uint16_t writable = 1 << 2;
 /// None or an empty sequence is a null pointer, whatever length another parameter states.
-inline constexpr uint8_t nullable = 8;
+inline constexpr uint16_t nullable = 1 << 3;
 /// A fill of characters that is returned as `str`.
-inline constexpr uint8_t as_text = 16;
+inline constexpr uint16_t as_text = 1 << 4;
 /// A fill whose size comes from `size_function`.
-inline constexpr uint8_t size_call = 32;
+inline constexpr uint16_t size_call = 1 << 5;
 /// A fill that is returned as `bytes`, not as a list.
-inline constexpr uint8_t as_bytes = 64;
-/// An attribute whose size counts bytes, not items. No attribute is a fill, so the two share a bit.
-inline constexpr uint8_t counts_bytes = 64;
+inline constexpr uint16_t as_bytes = 1 << 6;
+/// An attribute or a fill whose counters count bytes, not items.
+inline constexpr uint16_t counts_bytes = 1 << 7;
+/// Points to one number that a call with too few arguments leaves out, and gets back.
+inline constexpr uint16_t scalar_result = 1 << 8;
+/// A count that a call with still fewer arguments leaves out, since the arrays tell it.
+inline constexpr uint16_t implied_count = 1 << 9;
+/// Points to another parameter's length, and so takes a number as well as memory.
+inline constexpr uint16_t points_to_count = 1 << 10;
+/// The library uses the memory after the call has returned.
+inline constexpr uint16_t outlives = 1 << 11;
+/// An array that is read, and that the function may change too.
+inline constexpr uint16_t written_back = 1 << 12;
+/// Points to a single struct that the function fills in.
+inline constexpr uint16_t receives_struct = 1 << 13;
+/// Points to pointers or handles.
+inline constexpr uint16_t points_to_pointers = 1 << 14;
 } // namespace parameter_flag
+
+/// What the elements of an array are, apart from their size.
+enum class ElementKind : uint8_t {
+  opaque, ///< structs, or bytes that may stand for anything
+  boolean,
+  signed_integer,
+  unsigned_integer,
+  floating,
+  brain_floating, ///< bfloat16
+  complex,
+};
+
+/// Where memory is, or must be.
+enum class Place : uint8_t {
+  anywhere,
+  host,
+  device,
+  pointer_mode, ///< where the library says, when Lowpp::pointer_mode_function asks it
+};
+
+/// What a step of a formula computes. The steps after it compute its operands.
+enum class Operation : uint8_t {
+  // With no operands:
+  number,    ///< Step::value
+  parameter, ///< the integer that the parameter at Step::value is or points to
+  // With one:
+  negate,
+  complement,
+  logical_not,
+  absolute,
+  // With two:
+  add,
+  subtract,
+  multiply,
+  divide,
+  remainder,
+  shift_left,
+  shift_right,
+  bit_and,
+  bit_or,
+  bit_xor,
+  less,
+  less_or_equal,
+  greater,
+  greater_or_equal,
+  equal,
+  unequal,
+  minimum,
+  maximum,
+  logical_and,
+  logical_or,
+  vector, ///< (count, increment)
+  // With three:
+  matrix, ///< (rows, columns, leading dimension)
+  batch,  ///< (count, stride, the length of each)
+  choose, ///< C's `?:`
+};
+
+/// A formula is an integer expression over a function's parameters, as steps in prefix order.
+struct Step {
+  Operation operation;
+  /// Zero, so that equal rows have equal bytes.
+  uint8_t unused;
+  /// The number of steps that this one and its operands take.
+  uint16_t size;
+  int32_t value;
+};
+
+/// The index of a formula's first step in Lowpp::steps, or 0 for none.
+using Formula = uint16_t;
 
 struct Parameter {
   Text name;
   Role role;
   Scalar scalar;
-  uint8_t flags;
+  uint16_t flags;
   /// The parameter that holds this one's length or size, or -1.
   int8_t count;
   /// The parameter through which the function tells how much it wrote, or -1.
   int8_t written;
   /// The enum parameter that decides an attribute's type, or -1.
   int8_t key;
-  /// Zero, so that equal rows have equal bytes.
-  uint16_t padding;
+  /// Of the elements, which have `unit` bytes.
+  ElementKind element;
   /// The definition of the enum or struct class, or -1.
   int32_t type;
   /// The bytes in one element.
@@ -107,14 +191,29 @@ struct Parameter {
     /// Any of the three, for code that copies a row without interpreting it.
     uint32_t extent;
   };
+  /// The number of elements needed, where neither `count` nor `length` can say it.
+  Formula length_formula;
+  /// The elements' `cudaDataType`, where the C type does not show it.
+  Formula type_formula;
+  /// The value of the unused items at the end of a list.
+  Formula padding_formula;
+  /// With parameter_flag::outlives: 1 + the index of the function that ends the use, or 0 if none does.
+  uint16_t ending_function;
+  Place place;
+  /// Zero, so that equal rows have equal bytes.
+  uint8_t unused[3];
 };
 
 namespace function_flag {
 inline constexpr uint8_t release_gil = 1;
 /// The result is the library's status, and a failure raises.
 inline constexpr uint8_t checks_status = 2;
-/// Some parameter depends on another, so conversion needs a second pass.
-inline constexpr uint8_t linked = 4;
+/// The result is a number, and a negative one raises.
+inline constexpr uint8_t negative_fails = 4;
+/// The memory of some parameter outlives the call.
+inline constexpr uint8_t retains_memory = 8;
+/// It is some parameter's `ending_function`.
+inline constexpr uint8_t releases_memory = 16;
 } // namespace function_flag
 
 /// Functions have the same index here and in the loader's table.
@@ -188,6 +287,12 @@ struct Lowpp {
   uint32_t status_offset;
   int32_t status_type;
   int32_t exception;
+  const Step* steps;
+  /// The status that asks for more room in a fill, or 0.
+  Formula too_small;
+  /// The function that tells where a handle's scalars are, or -1, and its answer for the host.
+  int32_t pointer_mode_function;
+  int32_t host_pointer_mode;
 };
 
 /// One way to find a function.

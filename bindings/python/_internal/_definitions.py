@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import enum
 
-from ._scalars import CODES
+from ._scalars import CODES, SIZES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,13 +65,14 @@ class Factory:
         self.layout = layout
 
     def enum(self, doc: str, members: dict[str, int], flags: bool, value_types: dict[int, str]) -> type:
-        """For the keys of attributes, `value_types` names each key's scalar, with "[]" after it for a list."""
+        """For the keys of attributes, `value_types` names each key's scalar or struct, with "[]" after it for a list."""
         base: Any = enum.IntFlag if flags else enum.IntEnum
         made = base(self.name, members, module=self.module.__name__)
         made.__doc__ = doc
         # The compiled runtime and the pybind11 casters look C values up in this.
         made._from_c = _FlagForms(made) if flags else _Forms({int(member): member for member in made})
         made._value_types = value_types
+        made._module = self.module
         return made  # type: ignore[no-any-return]
 
     def struct(self, doc: str, c_name: str, size: int, alignment: int, fields: list[tuple[Any, ...]]) -> type:
@@ -116,7 +117,8 @@ class Factory:
             """Return the NumPy type of an attribute's value, or of one element of a list."""
             import numpy as np
 
-            return np.dtype(_value_type(getattr(self.module, keys), attr).removesuffix("[]")).type
+            name = _value_type(getattr(self.module, keys), attr).removesuffix("[]")
+            return np.dtype(name).type if name in CODES else getattr(self.module, name).dtype
 
         return self._exported(dtype_of)
 
@@ -144,13 +146,31 @@ def _value_type(keys: Any, key: int) -> str:
     return str(keys._value_types[key])
 
 
-def attribute_type(keys: Any, key: int) -> tuple[int, bool]:
-    """Return the scalar code of an attribute's value, and whether the value is a list."""
-    name = _value_type(keys, key)
-    return CODES[name.removesuffix("[]")], name.endswith("[]")
+def _described(keys: Any, name: str) -> tuple[int, type | None, int, bool]:
+    item = name.removesuffix("[]")
+    if item in CODES:
+        return CODES[item], None, SIZES[item], item != name
+    kind = getattr(keys._module, item)
+    return CODES["record"], kind, kind._size, item != name
 
 
-def attribute_type_or_bytes(keys: Any, key: int) -> tuple[int, bool]:
-    """The same for a caller who passes memory, which will do for a key of unknown type too."""
-    name = keys._value_types.get(key, "uint8")
-    return CODES[name.removesuffix("[]")], name.endswith("[]")
+def attribute_type(keys: Any, key: int) -> tuple[int, type | None, int, bool]:
+    """Return the scalar code of an attribute's value, its class if it is a struct, its size, and whether it is a list."""
+    return _described(keys, _value_type(keys, key))
+
+
+def attribute_type_or_bytes(keys: Any, key: int) -> tuple[int, type | None, int, bool]:
+    """The same for a caller who passes memory, which will do for a key of unknown type too. That has the size 0."""
+    if key not in keys._value_types:
+        return CODES["uint8"], None, 0, False
+    return _described(keys, keys._value_types[key])
+
+
+def attribute_structs(kind: Any, value: Any, is_list: int) -> Any:
+    """Return an array of structs for an attribute. Where it is a list, the fields of one struct will do too."""
+    is_several = is_list and isinstance(value, list | tuple) and not any(isinstance(item, int | float) for item in value)
+    items = value if is_several else [value]
+    structs = kind(len(items))
+    for index, item in enumerate(items):
+        structs[index] = item
+    return structs

@@ -1,5 +1,6 @@
 """Argument types of the generated stubs. They exist for type checkers only."""
 
+import ctypes
 from collections.abc import Mapping
 from os import PathLike
 from typing import Any, Protocol, SupportsIndex, SupportsInt, TypeAlias
@@ -16,8 +17,8 @@ class _DlpackArray(Protocol):
 class _Stream(Protocol):
     def __cuda_stream__(self) -> tuple[int, int]: ...
 
-Handle: TypeAlias = SupportsIndex | SupportsInt | _Stream | None
-HostMemory: TypeAlias = int | Buffer | _DlpackArray
+Handle: TypeAlias = SupportsIndex | SupportsInt | _Stream | ctypes.c_void_p | ctypes._Pointer[Any] | None
+HostMemory: TypeAlias = int | Buffer | _DlpackArray | ctypes._CArgObject
 Pointer: TypeAlias = HostMemory | SupportsIndex | _CudaArray | None
 Text: TypeAlias = str | bytes | PathLike[str]
 Bytes: TypeAlias = Buffer | list[int] | tuple[int, ...]

@@ -31,8 +31,8 @@ std::string enum_source(const surface::EnumClass& made) {
   for (const auto& member : made.members) {
     const std::string& value = member.facts->declaration->value;
     members.push_back(fmt::format("\"{}\":{}", member.name, value));
-    if (!member.facts->value_type.empty()) {
-      value_types.push_back(fmt::format("{}:\"{}\"", value, member.facts->value_type));
+    if (!member.value_type.empty()) {
+      value_types.push_back(fmt::format("{}:\"{}\"", value, member.value_type));
     }
   }
   return fmt::format("make.enum({},{{{}}},{},{{{}}})", class_doc(made.facts->doc, *made.facts->declaration),

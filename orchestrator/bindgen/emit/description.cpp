@@ -61,7 +61,24 @@ const char* when_passed(const surface::Parameter& parameter) {
   return parameter.is_optional() ? "optionally" : "always";
 }
 
-json describe_parameter(const surface::Parameter& parameter, const Speller& speller) {
+const char* place_name(tables::Place place) {
+  switch (place) {
+  case tables::Place::anywhere: return "";
+  case tables::Place::host: return "host";
+  case tables::Place::device: return "device";
+  case tables::Place::pointer_mode: return "pointer-mode";
+  }
+  return "";
+}
+
+std::string length_expression(const model::Parameter& facts, const model::Function& owner) {
+  if (facts.length_parameter) {
+    return owner.parameters[*facts.length_parameter].name;
+  }
+  return facts.stated_length > 0 ? std::to_string(facts.stated_length) : facts.length_formula.text;
+}
+
+json describe_parameter(const surface::Parameter& parameter, const model::Function& owner, const Speller& speller) {
   using Source = model::Parameter::Source;
   const model::Parameter* const facts = parameter.facts;
   return {{"name", parameter.name},
@@ -74,6 +91,9 @@ json describe_parameter(const surface::Parameter& parameter, const Speller& spel
           {"passed", when_passed(parameter)},
           {"writable", parameter.has(tables::parameter_flag::writable)},
           {"length", parameter.length_parameter ? static_cast<int>(*parameter.length_parameter) : -1},
+          {"length_expression", facts ? length_expression(*facts, owner) : ""},
+          {"place", facts ? place_name(facts->place) : ""},
+          {"elements", facts ? facts->stated_element : ""},
           {"raw", facts && facts->source == Source::none},
           {"guessed", facts && facts->source == Source::guess}};
 }
@@ -82,13 +102,13 @@ json describe_function(const surface::Function& function, const Speller& speller
   const model::Function& facts = *function.facts;
   json parameters = json::array();
   for (const auto& parameter : function.parameters) {
-    parameters.push_back(describe_parameter(parameter, speller));
+    parameters.push_back(describe_parameter(parameter, facts, speller));
   }
   Strings returned;
   if (surface::returns_result(function)) {
     returned.emplace_back("(result)");
   }
-  for (const auto* parameter : surface::returned_parameters(function, surface::CallForm::shortest)) {
+  for (const auto* parameter : surface::returned_parameters(function, surface::CallForm::without_optional)) {
     returned.push_back(parameter->name);
   }
   return {{"name", function.name},
@@ -103,7 +123,7 @@ json describe_function(const surface::Function& function, const Speller& speller
           {"result_class", function.result.class_name},
           {"parameters", std::move(parameters)},
           {"returns", returned},
-          {"raises", function.raises},
+          {"raises", function.raises || facts.negative_fails},
           {"releases_gil", function.releases_gil}};
 }
 

@@ -28,15 +28,29 @@ int8_t table_position(const std::optional<size_t>& parameter) {
 
 /// 1 where the runtime counts no items, so that more functions can share their rows.
 int64_t table_unit(const model::Parameter& facts) {
-  const bool is_raw_pointer = facts.source == model::Parameter::Source::none && facts.stated_length == 0;
+  const bool is_raw_pointer = facts.source == model::Parameter::Source::none && facts.stated_length == 0 &&
+                              facts.element == tables::ElementKind::opaque && !facts.points_to_length;
   return facts.kind == model::Parameter::Kind::value || is_raw_pointer ? 1 : facts.item_size;
 }
 
-/// Whether the runtime must come back to this parameter once it has converted them all.
-bool needs_second_pass(const surface::Parameter& parameter) {
-  const model::Parameter* const facts = parameter.facts;
-  return parameter.length_parameter ||
-         (facts && (facts->key_parameter || facts->size_function || facts->stated_length > 0));
+uint8_t function_flags(const surface::Function& function) {
+  namespace flag = tables::function_flag;
+  // A string is kept by itself, once for each text.
+  const auto is_retained = [](const surface::Parameter& parameter) {
+    return parameter.has(tables::parameter_flag::outlives) && parameter.role != surface::Role::text;
+  };
+  const std::pair<bool, uint8_t> meanings[] = {
+      {function.releases_gil, flag::release_gil},
+      {function.raises, flag::checks_status},
+      {function.facts->negative_fails, flag::negative_fails},
+      {std::ranges::any_of(function.parameters, is_retained), flag::retains_memory},
+      {function.facts->ends_a_use, flag::releases_memory},
+  };
+  uint8_t flags = 0;
+  for (const auto& [is_so, flag] : meanings) {
+    flags |= is_so ? flag : 0;
+  }
+  return flags;
 }
 
 /// The expression that reads an argument from the thunk's slots.
@@ -64,11 +78,13 @@ public:
   explicit LowppWriter(const surface::Module& module) : module_(module), source_(module.library) {}
 
   std::string write() {
+    steps_.add(tables::Step{}); // so that no formula starts at 0
     for (const auto& definition : definitions(module_)) {
       add_definition(definition);
     }
     if (module_.exception) {
       add_statuses(module_.exception->facts->successes);
+      too_small_ = steps_for(module_.exception->facts->too_small);
     }
     for (const auto& function : module_.functions) {
       add_function(function);
@@ -86,7 +102,8 @@ public:
         thunk_code_ + "\nusing Initializer = void (*)(void*);\n\n" + array_definition("Thunk", "thunks", thunks) +
             parameters_.definition("parameters") + functions_.definition("functions") +
             array_definition("Initializer", "initializers", initializers_) + definitions_.definition("definitions") +
-            exports.definition("exports") + array_definition("int64_t", "statuses", statuses_) + root_table());
+            exports.definition("exports") + steps_.definition("steps") +
+            array_definition("int64_t", "statuses", statuses_) + root_table());
   }
 
 private:
@@ -94,14 +111,16 @@ private:
   std::string root_table() const {
     const model::Status status = module_.library.status.value_or(model::Status());
     const surface::Exception exception = module_.exception.value_or(surface::Exception());
+    const std::optional<model::PointerMode>& pointer_mode = module_.library.pointer_mode;
     return fmt::format(
         "const Lowpp table = {{{}, \"{}\", strings, (const Function*)functions, {}, (const Parameter*)parameters, "
         "thunks,\n"
         "                     (const Definition*)definitions, {}, initializers, (const Export*)exports, {},\n"
-        "                     statuses, {}, Scalar({}), {}, {}, {}}};\n",
+        "                     statuses, {}, Scalar({}), {}, {}, {}, (const Step*)steps, {}, {}, {}}};\n",
         module_.library.cuda_major, module_.library.recipe.name, functions_.size(), definitions_.size(),
         exports_.size(), status.successes.size(), static_cast<int>(status.value.scalar), status.offset,
-        definition_index(exception.status.class_name), definition_index(exception.name));
+        definition_index(exception.status.class_name), definition_index(exception.name), too_small_,
+        pointer_mode ? static_cast<int>(pointer_mode->function) : -1, pointer_mode ? pointer_mode->host : 0);
   }
 
   /// -1 for "".
@@ -159,6 +178,22 @@ private:
     return entry->second;
   }
 
+  /// Equal formulas share their steps.
+  tables::Formula steps_for(const model::Formula& formula) {
+    if (formula.empty()) {
+      return 0;
+    }
+    const std::span<const tables::Step> run = formula.steps;
+    const auto [entry, is_new] = step_runs_.try_emplace(std::string(bytes_of(run)), steps_.size());
+    if (is_new) {
+      steps_.add_all(run);
+    }
+    if (steps_.size() > UINT16_MAX) {
+      module_.library.recipe.location.fail("its expressions are past the limit of 65,535 different words and signs");
+    }
+    return entry->second;
+  }
+
   tables::Parameter parameter_row(const surface::Parameter& parameter, const c::Function& owner) {
     tables::Parameter row = {.name = source_.strings.add(parameter.name),
                              .role = parameter.role,
@@ -176,6 +211,14 @@ private:
     row.written = table_position(facts.written_parameter);
     row.key = table_position(facts.key_parameter);
     row.unit = table_size(table_unit(facts), owner);
+    row.element = facts.element;
+    row.place = facts.place;
+    row.length_formula = steps_for(facts.length_formula);
+    row.type_formula = steps_for(facts.element_formula);
+    row.padding_formula = steps_for(facts.padding);
+    if (facts.ending_function) {
+      row.ending_function = static_cast<uint16_t>(1 + *facts.ending_function);
+    }
     // The row has room for one of these three. A size function makes a stated capacity needless.
     if (parameter.role == surface::Role::callback) {
       row.callback = source_.strings.add(callback_description(*facts.type->inner, facts.callback_lifetime));
@@ -233,6 +276,7 @@ private:
                             .first_allowed = statuses_for(function.facts->allowed_statuses),
                             .allowed_count = static_cast<uint8_t>(function.facts->allowed_statuses.size()),
                             .parameter_count = static_cast<uint8_t>(function.parameters.size()),
+                            .flags = function_flags(function),
                             .result = function.result.scalar};
     for (const auto& parameter : function.parameters) {
       if (!parameter.is_hidden()) {
@@ -241,15 +285,6 @@ private:
       if (!parameter.is_hidden() && !parameter.is_optional()) {
         ++row.required_count;
       }
-      if (needs_second_pass(parameter)) {
-        row.flags |= tables::function_flag::linked;
-      }
-    }
-    if (function.releases_gil) {
-      row.flags |= tables::function_flag::release_gil;
-    }
-    if (function.raises) {
-      row.flags |= tables::function_flag::checks_status;
     }
     functions_.add(row);
   }
@@ -260,6 +295,8 @@ private:
   PackedRows functions_;
   PackedRows parameters_;
   PackedRows definitions_;
+  PackedRows steps_;
+  tables::Formula too_small_ = 0;
   Strings initializers_;
   Strings statuses_;
   std::string thunk_code_;
@@ -270,6 +307,7 @@ private:
   // What has been written once and can be shared, by its content.
   std::map<std::string, size_t> thunk_indexes_;
   std::unordered_map<std::string, uint32_t> parameter_runs_;
+  std::unordered_map<std::string, tables::Formula> step_runs_;
   std::map<std::vector<int64_t>, uint16_t> status_runs_;
 };
 

@@ -57,13 +57,13 @@ struct FieldTypes {
   std::string written;
 };
 
-/// The parameter lists of a function's overloads. They are alike if it has no optional parameter.
-struct Overloads {
-  Strings shortest;
-  Strings full;
-  /// With defaults, for any choice among the optional ones.
-  Strings mixed;
-};
+/// Whether a Python number will do for the one value that it points to.
+bool takes_number(const surface::Parameter& parameter) {
+  using tables::ElementKind;
+  const model::Parameter& facts = *parameter.facts;
+  const bool may_be_real = facts.element >= ElementKind::floating || !facts.element_formula.empty();
+  return may_be_real && facts.stated_length == 1 && !parameter.has(tables::parameter_flag::writable);
+}
 
 class StubWriter {
 public:
@@ -125,6 +125,19 @@ private:
     }
   }
 
+  /// Of the one number that a pointer points to.
+  std::string number_type(const model::Parameter& facts) const {
+    if (!facts.element_formula.empty()) {
+      return builtin("complex");
+    }
+    switch (facts.element) {
+    case tables::ElementKind::complex: return builtin("complex");
+    case tables::ElementKind::floating:
+    case tables::ElementKind::brain_floating: return builtin("float");
+    default: return builtin("int");
+    }
+  }
+
   std::string input_type(const surface::Value& value) const {
     switch (value.scalar) {
     case Scalar::address: return "_types.Handle";
@@ -137,7 +150,11 @@ private:
 
   std::string input_type(const surface::Parameter& parameter) const {
     switch (parameter.role) {
-    case Role::pointer: return "_types.Pointer";
+    case Role::pointer:
+      if (takes_number(parameter)) {
+        return "_types.Pointer | " + number_type(*parameter.facts);
+      }
+      return "_types.Pointer";
     case Role::text: return parameter.has(tables::parameter_flag::nullable) ? "_types.Text | None" : "_types.Text";
     case Role::output:
     case Role::fill: return "_types.HostMemory";
@@ -154,6 +171,9 @@ private:
   std::string output_type(const surface::Parameter& parameter) const {
     if (parameter.role == Role::view || parameter.role == Role::attribute) {
       return "_typing.Any";
+    }
+    if (parameter.has(tables::parameter_flag::scalar_result)) {
+      return parameter.facts->element_formula.empty() ? number_type(*parameter.facts) : "_typing.Any";
     }
     if (parameter.role != Role::fill || parameter.value.scalar == Scalar::record) {
       return output_type(parameter.value);
@@ -274,38 +294,48 @@ private:
                      "    ");
   }
 
-  Overloads overloads_of(const surface::Function& function) const {
-    Overloads overloads;
+  std::string parameters_of(const surface::Function& function, CallForm form) const {
+    Strings annotated;
+    for (const auto& parameter : function.parameters) {
+      if (!surface::is_left_out(parameter, form)) {
+        annotated.push_back(fmt::format("{}: {}", parameter.name, input_type(parameter)));
+      }
+    }
+    return join(annotated, ", ");
+  }
+
+  /// With defaults, for any choice among those that may be left out.
+  std::string parameters_with_defaults(const surface::Function& function) const {
+    Strings annotated;
     bool is_past_optional = false;
     for (const auto& parameter : function.parameters) {
       if (parameter.is_hidden()) {
         continue;
       }
-      const std::string annotated = fmt::format("{}: {}", parameter.name, input_type(parameter));
-      overloads.full.push_back(annotated);
-      if (parameter.is_optional()) {
-        overloads.mixed.push_back(annotated + " | None = None");
+      annotated.push_back(fmt::format("{}: {}", parameter.name, input_type(parameter)));
+      if (surface::is_left_out(parameter, CallForm::without_counts)) {
+        annotated.back() += " | None = None";
         is_past_optional = true;
-      } else {
-        overloads.shortest.push_back(annotated);
-        overloads.mixed.push_back(is_past_optional ? annotated + " = ..." : annotated);
+      } else if (is_past_optional) {
+        annotated.back() += " = ...";
       }
     }
-    return overloads;
+    return join(annotated, ", ");
   }
 
+  /// The shortest form comes first, and has the docstring.
   void write_function(const surface::Function& function, const std::string& name) {
-    const Overloads overloads = overloads_of(function);
-    const std::string shortest = fmt::format("def {}({}) -> {}:\n{}", name, join(overloads.shortest, ", "),
-                                             result_type(function, CallForm::shortest), function_doc(function));
-    if (overloads.shortest.size() == overloads.full.size()) {
-      text_ += "\n" + shortest;
-      return;
+    const std::vector<CallForm> forms = surface::distinct_forms(function);
+    const char* const decorator = forms.size() > 1 ? "@_typing.overload\n" : "";
+    text_ += "\n";
+    for (auto form = forms.rbegin(); form != forms.rend(); ++form) {
+      text_ +=
+          fmt::format("{}def {}({}) -> {}:{}", decorator, name, parameters_of(function, *form),
+                      result_type(function, *form), form == forms.rbegin() ? "\n" + function_doc(function) : " ...\n");
     }
-    text_ += "\n@_typing.overload\n" + shortest;
-    text_ += fmt::format("@_typing.overload\ndef {}({}) -> {}: ...\n", name, join(overloads.full, ", "),
-                         result_type(function, CallForm::full));
-    text_ += fmt::format("@_typing.overload\ndef {}({}) -> _typing.Any: ...\n", name, join(overloads.mixed, ", "));
+    if (forms.size() > 1) {
+      text_ += fmt::format("{}def {}({}) -> _typing.Any: ...\n", decorator, name, parameters_with_defaults(function));
+    }
   }
 
   const surface::Module& module_;

@@ -36,7 +36,7 @@ Strings signature_parameters(const surface::Function& function) {
     if (parameter.is_hidden()) {
       continue;
     }
-    if (parameter.is_optional()) {
+    if (surface::is_left_out(parameter, surface::CallForm::without_counts)) {
       shown.push_back(parameter.name + "=None");
       is_past_optional = true;
     } else if (is_past_optional) {
@@ -49,21 +49,28 @@ Strings signature_parameters(const surface::Function& function) {
 }
 
 std::string describe_results(const surface::Function& function) {
-  const Strings full = result_names(function, surface::CallForm::full);
-  Strings optional;
-  for (const auto& parameter : function.parameters) {
-    if (parameter.is_optional()) {
-      optional.push_back(parameter.name);
-    }
-  }
-  if (!optional.empty()) {
-    return fmt::format("Returns {}. Called without {}, it returns {}.", as_returned(full), join(optional, ", "),
-                       as_returned(result_names(function, surface::CallForm::shortest)));
-  }
-  if (full.empty()) {
+  using surface::CallForm;
+  const std::vector<CallForm> forms = surface::distinct_forms(function);
+  const Strings full = result_names(function, CallForm::full);
+  if (forms.size() == 1 && full.empty()) {
     return {};
   }
-  return fmt::format("Returns {}.", as_returned(full));
+  std::string text = fmt::format("Returns {}.", as_returned(full));
+  for (size_t i = 1; i < forms.size(); ++i) {
+    Strings names;
+    for (const auto& parameter : function.parameters) {
+      if (surface::is_left_out(parameter, forms[i]) && !surface::is_left_out(parameter, forms[i - 1])) {
+        names.push_back(parameter.name);
+      }
+    }
+    text += fmt::format(" Called without {}{}, it ", join(names, ", "), i > 1 ? " too" : "");
+    if (forms[i] == CallForm::without_counts) {
+      text += "measures the arrays.";
+    } else {
+      text += fmt::format("returns {}.", as_returned(result_names(function, forms[i])));
+    }
+  }
+  return text;
 }
 
 std::string paragraphs(Strings parts) {

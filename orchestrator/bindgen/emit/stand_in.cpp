@@ -74,6 +74,9 @@ std::string stand_in_source(const model::Library& library) {
       if (defined.insert(symbol).second) {
         code += reporting_function(*function.declaration, symbol, descriptions.size(), speller);
         descriptions.push_back(describe_reported_function(function, symbol));
+        if (library.pointer_mode && &function == &library.functions[library.pointer_mode->function]) {
+          descriptions.back()["tells_pointer_mode"] = true;
+        }
       }
     }
   }

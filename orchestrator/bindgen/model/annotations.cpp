@@ -3,6 +3,8 @@
 
 #include "bindgen/model/annotations.hpp"
 
+#include "bindgen/model/additions.hpp"
+#include "bindgen/model/formulas.hpp"
 #include "bindgen/model/inference.hpp"
 
 #include <fmt/core.h>
@@ -34,13 +36,55 @@ std::optional<size_t> find_other_parameter(const std::string& pattern, bool (*su
   return std::nullopt;
 }
 
-/// Finds the other parameters that the annotation names.
-Misfit link_parameters(const ParameterAnnotation& annotation, Parameter& parameter, const Function& function) {
-  if (const std::string& pattern = annotation.length_parameter; !pattern.empty()) {
-    parameter.length_parameter = find_other_parameter(pattern, can_hold_length, parameter, function);
-    if (!parameter.length_parameter) {
-      return fmt::format("no parameter '{}' is an integer or a pointer to one", pattern);
+bool looks_like_pattern(const std::string& length) { return length.find_first_of(" ()+/%<>&:") == std::string::npos; }
+
+bool multiplies(const Formula& formula) {
+  return std::ranges::find(formula.steps, tables::Operation::multiply, &tables::Step::operation) != formula.steps.end();
+}
+
+/// A length is a pattern for another parameter or, for the caller's own arrays, a formula.
+Misfit link_length(const ParameterAnnotation& annotation, Parameter& parameter, const Function& function,
+                   const Types& types) {
+  const std::string& length = annotation.length_parameter;
+  const bool takes_formula = annotation.kind == Says::buffer || annotation.kind == Says::array;
+  if (looks_like_pattern(length)) {
+    parameter.length_parameter = find_other_parameter(length, can_hold_length, parameter, function);
+  }
+  ParsedFormula parsed;
+  if (takes_formula && (!parameter.length_parameter || has_wildcard(length))) {
+    parsed = parse_formula(length, function.parameters, types);
+  }
+  if (parameter.length_parameter) {
+    if (multiplies(parsed.formula)) {
+      return fmt::format("'{}' is a product, and also a pattern for '{}'; put spaces around the * of a product", length,
+                         function.parameters[*parameter.length_parameter].name);
     }
+    return std::nullopt;
+  }
+  if (parsed.formula.empty()) {
+    if (takes_formula && !looks_like_pattern(length)) {
+      return parsed.problem;
+    }
+    return fmt::format("no parameter '{}' is an integer or a pointer to one", length);
+  }
+  parameter.length_formula = std::move(parsed.formula);
+  return std::nullopt;
+}
+
+/// Finds the other parameters and the values that the annotation names.
+Misfit link_parameters(const ParameterAnnotation& annotation, Parameter& parameter, const Function& function,
+                       const Types& types) {
+  if (!annotation.length_parameter.empty()) {
+    if (Misfit misfit = link_length(annotation, parameter, function, types)) {
+      return misfit;
+    }
+  }
+  if (!annotation.padding.empty()) {
+    ParsedFormula parsed = parse_formula(annotation.padding, {}, types);
+    if (parsed.formula.empty()) {
+      return parsed.problem;
+    }
+    parameter.padding = std::move(parsed.formula);
   }
   if (const std::string& pattern = annotation.written_parameter; !pattern.empty()) {
     parameter.written_parameter = find_other_parameter(pattern, can_receive_length, parameter, function);
@@ -75,6 +119,16 @@ void make_memory(Parameter& parameter) {
   parameter.direction = parameter.type->inner->is_const ? Direction::in : Direction::unknown;
 }
 
+/// What it points to may be `void`, since `elements` can still give it a type.
+Misfit make_scalar(Parameter& parameter) {
+  if (parameter.element == tables::ElementKind::opaque && !parameter.type->inner->is_void()) {
+    return "it points to no number";
+  }
+  make_memory(parameter);
+  parameter.stated_length = 1;
+  return std::nullopt;
+}
+
 Misfit make_read_array(Parameter& parameter, Types& types) {
   // Bytes stay plain memory. They are input even where the header omits const.
   if (parameter.type->inner->is_void()) {
@@ -90,6 +144,10 @@ Misfit make_written_array(Parameter& parameter, const ParameterAnnotation& annot
   if (pointee.is_const) {
     return points_to_const;
   }
+  if (!annotation.padding.empty() && !pointee.is_integer() && !pointee.is_enum()) {
+    return "only a list of integers or enums can have padding";
+  }
+  parameter.length_is_in_bytes = annotation.counts_bytes;
   if (pointee.is_void() || (pointee.is_integer() && pointee.size == 1)) {
     parameter.kind = Parameter::Kind::array;
     parameter.direction = Direction::out;
@@ -131,7 +189,8 @@ void make_attribute(Parameter& parameter, const ParameterAnnotation& annotation,
   parameter.direction = is_setter ? Direction::in : Direction::out;
   parameter.value = {};
   parameter.item_size = 1;
-  parameter.length_is_in_bytes = !annotation.counts_items;
+  parameter.element = tables::ElementKind::opaque;
+  parameter.length_is_in_bytes = annotation.counts_bytes;
 }
 
 Misfit make_callback(Parameter& parameter, const ParameterAnnotation& annotation) {
@@ -176,18 +235,21 @@ Misfit apply_to_pointer(const ParameterAnnotation& annotation, Parameter& parame
   case Says::raw:
   case Says::buffer: make_memory(parameter); break;
   case Says::attribute: make_attribute(parameter, annotation, function, types.recipe()); break;
+  case Says::scalar: return make_scalar(parameter);
   case Says::nullable: parameter.is_nullable = true; break;
+  default: break; // additions.cpp has the others
   }
   return std::nullopt;
 }
 
 Misfit apply_annotation(const ParameterAnnotation& annotation, Parameter& parameter, const Function& function,
                         Types& types) {
-  if (Misfit misfit = link_parameters(annotation, parameter, function)) {
+  if (Misfit misfit = link_parameters(annotation, parameter, function, types)) {
     return misfit;
   }
-  // A device address is memory already, and only gains its length.
-  if (annotation.kind == Says::buffer && types.is_address(*parameter.type)) {
+  // A device address is memory already, and only gains its length or may be null.
+  if ((annotation.kind == Says::buffer || annotation.kind == Says::nullable) && types.is_address(*parameter.type)) {
+    parameter.is_nullable = annotation.kind == Says::nullable;
     return std::nullopt;
   }
   if (!parameter.type->is_pointer()) {
@@ -219,6 +281,9 @@ Parameter starting_point(const ParameterAnnotation& annotation, const Parameter&
 
 Misfit annotate_parameter(const ParameterAnnotation& annotation, Parameter& parameter, const Function& function,
                           Types& types) {
+  if (annotation.only_adds()) {
+    return add_to_parameter(annotation, parameter, function, types);
+  }
   Parameter changed = starting_point(annotation, parameter, types);
   Misfit misfit = apply_annotation(annotation, changed, function, types);
   if (!misfit) {

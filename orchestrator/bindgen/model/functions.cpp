@@ -45,6 +45,13 @@ void describe_result(Function& function, Types& types) {
   function.result = types.value_of(*function.declaration->result);
   function.returns_status = is_status(*function.declaration->result, *types.recipe().rules);
   for (const auto* rule : function.rules) {
+    function.negative_fails = rule->negative_fails.value_or(function.negative_fails);
+    const c::Type& result = *function.declaration->result;
+    if (function.negative_fails && (function.returns_status || !result.is_integer() || !result.is_signed)) {
+      rule->location.fail(fmt::format("`negative-fails` is for a function that returns a signed integer and no "
+                                      "status, and {} does not",
+                                      function.name));
+    }
     for (const auto& name : rule->allowed_statuses) {
       // An optional rule may name a status that this version lacks.
       if (!rule->optional || types.integer_named(name)) {
@@ -139,6 +146,49 @@ void link_size_functions(Library& library) {
   }
 }
 
+/// The bound function of that name, if its first parameter could be a handle.
+std::optional<size_t> find_function_of_handle(const Library& library, const std::string& name) {
+  const auto found = std::ranges::find(library.functions, name, &Function::name);
+  if (found == library.functions.end() || found->parameters.empty()) {
+    return std::nullopt;
+  }
+  const c::Type& first = *found->parameters.front().type;
+  if (!first.is_integer() && !first.is_pointer()) {
+    return std::nullopt;
+  }
+  return found - library.functions.begin();
+}
+
+void link_ending_functions(Library& library) {
+  for (Function& function : library.functions) {
+    for (Parameter& parameter : function.parameters) {
+      if (!parameter.outlives || parameter.outlives->ending_function.empty()) {
+        continue;
+      }
+      const std::string& name = parameter.outlives->ending_function;
+      parameter.ending_function = find_function_of_handle(library, name);
+      if (!parameter.ending_function) {
+        parameter.outlives->location.fail(fmt::format(
+            "'{}' is no bound function that takes a handle first; with `true` the memory is kept for good", name));
+      }
+      library.functions[*parameter.ending_function].ends_a_use = true;
+    }
+  }
+}
+
+void link_pointer_mode(Library& library, const PointerModeRule& rule, const Types& types) {
+  const auto position = find_function_of_handle(library, rule.function);
+  const auto writes_mode = [](const Function& function) {
+    return function.parameters.size() == 2 && function.result.scalar != Scalar::record &&
+           function.parameters[1].type->is_pointer() && function.parameters[1].type->inner->size == sizeof(int32_t);
+  };
+  if (!position || !writes_mode(library.functions[*position])) {
+    rule.location.fail(
+        fmt::format("'{}' must be a bound function that takes a handle and a pointer to an enum", rule.function));
+  }
+  library.pointer_mode = {.function = *position, .host = status_named(rule.host, rule.location, types)};
+}
+
 } // namespace
 
 void add_functions(Library& library, Types& types, Usage& usage) {
@@ -166,6 +216,10 @@ void add_functions(Library& library, Types& types, Usage& usage) {
   // From here on, positions are final.
   link_wrappers(library);
   link_size_functions(library);
+  link_ending_functions(library);
+  if (const auto& rule = library.recipe.rules->pointer_mode) {
+    link_pointer_mode(library, *rule, types);
+  }
 }
 
 } // namespace orchestrate::model

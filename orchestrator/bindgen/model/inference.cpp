@@ -2,6 +2,7 @@
 
 #include "bindgen/model/inference.hpp"
 
+#include "bindgen/model/elements.hpp"
 #include "bindgen/model/words.hpp"
 
 namespace orchestrate::model {
@@ -11,6 +12,8 @@ namespace {
 void describe_data_pointer(Parameter& parameter, Types& types) {
   const c::Type& pointee = *parameter.type->inner;
   parameter.item_size = std::max<int64_t>(1, pointee.size);
+  parameter.element = element_kind_of(pointee, types);
+  parameter.points_to_pointers = pointee.is_pointer() || (pointee.size == 8 && types.is_handle(pointee));
   if (!pointee.is_const && !pointee.is_function()) {
     parameter.direction = Parameter::Direction::unknown;
   }

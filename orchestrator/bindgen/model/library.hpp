@@ -22,6 +22,16 @@ struct Value {
   const c::Declaration* type = nullptr;
 };
 
+/// An integer expression over a function's parameters.
+struct Formula {
+  /// As the recipe has it.
+  std::string text;
+  /// Empty if there is no formula.
+  std::vector<tables::Step> steps;
+
+  bool empty() const { return steps.empty(); }
+};
+
 struct Parameter {
   enum class Kind {
     value,            ///< a number, enum or handle
@@ -70,14 +80,30 @@ struct Parameter {
   Value value;
   /// The bytes in one such value, or in a row of a table.
   int64_t item_size = 1;
+  tables::ElementKind element = tables::ElementKind::opaque;
+  /// The elements' `cudaDataType`, where other parameters decide it.
+  Formula element_formula;
+  /// What the recipe says of the elements, or "".
+  std::string stated_element;
   Contents contents = Contents::items;
+  tables::Place place = tables::Place::anywhere;
   bool is_nullable = false;
+  /// It points to pointers or handles.
+  bool points_to_pointers = false;
+  /// It points to one struct, which the function fills in.
+  bool receives_struct = false;
+  /// It points to another parameter's length, which the function reads.
+  bool points_to_length = false;
 
   /// A length that the header or the recipe gives as a number, or 0. For an output it is the room needed.
   int64_t stated_length = 0;
   /// The position of the parameter that holds the length.
   std::optional<size_t> length_parameter;
-  /// That parameter counts bytes, whatever the items are.
+  /// The length, where it is neither of those.
+  Formula length_formula;
+  /// The value of the unused items at the end of a list.
+  Formula padding;
+  /// The length's parameter counts bytes, whatever the items are.
   bool length_is_in_bytes = false;
   /// The position of the output that tells how much was written.
   std::optional<size_t> written_parameter;
@@ -87,6 +113,10 @@ struct Parameter {
   std::optional<size_t> key_parameter;
 
   CallbackLifetime callback_lifetime = CallbackLifetime::forever;
+  /// The annotation which says that the library uses the memory after the call, or null.
+  const ParameterAnnotation* outlives = nullptr;
+  /// The position, among the library's functions, of the one that ends that use.
+  std::optional<size_t> ending_function;
 
   bool is_written_array() const { return kind == Kind::array && direction == Direction::out; }
 };
@@ -125,12 +155,18 @@ struct Function {
   bool returns_status = false;
   /// Statuses besides the library's successes that are no failure here.
   std::vector<int64_t> allowed_statuses;
+  /// The result is a number, and a negative one is a failure.
+  bool negative_fails = false;
+  /// It is some parameter's `ending_function`.
+  bool ends_a_use = false;
 };
 
 struct EnumMember {
   const c::Enumerator* declaration = nullptr;
   /// The type of the attribute that this member selects, as `value-types` spells it, or "".
   std::string value_type;
+  /// The struct that it names, or null.
+  const c::Declaration* value_struct = nullptr;
 };
 
 struct Enum {
@@ -200,6 +236,16 @@ struct Status {
   std::vector<int64_t> successes;
   /// The position of the function that describes a status.
   std::optional<size_t> message_function;
+  /// The status that asks for more room.
+  Formula too_small;
+};
+
+/// How to ask the library where a handle's scalars are.
+struct PointerMode {
+  /// Its position among the library's functions.
+  size_t function = 0;
+  /// Its answer for the host.
+  int64_t host = 0;
 };
 
 /// A declaration that is not bound.
@@ -235,6 +281,7 @@ struct Library {
   std::vector<Record> records;
   std::vector<Constant> constants;
   std::optional<Status> status;
+  std::optional<PointerMode> pointer_mode;
 
   std::vector<Skipped> skipped;
   /// Optional rules and annotations that fit nothing in this version.

@@ -87,6 +87,33 @@ void settle_length_of_input(Parameter& length, Types& types) {
   }
 }
 
+/// The runtime reads the length behind such a pointer, so it must be one integer on the host.
+void mark_pointer_to_length(Parameter& length) {
+  if (!length.type->is_pointer()) {
+    return;
+  }
+  length.points_to_length = true;
+  if (length.kind == Parameter::Kind::memory) {
+    length.place = tables::Place::host;
+  }
+}
+
+/// The positions of the parameters that the length and the elements of the caller's memory depend on.
+std::vector<size_t> parameters_read_for(const Parameter& owner) {
+  std::vector<size_t> positions;
+  if (owner.length_parameter) {
+    positions.push_back(*owner.length_parameter);
+  }
+  for (const Formula* formula : {&owner.length_formula, &owner.element_formula}) {
+    for (const tables::Step& step : formula->steps) {
+      if (step.operation == tables::Operation::parameter) {
+        positions.push_back(step.value);
+      }
+    }
+  }
+  return positions;
+}
+
 void settle_lengths(std::vector<Parameter>& parameters, Types& types) {
   for (const Parameter& owner : parameters) {
     if (owner.is_written_array() || owner.kind == Parameter::Kind::attribute) {
@@ -95,8 +122,42 @@ void settle_lengths(std::vector<Parameter>& parameters, Types& types) {
           settle_length_of_output(parameters[*position], types);
         }
       }
-    } else if (owner.length_parameter) {
-      settle_length_of_input(parameters[*owner.length_parameter], types);
+      if (owner.length_parameter) {
+        mark_pointer_to_length(parameters[*owner.length_parameter]);
+      }
+      continue;
+    }
+    for (const size_t position : parameters_read_for(owner)) {
+      settle_length_of_input(parameters[position], types);
+      mark_pointer_to_length(parameters[position]);
+    }
+  }
+}
+
+/// A getter's pointer to a struct points to just one, unless an integer could count more.
+void find_received_structs(Function& function, const Types& types) {
+  const auto could_count = [&](const Parameter& other) {
+    return (other.type->is_integer() && !types.is_handle(*other.type)) || other.type->points_to_integer();
+  };
+  for (Parameter& parameter : function.parameters) {
+    if (parameter.value.scalar != Scalar::record || parameter.direction == Parameter::Direction::in) {
+      continue;
+    }
+    if (parameter.kind == Parameter::Kind::single) {
+      parameter.receives_struct = true;
+    } else if (parameter.kind == Parameter::Kind::memory && parameter.source == Parameter::Source::type) {
+      parameter.receives_struct =
+          std::ranges::none_of(function.parameters, could_count) && name_has_word(function, "get", types.recipe());
+    }
+  }
+}
+
+void apply_annotations(Function& function, bool only_adding, Types& types, Usage& usage) {
+  for (const auto* rule : function.rules) {
+    for (const auto& annotation : rule->annotations) {
+      if (annotation.only_adds() == only_adding) {
+        annotate_parameters(function, *rule, annotation, types, usage);
+      }
     }
   }
 }
@@ -105,15 +166,15 @@ void settle_lengths(std::vector<Parameter>& parameters, Types& types) {
 
 void describe_parameters(Function& function, Types& types, Usage& usage) {
   add_declared_parameters(function, types);
+  apply_annotations(function, /*only_adding=*/false, types, usage);
+  apply_annotations(function, /*only_adding=*/true, types, usage);
   for (const auto* rule : function.rules) {
-    for (const auto& annotation : rule->annotations) {
-      annotate_parameters(function, *rule, annotation, types, usage);
-    }
     for (const auto& rename : rule->renames) {
       check_renamed_parameter(function, *rule, rename, usage);
     }
   }
   settle_lengths(function.parameters, types);
+  find_received_structs(function, types);
 }
 
 } // namespace orchestrate::model

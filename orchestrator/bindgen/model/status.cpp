@@ -2,6 +2,8 @@
 
 #include "bindgen/model/status.hpp"
 
+#include "bindgen/model/formulas.hpp"
+
 #include <fmt/core.h>
 
 namespace orchestrate::model {
@@ -79,6 +81,13 @@ Status describe_status(const Library& library, Types& types) {
   }
   if (status.successes.empty()) {
     status.successes.push_back(0);
+  }
+  if (!rule.too_small.empty()) {
+    ParsedFormula parsed = parse_formula(rule.too_small, {}, types);
+    if (parsed.formula.empty()) {
+      rule.location.fail(parsed.problem);
+    }
+    status.too_small = std::move(parsed.formula);
   }
   if (!rule.message.empty()) {
     status.message_function = find_message_function(library, rule);

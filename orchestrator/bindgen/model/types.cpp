@@ -29,6 +29,20 @@ void skip_field(Library& library, const c::Record& owner, const c::Field& field,
       {.kind = Skipped::Kind::field, .declaration = &owner, .field = field.name, .reason = std::move(reason)});
 }
 
+/// An attribute that is no struct is a number or an address.
+Strings attribute_scalar_names() {
+  Strings names;
+  const auto offer = [&](Scalar scalar, const char* name) {
+    if (scalar != Scalar::none && scalar != Scalar::string && scalar != Scalar::record) {
+      names.emplace_back(name);
+    }
+  };
+#define ORCHESTRATE_OFFER(enumerator, name, format) offer(Scalar::enumerator, name);
+  ORCHESTRATE_SCALARS(ORCHESTRATE_OFFER)
+#undef ORCHESTRATE_OFFER
+  return names;
+}
+
 } // namespace
 
 Types::Types(Library& library, Usage& usage)
@@ -121,6 +135,23 @@ Strings Types::with_macros(const Strings& names) const {
   return all;
 }
 
+const c::Declaration* Types::struct_named_by(const ValueType& value_type) {
+  const std::string name = replace_all(value_type.type, "[]", "");
+  static const Strings scalars = attribute_scalar_names();
+  if (contains(scalars, name)) {
+    return nullptr;
+  }
+  for (const auto& record : library_.declarations.records) {
+    if (record.size > 0 && contains(declared_names(record), name)) {
+      if (const c::Declaration* const added = add_record(record)) {
+        return added;
+      }
+    }
+  }
+  value_type.location.fail(
+      fmt::format("'{}' is no bound struct, and none of {}{}", name, join(scalars, ", "), did_you_mean(name, scalars)));
+}
+
 EnumMember Types::describe_member(const c::Enumerator& member, const Enum& owner) {
   const auto names_it = [&](const Rule& rule, const std::string& pattern) {
     usage_.expect(rule, rule.location, pattern, fmt::format("{} has no member '{}'", owner.declaration->name, pattern));
@@ -139,6 +170,7 @@ EnumMember Types::describe_member(const c::Enumerator& member, const Enum& owner
     for (const auto& value_type : rule->value_types) {
       if (names_it(*rule, value_type.member_pattern)) {
         described.value_type = value_type.type;
+        described.value_struct = struct_named_by(value_type);
       }
     }
   }

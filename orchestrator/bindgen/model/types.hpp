@@ -35,6 +35,8 @@ private:
   const c::Declaration* add_enum(const c::Enum& declaration);
   const c::Declaration* add_record(const c::Record& declaration);
 
+  /// Null for the name of a scalar.
+  const c::Declaration* struct_named_by(const ValueType& value_type);
   EnumMember describe_member(const c::Enumerator& member, const Enum& owner);
   Strings with_macros(const Strings& names) const;
 

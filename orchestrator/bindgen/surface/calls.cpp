@@ -2,6 +2,7 @@
 
 #include "bindgen/surface/calls.hpp"
 
+#include "bindgen/model/formulas.hpp"
 #include "bindgen/model/rule_index.hpp"
 
 #include <set>
@@ -48,8 +49,8 @@ bool is_always_returned(const model::Parameter& output) {
   }
 }
 
-uint8_t fill_flags(const model::Parameter& facts) {
-  uint8_t flags = flag::optional | flag::writable;
+uint16_t fill_flags(const model::Parameter& facts) {
+  uint16_t flags = flag::optional | flag::writable;
   if (facts.contents == model::Parameter::Contents::text) {
     flags |= flag::as_text;
   } else if (facts.contents == model::Parameter::Contents::bytes) {
@@ -61,28 +62,41 @@ uint8_t fill_flags(const model::Parameter& facts) {
   return flags;
 }
 
-uint8_t attribute_flags(const model::Parameter& facts) {
-  uint8_t flags = 0;
-  if (facts.direction == Direction::out) {
-    flags |= flag::optional | flag::writable;
-  }
-  if (facts.length_is_in_bytes) {
-    flags |= flag::as_bytes;
-  }
-  return flags;
-}
-
-uint8_t flags_of(const model::Parameter& facts, Role role) {
+uint16_t flags_of(const model::Parameter& facts, Role role) {
   switch (role) {
   case Role::output: return flag::writable | (is_always_returned(facts) ? flag::hidden : flag::optional);
   // The caller passes a value and no memory, so the flag matters only to descriptions. Those that users have
   // saved show it only for an update that the recipe states.
   case Role::update: return facts.source == Source::recipe ? flag::writable : 0;
   case Role::fill: return fill_flags(facts);
-  case Role::attribute: return attribute_flags(facts);
+  case Role::attribute: return facts.direction == Direction::out ? flag::optional | flag::writable : 0;
+  case Role::array: return facts.type->inner->is_const || facts.value.scalar == Scalar::string ? 0 : flag::written_back;
   case Role::view: return flag::hidden;
   default: return facts.direction == Direction::in ? 0 : flag::writable;
   }
+}
+
+bool is_scalar_result(const model::Parameter& facts) {
+  return facts.annotation && facts.annotation->kind == ParameterAnnotation::Kind::scalar &&
+         facts.direction != Direction::in;
+}
+
+/// The flags that only repeat a fact, whatever the role.
+uint16_t flags_of_facts(const model::Parameter& facts) {
+  const std::pair<bool, uint16_t> meanings[] = {
+      {facts.is_nullable, flag::nullable},
+      {facts.length_is_in_bytes, flag::counts_bytes},
+      {is_scalar_result(facts), flag::scalar_result},
+      {facts.points_to_length, flag::points_to_count},
+      {facts.outlives != nullptr, flag::outlives},
+      {facts.receives_struct, flag::receives_struct},
+      {facts.points_to_pointers, flag::points_to_pointers},
+  };
+  uint16_t flags = 0;
+  for (const auto& [is_so, flag] : meanings) {
+    flags |= is_so ? flag : 0;
+  }
+  return flags;
 }
 
 std::string choose_parameter_name(const std::string& c_name, const model::Function& owner, const Naming& naming) {
@@ -100,16 +114,12 @@ std::string choose_parameter_name(const std::string& c_name, const model::Functi
 Parameter make_parameter(const model::Parameter& facts, const model::Function& owner, const Naming& naming,
                          const ClassNames& classes) {
   const Role role = role_of(facts);
-  Parameter parameter = {.facts = &facts,
-                         .name = choose_parameter_name(facts.name, owner, naming),
-                         .role = role,
-                         .value = classes.value_of(facts.value),
-                         .flags = flags_of(facts, role),
-                         .length_parameter = facts.length_parameter};
-  if (facts.is_nullable) {
-    parameter.flags |= flag::nullable;
-  }
-  return parameter;
+  return {.facts = &facts,
+          .name = choose_parameter_name(facts.name, owner, naming),
+          .role = role,
+          .value = classes.value_of(facts.value),
+          .flags = static_cast<uint16_t>(flags_of(facts, role) | flags_of_facts(facts)),
+          .length_parameter = facts.length_parameter};
 }
 
 /// A length that is passed by value may be left out if the runtime can tell it.
@@ -122,6 +132,21 @@ void make_known_lengths_optional(std::vector<Parameter>& parameters) {
     Parameter& length = parameters[*owner.length_parameter];
     if (!length.facts->type->is_pointer()) {
       length.flags |= flag::optional;
+    }
+  }
+}
+
+/// The count of the caller's own array may be left out, since the array tells it.
+void mark_implied_counts(std::vector<Parameter>& parameters) {
+  for (const Parameter& owner : parameters) {
+    const auto position =
+        owner.length_parameter ? owner.length_parameter : model::count_of_vector(owner.facts->length_formula);
+    if (!position || (owner.role != Role::pointer && owner.role != Role::array)) {
+      continue;
+    }
+    Parameter& count = parameters[*position];
+    if (count.role == Role::value && !count.is_optional()) {
+      count.flags |= flag::implied_count;
     }
   }
 }
@@ -183,9 +208,29 @@ Function make_function(const model::Function& facts, const Recipe& recipe, const
     function.parameters.push_back(make_parameter(parameter, facts, naming, classes));
   }
   make_known_lengths_optional(function.parameters);
+  mark_implied_counts(function.parameters);
   add_view_sizes(function.parameters);
   make_names_distinct(function.parameters);
   return function;
+}
+
+bool is_left_out(const Parameter& parameter, CallForm form) {
+  return parameter.is_hidden() || (form >= CallForm::without_optional && parameter.is_optional()) ||
+         (form >= CallForm::without_results && parameter.has(flag::scalar_result)) ||
+         (form >= CallForm::without_counts && parameter.has(flag::implied_count));
+}
+
+std::vector<CallForm> distinct_forms(const Function& function) {
+  std::vector<CallForm> forms = {CallForm::full};
+  for (const CallForm form : {CallForm::without_optional, CallForm::without_results, CallForm::without_counts}) {
+    const auto differs = [&](const Parameter& parameter) {
+      return is_left_out(parameter, form) != is_left_out(parameter, forms.back());
+    };
+    if (std::ranges::any_of(function.parameters, differs)) {
+      forms.push_back(form);
+    }
+  }
+  return forms;
 }
 
 bool returns_result(const Function& function) {
@@ -199,10 +244,10 @@ std::vector<const Parameter*> returned_parameters(const Function& function, Call
   std::vector<const Parameter*> returned;
   for (size_t i = 0; i < function.parameters.size(); ++i) {
     const Parameter& parameter = function.parameters[i];
-    const bool is_left_out = parameter.is_hidden() || (form == CallForm::shortest && parameter.is_optional());
-    const bool has_new_value = parameter.role == Role::update || (is_left_out && parameter.role != Role::value);
+    const bool has_new_value =
+        parameter.role == Role::update || (is_left_out(parameter, form) && parameter.role != Role::value);
     // A list or a string that is returned knows its own length.
-    if (has_new_value && !(form == CallForm::shortest && measures_a_result(function, i))) {
+    if (has_new_value && !(form != CallForm::full && measures_a_result(function, i))) {
       returned.push_back(&parameter);
     }
   }

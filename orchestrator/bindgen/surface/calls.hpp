@@ -8,11 +8,18 @@ namespace orchestrate::surface {
 Function make_function(const model::Function& facts, const Recipe& recipe, const Naming& naming,
                        const ClassNames& classes);
 
-/// The two ends of the ways to call a function that has optional parameters.
+/// The ways to call a function by position. Each leaves out what the one before it does, and more.
 enum class CallForm {
-  full,     ///< with every optional parameter
-  shortest, ///< with none
+  full,
+  without_optional,
+  without_results, ///< the pointers to one number that the function writes
+  without_counts,  ///< those that the arrays tell
 };
+
+bool is_left_out(const Parameter& parameter, CallForm form);
+
+/// The forms that differ from the one before them, with `full` first.
+std::vector<CallForm> distinct_forms(const Function& function);
 
 /// Whether the C result is among the values returned. It comes first.
 bool returns_result(const Function& function);

@@ -67,6 +67,13 @@ std::string choose_field_name(const std::string& c_name, const model::Record& ow
   return name;
 }
 
+std::string value_type_of(const model::EnumMember& member, const ClassNames& classes) {
+  if (!member.value_struct) {
+    return member.value_type;
+  }
+  return classes.name_of(member.value_struct) + (member.value_type.ends_with("[]") ? "[]" : "");
+}
+
 } // namespace
 
 ClassNames::ClassNames(const model::Library& library, const Naming& naming) {
@@ -96,7 +103,7 @@ EnumClass make_enum_class(const model::Enum& facts, const Recipe& recipe, const 
       recipe.location.fail(fmt::format("two members of {0} would be named {1}; set `prefix` or `rename` under enum.{0}",
                                        facts.declaration->name, name));
     }
-    made.members.push_back({.facts = &member, .name = std::move(name)});
+    made.members.push_back({.facts = &member, .name = std::move(name), .value_type = value_type_of(member, classes)});
   }
   return made;
 }

@@ -25,11 +25,11 @@ struct Parameter {
   Role role = Role::value;
   Value value;
   /// Of tables::parameter_flag.
-  uint8_t flags = 0;
+  uint16_t flags = 0;
   /// The position of the parameter that gives the length in a call. It may be one that exists only in Python.
   std::optional<size_t> length_parameter;
 
-  bool has(uint8_t flag) const { return (flags & flag) != 0; }
+  bool has(uint16_t flag) const { return (flags & flag) != 0; }
   bool is_hidden() const { return has(tables::parameter_flag::hidden); }
   bool is_optional() const { return has(tables::parameter_flag::optional); }
 };
@@ -49,6 +49,8 @@ struct Function {
 struct EnumMember {
   const model::EnumMember* facts = nullptr;
   std::string name;
+  /// The type of the attribute that it selects, or "". A struct goes by its class's name.
+  std::string value_type;
 };
 
 struct EnumClass {
