@@ -244,6 +244,12 @@ class Project:
         )
         return self
 
+    def use_sanitizers(self):
+        """Have builds use AddressSanitizer and UBSan. Return the start of a command that can load them."""
+        self.env["CXXFLAGS"] = "-fsanitize=address,undefined -fno-sanitize-recover=all"
+        library = subprocess.check_output(["c++", "-print-file-name=libasan.so"], text=True).strip()
+        return ["env", f"LD_PRELOAD={library}", "PYTHONMALLOC=malloc", "ASAN_OPTIONS=detect_leaks=0"]
+
     def git(self, *arguments):
         identity = ["-c", "user.name=tests", "-c", "user.email=tests@example.com"]
         command = ["git", *identity, *arguments]

@@ -23,7 +23,10 @@ CONDA_ENVIRONMENTS = {
     "actionlint": ["actionlint"],
     "python3.12": ["python=3.12"],
     "sysroot": ["gxx_impl_linux-64=13", "sysroot_linux-64=2.28"],
+    "torch": ["python=3.12", "pytorch=2.13.*=cpu_generic*", "numpy", "ml_dtypes", "pytest", "pip"],
 }
+# What pip adds to those, for want of a package in conda-forge.
+PIP_ADDITIONS = {"torch": ["apache-tvm-ffi", "pybind11>=3"]}
 
 
 def conda():
@@ -61,6 +64,8 @@ def fetch():
             subprocess.run(
                 [conda(), "create", "--yes", "--quiet", "--prefix", DOWNLOADS / name, *channel, *packages], check=True
             )
+            if name in PIP_ADDITIONS:
+                subprocess.run([DOWNLOADS / name / "bin/pip", "install", "--quiet", *PIP_ADDITIONS[name]], check=True)
             (DOWNLOADS / name / "complete").touch()
 
 

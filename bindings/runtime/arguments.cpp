@@ -6,6 +6,36 @@
 #include "pointers.h"
 
 namespace orchestrate::runtime {
+namespace {
+
+/// None, 0 or a null ctypes pointer.
+bool is_null(PyObject* object) {
+  if (PyUnicode_Check(object) || PyBytes_Check(object)) {
+    return false;
+  }
+  Slot address;
+  return object == Py_None ||
+         ((quick_integer(object, Scalar::address, address) || read_ctypes_pointer(object, address.pointer)) &&
+          !address.pointer);
+}
+
+/// Whether an int that is given for a pointer to a count is the count itself. No memory lies at such an address.
+bool is_count(PyObject* object) {
+  constexpr int64_t lowest_address = 4 << 20;
+  Slot number;
+  if (!is_integer_like(object) || !to_scalar(object, Scalar::int64, number)) {
+    PyErr_Clear();
+    return false;
+  }
+  if (number.integer < lowest_address || number.integer > UINT32_MAX) {
+    return number.integer != 0 && number.integer < lowest_address; // 0 is a null pointer
+  }
+  const bool is_address = Ref(call_helper("_places", "is_in_heap", "(O)", object)) != Py_False;
+  PyErr_Clear();
+  return !is_address;
+}
+
+} // namespace
 
 /// The parameter of that name, or -1 with an exception set.
 inline int Call::find_keyword(PyObject* keyword) const {
@@ -133,7 +163,7 @@ bool Call::convert(int i) {
   switch (parameter.role) {
   case Role::value: return to_scalar(object, parameter.scalar, slot);
   case Role::text:
-    if (object == Py_None && (parameter.flags & flag::nullable)) {
+    if ((parameter.flags & flag::nullable) && is_null(object)) {
       slot.pointer = nullptr;
       return true;
     }
@@ -180,26 +210,6 @@ bool Call::convert_reference(int i) {
   }
   return to_scalar(object, counter_scalar(parameter), *storage);
 }
-
-namespace {
-
-/// Whether an int that is given for a pointer to a count is the count itself. No memory lies at such an address.
-bool is_count(PyObject* object) {
-  constexpr int64_t lowest_address = 4 << 20;
-  Slot number;
-  if (!is_integer_like(object) || !to_scalar(object, Scalar::int64, number)) {
-    PyErr_Clear();
-    return false;
-  }
-  if (number.integer < lowest_address || number.integer > UINT32_MAX) {
-    return number.integer != 0 && number.integer < lowest_address; // 0 is a null pointer
-  }
-  const bool is_address = Ref(call_helper("_places", "is_in_heap", "(O)", object)) != Py_False;
-  PyErr_Clear();
-  return !is_address;
-}
-
-} // namespace
 
 /// A pointer to a count takes the number too. An output then returns the new one.
 inline bool Call::convert_count_pointer(int i) {

@@ -13,9 +13,9 @@ HERE = Path(__file__).parent
 GEMM = "sgemm(4096, 0, 0, 512, 512, 512, 4096, 8192, 512, 16384, 512, 4096, 32768, 512)"
 
 
-def time_calls(project, cases):
+def time_calls(project, cases, *options):
     """Return the figures of the middle one of five processes, since where code lands in memory sways each."""
-    command = ["run", "--", "python", HERE / "timing.py", json.dumps(cases)]
+    command = ["run", *options, "--", "python", HERE / "timing.py", json.dumps(cases)]
     processes = [json.loads(project.run(*command).stdout) for _ in range(5)]
     return sorted(processes, key=lambda times: times["ours"] / sum(times.values()))[2]
 

@@ -13,8 +13,9 @@ from chart import draw
 from developing import editable, extensions
 from growth import growth
 from measuring import Bench
+from tensors import tensors
 
-PARTS = {part.__name__: part for part in (building, calling, importing, launching, growth, extensions, editable)}
+PARTS = {part.__name__: part for part in (building, calling, tensors, importing, launching, growth, extensions, editable)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -1,6 +1,5 @@
 """Runs tests/runtime against builds of its library."""
 
-import subprocess
 import sys
 
 import pytest
@@ -18,11 +17,8 @@ def test_release(project):
 
 
 def test_under_sanitizers(project):
-    flags = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-    project.make_gadget("-fsanitize=address").env["CXXFLAGS"] = " ".join(flags)
-    library = subprocess.check_output(["c++", "-print-file-name=libasan.so"], text=True).strip()
-    variables = [f"LD_PRELOAD={library}", "PYTHONMALLOC=malloc", "ASAN_OPTIONS=detect_leaks=0"]
-    run_suite(project, "--config", "debug", prefix=["env", *variables, sys.executable])
+    project.make_gadget("-fsanitize=address")
+    run_suite(project, "--config", "debug", prefix=[*project.use_sanitizers(), sys.executable])
 
 
 def test_free_threaded(project):

@@ -79,6 +79,7 @@ def test_read_only_memory_is_no_output(memory):
 
 def test_strings():
     assert [g.length(text, None) for text in ("é", b"abc", pathlib.Path("a/b.c"), "\udcff")] == [2, 3, 5, 1]
+    assert g.length("ab", 0) == g.length("ab", ctypes.c_char_p()) == g.length("ab", None)
     assert g.total_length(3, ("a", b"bb", "ccc")) == 6
     for text, error in [("a\0b", ValueError), (b"\0", ValueError), (None, TypeError), (5, TypeError)]:
         with pytest.raises(error, match="argument 'text'"):

@@ -22,7 +22,11 @@ using nlohmann::json;
 /// What stand_in.py needs to read and write a value.
 json describe_reported_value(const std::string& name, const c::Type& type, model::Scalar scalar) {
   const model::Scalar pointee = type.is_pointer() ? model::scalar_of(*type.inner) : model::Scalar::none;
-  return {{"name", name}, {"type", scalar_name(scalar)}, {"size", type.size}, {"pointee", scalar_name(pointee)}};
+  return {{"name", name},
+          {"type", scalar_name(scalar)},
+          {"size", type.size},
+          {"pointee", scalar_name(pointee)},
+          {"pointee_size", type.is_pointer() ? type.inner->size : 0}};
 }
 
 json describe_reported_function(const model::Function& function, const std::string& symbol) {

@@ -144,8 +144,8 @@ Misfit make_written_array(Parameter& parameter, const ParameterAnnotation& annot
   if (pointee.is_const) {
     return points_to_const;
   }
-  if (!annotation.padding.empty() && !pointee.is_integer() && !pointee.is_enum()) {
-    return "only a list of integers or enums can have padding";
+  if (!annotation.padding.empty() && (pointee.is_record() || pointee.is_floating())) {
+    return "only a list of integers, enums or handles can have padding";
   }
   parameter.length_is_in_bytes = annotation.counts_bytes;
   if (pointee.is_void() || (pointee.is_integer() && pointee.size == 1)) {

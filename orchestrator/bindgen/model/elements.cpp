@@ -31,10 +31,10 @@ ElementKind element_kind_of_record(const c::Type& type, const Types& types) {
   const auto is_called = [&](const std::string& pattern) {
     return matches(pattern, type.name) || type.has_alias({pattern});
   };
-  if (is_called("__half|__half_raw|__nv_fp8_e?m?")) {
+  if (type.size <= 2 && is_called("half|__half|__half_raw|__nv_fp8_e?m?")) {
     return ElementKind::floating;
   }
-  if (is_called("__nv_bfloat16|__nv_bfloat16_raw")) {
+  if (type.size == 2 && is_called("nv_bfloat16|__nv_bfloat16|__nv_bfloat16_raw")) {
     return ElementKind::brain_floating;
   }
   const std::vector<c::Field>& fields = types.record_of(type).fields;

@@ -1,0 +1,1 @@
+void kitFill(void* x, int type, int n, double* work, void* indexes);

@@ -1,0 +1,1 @@
+void kitNorm(const float* factor, const float* x, double* result);

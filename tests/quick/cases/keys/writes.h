@@ -1,0 +1,2 @@
+typedef unsigned long long kitAddress;
+void kitClear(kitAddress to, kitAddress from);
