@@ -112,6 +112,9 @@ class Call:
         if self.routine == "gemv" and parts["batch"]:
             # A negative step has a meaning in BLAS, which has no batches.
             self.numbers["incy"] = abs(self.numbers["incy"])
+        if self.routine == "gbmv":
+            # The band may not reach the last items of x. Backwards, its first item shows how long it is.
+            self.numbers["incx"] = -self.numbers["incx"]
         if self.routine in ("herk", "her2k", "herkx") and self.numbers["trans"]:
             self.numbers["trans"] = CONJUGATE_TRANSPOSE
         if self.has_tables:

@@ -31,6 +31,14 @@ def fortran(symbol, arguments, result_type=None):
     return function(*passed, *text_lengths)
 
 
+def vector(flat, count, step):
+    return flat[:: abs(step)][:count][:: np.sign(step)]
+
+
+def triangle(uplo, n):
+    return (np.tril_indices, np.triu_indices)[uplo](n)
+
+
 def matrix(flat, rows, columns, leading):
     return flat[: columns * leading].reshape(columns, leading).T[:rows]
 
@@ -49,22 +57,29 @@ def geam(transa, transb, m, n, alpha, a, lda, beta, b, ldb, c, ldc):
 
 def dgmm(mode, m, n, a, lda, x, incx, c, ldc):
     factor = matrix(a, m, n, lda)
-    matrix(c, m, n, ldc)[:] = np.diag(x[::incx][:m]) @ factor if mode == 0 else factor @ np.diag(x[::incx][:n])
+    matrix(c, m, n, ldc)[:] = (
+        np.diag(vector(x, m, incx)) @ factor if mode == 0 else factor @ np.diag(vector(x, n, incx))
+    )
+
+
+def syr2(uplo, n, alpha, x, incx, y, incy, a, lda):
+    """BLAS has no complex form of this."""
+    outer = np.outer(vector(x, n, incx), vector(y, n, incy))
+    matrix(a, n, n, lda)[triangle(uplo, n)] += alpha * (outer + outer.T)[triangle(uplo, n)]
 
 
 def syrkx(uplo, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc, conjugate=False):
     right = operand(b, trans, n, k, ldb).T
     product = operand(a, trans, n, k, lda) @ (right.conj() if conjugate else right)
-    triangle = (np.tril_indices, np.triu_indices)[uplo](n)
     result = matrix(c, n, n, ldc)
-    result[triangle] = (alpha * product + beta * result)[triangle]
+    result[triangle(uplo, n)] = (alpha * product + beta * result)[triangle(uplo, n)]
 
 
 def herkx(**arguments):
     syrkx(**arguments, conjugate=True)
 
 
-COMPOSED = {"geam": geam, "dgmm": dgmm, "syrkx": syrkx, "herkx": herkx}
+COMPOSED = {"geam": geam, "dgmm": dgmm, "syr2": syr2, "syrkx": syrkx, "herkx": herkx}
 
 
 def compute_one(routine, is_complex, arguments):
@@ -97,5 +112,7 @@ def compute(routine, is_complex, arguments):
     """Run a routine, or a batch of it if there is a `batchcount`."""
     single = {name: value for name, value in arguments.items() if not name.startswith(("stride", "batch"))}
     for index in range(arguments.get("batchcount", 1)):
-        moved = {name: single[name][index * arguments[f"stride{name}"] :] for name in single if f"stride{name}" in arguments}
+        moved = {
+            name: single[name][index * arguments[f"stride{name}"] :] for name in single if f"stride{name}" in arguments
+        }
         compute_one(routine, is_complex, single | moved)

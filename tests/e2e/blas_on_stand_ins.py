@@ -5,10 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from acme.bindings import cublas, cublasLt, cufft, curand
 from blas_calls import DATA_TYPES, calls_of, encode, routines_of
 from stand_in import StandIn
-
-from acme.bindings import cublas, cublasLt, cufft, curand
 
 HANDLE, ADDRESS = 1, 1 << 20
 N, T = cublas.Operation.N, cublas.Operation.T
@@ -173,7 +172,9 @@ def test_views_pass_with_their_own_strides():
 
 def test_a_batch_may_share_a_matrix_or_run_backwards():
     def multiply(a, stride):
-        cublas.sgemm_strided_batched(HANDLE, N, N, 2, 2, 2, 1.0, a, 2, stride, Device(12), 2, 4, 0.0, Device(12), 2, 4, 3)
+        cublas.sgemm_strided_batched(
+            HANDLE, N, N, 2, 2, 2, 1.0, a, 2, stride, Device(12), 2, 4, 0.0, Device(12), 2, 4, 3
+        )
 
     multiply(Device(4), 0)
     multiply(Device((3, 4), strides=(-16, 4)), -4)
@@ -196,7 +197,9 @@ def test_copies_count_elements_of_the_stated_size():
 
     # The last items of a vector of 4 with steps of 2 and 3, and of a 3 by 4 matrix in columns of 5 and 6.
     vectors, matrices = ((4, 8), (2, 7), (3, 10)), ((3, 4, 8), (5, 18), (6, 21))
-    names = [name for name in cublas.__all__ if name.startswith(("set_vector", "get_vector", "set_matrix", "get_matrix"))]
+    names = [
+        name for name in cublas.__all__ if name.startswith(("set_vector", "get_vector", "set_matrix", "get_matrix"))
+    ]
     assert len(names) == 16
     for name in names:
         sizes, (source_step, read), (target_step, written) = vectors if "vector" in name else matrices

@@ -8,14 +8,18 @@ from blas_calls import NAME, squashed
 from provisions import TOOLKITS
 
 # Functions with no sample call. blas_on_stand_ins.py has a test for each of these families.
-TESTED_APART = r"cublas(.?[rR]otm?g|[GS]et(Vector|Matrix)|.(getr[fis]|matinv|geqrf|gels)Batched|.*Grouped|Uint8gemmBias).*"
+TESTED_APART = (
+    r"cublas(.?[rR]otm?g|[GS]et(Vector|Matrix)|.(getr[fis]|matinv|geqrf|gels)Batched|.*Grouped|Uint8gemmBias).*"
+)
 SETTINGS = r"cublas(Create|Destroy|Logger|Xerbla|[GS]et(?!Vector|Matrix)).*"
 
 
 @pytest.mark.parametrize("name", TOOLKITS)
 def test_every_pointer_of_a_cublas_routine_has_a_length_and_a_place(catalogue, name):
     (library,) = (each for each in catalogue(name).json("coverage")["libraries"] if each["library"] == "cublas")
-    routines = {c_name: each for c_name, each in library["api"]["functions"].items() if not re.fullmatch(SETTINGS, c_name)}
+    routines = {
+        c_name: each for c_name, each in library["api"]["functions"].items() if not re.fullmatch(SETTINGS, c_name)
+    }
     assert len(routines) > 480
     without_length, without_place = set(), set()
     for c_name, function in routines.items():

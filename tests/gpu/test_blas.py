@@ -52,8 +52,12 @@ def check_against_the_reference(call, handle, upload, scalars_on_device):
         wanted = expected[name][: lengths[name]]
         if (call.routine, name) == ("herkx", "c"):
             # The sample's product is not Hermitian, so the diagonal's imaginary part is not defined.
-            array, wanted = (np.where(np.arange(len(each)) % (call.numbers["ldc"] + 1), each, each.real) for each in (array, wanted))
-        np.testing.assert_allclose(array, wanted, rtol=0, atol=tolerance * abs(wanted).max(), err_msg=f"{name} of {call}")
+            array, wanted = (
+                np.where(np.arange(len(each)) % (call.numbers["ldc"] + 1), each, each.real) for each in (array, wanted)
+            )
+        np.testing.assert_allclose(
+            array, wanted, rtol=0, atol=tolerance * abs(wanted).max(), err_msg=f"{name} of {call}"
+        )
 
 
 @pytest.mark.parametrize("routine", ROUTINES.split())
@@ -130,7 +134,11 @@ def test_batched_solvers(cublas, handle, upload):
     random = np.random.default_rng(0)
     matrices, sides = random.random((2, 3, 3)) + np.eye(3), random.random((2, 3))
     factors, solutions = [upload(each.T.copy()) for each in matrices], [upload(each) for each in sides]
-    inverses, pivots, statuses = [upload(np.zeros((3, 3))) for _ in sides], upload(np.zeros(6, "i4")), upload(np.ones(2, "i4"))
+    inverses, pivots, statuses = (
+        [upload(np.zeros((3, 3))) for _ in sides],
+        upload(np.zeros(6, "i4")),
+        upload(np.ones(2, "i4")),
+    )
     of_factors, of_solutions, of_inverses = table(factors), table(solutions), table(inverses)
     cublas.dgetrf_batched(handle, 3, of_factors, 3, pivots, statuses, 2)
     assert cublas.dgetrs_batched(handle, cublas.Operation.N, 3, 1, of_factors, 3, pivots, of_solutions, 3, None, 2) == 0
