@@ -100,7 +100,8 @@ def test_each_pointer_has_its_elements():
     for call in first_calls():
         arrays = exact_arrays(call)
         for name, array in arrays.items():
-            wrong = np.zeros(4096, "complex128" if array.itemsize < 16 else "float16")
+            # Real and of another size, and no half of a complex number either.
+            wrong = np.zeros(4096, "float16" if array.itemsize > 2 else "float64")
             assert is_refused(call.run, HANDLE, placed(call, arrays | {name: wrong})), (call, name)
 
 
