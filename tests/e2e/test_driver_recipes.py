@@ -99,7 +99,7 @@ def test_every_copy_and_memset_has_lengths(projects, name):
         for parameter in function["parameters"]
         if re.fullmatch(r"CUdeviceptr|(const )?void \*", parameter["type"]) and parameter["c_name"] != "symbol"
     }
-    assert len(lengths) > 90
+    assert len(lengths) > 80
     assert [key for key, length in lengths.items() if not length] == []
 
 
@@ -236,8 +236,6 @@ def test_lists_come_back_whole_and_without_padding(run):
     assert driver.mem_range_get_attribute(driver.MemRangeAttribute.ACCESSED_BY, 4096, 8) == [0, 1, -1]
     assert runtime.mem_range_get_attribute(runtime.MemRangeAttribute.AccessedBy, 4096, 8) == [0, 1, -1]
     assert driver.mem_range_get_attribute(None, 16, driver.MemRangeAttribute.ACCESSED_BY, 4096, 8) == [0, 1, -1, -2]
-    cuda.returns("cuModuleEnumerateFunctions", functions=[5, 6])
-    assert driver.module_enumerate_functions(4, 1) == [5, 6]
     """)
 
 

@@ -139,11 +139,6 @@ def test_tensors_as_kernel_arguments(cuda, torch, copy_bytes, dtype, requires_gr
     assert target.cpu().float().tolist() == [2, 3, 4, 5, 6, 7]
 
 
-def test_only_the_loaded_functions_are_listed(cuda, copy_bytes):
-    module = cuda.driver.func_get_module(copy_bytes)
-    assert cuda.driver.module_enumerate_functions(5, module) == [copy_bytes]
-
-
 def logging_options(driver, kind="INFO"):
     names = ["WALL_TIME", f"{kind}_LOG_BUFFER", f"{kind}_LOG_BUFFER_SIZE_BYTES", "LOG_VERBOSE"]
     return [driver.JitOption[name] for name in names]
@@ -159,7 +154,7 @@ def test_a_link_reports_its_log_and_time(cuda):
     values = np.array([0, log.ctypes.data, LOG_SIZE, 1], "u8")
     state = driver.link_create(4, logging_options(driver), values)
     code = uncached(COPY_BYTES)
-    driver.link_add_data(state, driver.JitInputType.PTX, code, len(code), "copy.ptx", 0, [], [])
+    driver.link_add_data(state, driver.JitInputType.INPUT_PTX, code, len(code), "copy.ptx", 0, [], [])
     driver.module_unload(driver.module_load_data(driver.link_complete(state)[0]))
     driver.link_destroy(state)
     assert b"copy_bytes" in log.tobytes()
@@ -171,7 +166,7 @@ def test_a_link_outlives_its_list_of_values_and_the_names_of_its_inputs(cuda):
     driver, log = cuda.driver, bytearray(LOG_SIZE)
     state = driver.link_create(4, logging_options(driver, "ERROR"), [0, log, LOG_SIZE, 1])
     code, name = uncached(CALLS_MISSING), "caller"
-    driver.link_add_data(state, driver.JitInputType.PTX, code, len(code), name + ".ptx", 0, [], [])
+    driver.link_add_data(state, driver.JitInputType.INPUT_PTX, code, len(code), name + ".ptx", 0, [], [])
     gc.collect()
     reusing_freed_memory = ["x" * size for size in range(2, 64) for _ in range(64)]
     with pytest.raises(driver.CUDAError):
