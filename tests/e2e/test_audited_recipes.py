@@ -69,7 +69,7 @@ def test_all_cudnn_data_has_a_place(described):
     placeless = {
         (name, each["c_name"])
         for name, each in parameters_of(described["cudnn"])
-        if each["role"] == "pointer" and not each["place"]
+        if each["role"] == "pointer" and not each["place"] and not each["class"]
         if not re.search("FusedOps|Callback|Get.*Weight", name)
     }
     assert placeless == set()
@@ -337,5 +337,21 @@ def test_cudnn_checks_factors_workspaces_and_states(run):
     assert states()
     cudnn.destroy_dropout_descriptor(7)
     assert not states()
+    """
+    run(code, fake="cudnn")
+
+
+def test_cudnn_causal_convolutions_check_their_tensors(run):
+    code = """
+    half, real = cudnn.DataType.HALF, cudnn.DataType.FLOAT
+    sizes = dict(x=30, weight=12, bias=3, dy=30, dx=30, dweight=12, dbias=3)
+    right = {name: OnDevice(size, "<f4" if name in ("dweight", "dbias") else "<f2") for name, size in sizes.items()}
+    others = dict(stream=0, batch=2, dim=3, seq_len=5, kernel_size=4, data_type=half, dw_data_type=real, activation=0)
+    cudnn.causal_conv1d_backward(**right, **others)
+    for name, tensor in right.items():
+        short = OnDevice(sizes[name] - 1, tensor.__cuda_array_interface__["typestr"])
+        for wrong in (short, OnDevice(99, "<f8")):
+            with refused(name):
+                cudnn.causal_conv1d_backward(**right | {name: wrong}, **others)
     """
     run(code, fake="cudnn")

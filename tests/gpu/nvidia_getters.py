@@ -73,7 +73,7 @@ def ask_driver(getter, arguments):
         if isinstance(value, enum.Enum):
             return getattr(driver, type(value).__doc__.rpartition("C: ")[2].removesuffix("_enum"))(int(value))
         if is_struct(value):
-            return getattr(driver, value._c_name.removesuffix("_st"))(_ptr=value.ptr)
+            return getattr(driver, re.sub(r"_v\d+$", "", value._c_name))(_ptr=value.ptr)
         if isinstance(value, list):
             return [convert(each) for each in value]
         return value.encode() if isinstance(value, str) else 0 if value is None else value
