@@ -11,7 +11,7 @@ from provisions import TOOLKITS
 TESTED_APART = (
     r"cublas(.?[rR]otm?g|[GS]et(Vector|Matrix)|.(getr[fis]|matinv|geqrf|gels)Batched|.*Grouped|Uint8gemmBias).*"
 )
-SETTINGS = r"cublas(Create|Destroy|Logger|Xerbla|[GS]et(?!Vector|Matrix)).*"
+SETTINGS = r"cublas(Create|Destroy|Logger|Xerbla|MigrateComputeType|[GS]et(?!Vector|Matrix)).*"
 
 
 @pytest.mark.parametrize("name", TOOLKITS)
@@ -23,7 +23,7 @@ def test_every_pointer_of_a_cublas_routine_has_a_length_and_a_place(catalogue, n
     assert len(routines) > 480
     without_length, without_place = set(), set()
     for c_name, function in routines.items():
-        assert NAME.fullmatch(squashed(function["name"])) or re.fullmatch(TESTED_APART, c_name)
+        assert NAME.fullmatch(squashed(function["name"])) or re.fullmatch(TESTED_APART, c_name), c_name
         for parameter in function["parameters"]:
             if parameter["role"] == "pointer" and not parameter["length_expression"]:
                 without_length.add((c_name, parameter["c_name"]))
