@@ -122,14 +122,12 @@ def test_nvml_lists_survive_a_process_that_starts_meanwhile(run):
 
 
 def test_nvml_accounting_pids_get_room_from_the_start(run):
-    """The driver refuses a null list even when it is asked only for the count, whatever the header says."""
+    """The driver calls a null list too small, even when there is nothing to put in it."""
     code = """
     def answer(call):
-        if not call.arguments["pids"]:
-            return nvml.Return.ERROR_INVALID_ARGUMENT
         room = call.read("count")[0]
         call.write("count", len(pids))
-        if room < len(pids):
+        if room < len(pids) or not call.arguments["pids"]:
             return nvml.Return.ERROR_INSUFFICIENT_SIZE
         call.write("pids", pids)
 

@@ -149,10 +149,29 @@ class DriverArguments:
         fill = self.driver.MemsetNodeParams(dst=self.ptr, value=7, element_size=4, width=8, height=1)
         return self.node(self.driver.graph_add_memset_node, fill, self.ctx)
 
+    def graph_memcpy_node_get_params(self):
+        ends = {f"{end}_memory_type": self.driver.Memorytype.DEVICE for end in ("src", "dst")}
+        copy = self.driver.Memcpy3D(src_device=self.ptr, dst_device=self.ptr + 64, width_in_bytes=8, **ends)
+        copy.height = copy.depth = 1
+        return self.node(self.driver.graph_add_memcpy_node, copy, self.ctx)
+
     def graph_mem_alloc_node_get_params(self):
         pool = self.driver.MemPoolProps(alloc_type=self.prop.type, location=self.location)
-        allocation = self.driver.MemAllocNodeParams(pool_props=pool, bytesize=self.size)
-        return self.node(self.driver.graph_add_mem_alloc_node, allocation)
+        self.allocation = self.driver.MemAllocNodeParams(pool_props=pool, bytesize=self.size)
+        return self.node(self.driver.graph_add_mem_alloc_node, self.allocation)
+
+    def graph_mem_free_node_get_params(self):
+        allocates = self.graph_mem_alloc_node_get_params()["h_node"]
+        return {"h_node": self.driver.graph_add_mem_free_node(self.h_graph, [allocates], 1, self.allocation.dptr)}
+
+    def array_get_memory_requirements(self):
+        self.shape.flags = self.driver.ARRAY3D_DEFERRED_MAPPING
+        return {
+            "array": self.driver.array3d_create(self.shape),
+            "mipmap": self.driver.mipmapped_array_create(self.shape, 2),
+        }
+
+    mipmapped_array_get_memory_requirements = array_get_memory_requirements
 
     def green_ctx_get_dev_resource(self):
         return {"h_ctx": self.green_ctx}

@@ -84,6 +84,8 @@ def ask_driver(getter, arguments):
         values.insert(0, 256)
     if getter.c_name == "cuMemRangeGetAttribute":
         values.insert(0, 4)
+    if getter.c_name.endswith("AtomicCapabilities") and "count" not in arguments:
+        values.insert(1, len(values[0]))
     is_list = re.fullmatch(r"cuGraph(Get(Edges|Nodes|RootNodes)|NodeGetDependen\w+)(_v2)?", getter.c_name)
     if is_list:
         values.append(function(*values)[-1])
@@ -98,7 +100,7 @@ def ask_driver(getter, arguments):
 ORACLES = {"nvml": [ask_pynvml, ask_nvml], "driver": [ask_driver]}
 
 # Fields that differ between any two calls.
-TIMES = ("timestamp", "referencetime", "latencyusec")
+TIMES = ("timestamp", "referencetime", "latencyusec", "violationtime")
 
 
 def folded(name):
@@ -123,7 +125,7 @@ def as_number(value):
 def same_struct(ours, theirs):
     if hasattr(theirs, "getPtr"):
         return bytes(ours) == ctypes.string_at(theirs.getPtr(), ours.nbytes)
-    their_names = {folded(name): name for name in dir(theirs)}
+    their_names = {folded(name): name for name in dir(theirs) if not name.startswith("_")}
     shared = [name for name in ours._fields if folded(name) in their_names]
     if shared:
         return all(
@@ -131,9 +133,12 @@ def same_struct(ours, theirs):
             for name in shared
             if folded(name) not in TIMES
         )
+
     # Some return only the fields that they think are of interest.
-    wanted = theirs if isinstance(theirs, list | tuple) else [theirs]
-    return bool(wanted) and all(any(same(getattr(ours, name), each) for name in ours._fields) for each in wanted)
+    def is_a_field(value):
+        return any(same(getattr(ours, name), value) for name in ours._fields)
+
+    return is_a_field(theirs) or (isinstance(theirs, list | tuple) and bool(theirs) and all(map(is_a_field, theirs)))
 
 
 def same(ours, theirs):

@@ -1,5 +1,6 @@
 """What the libraries write, on a real GPU: each getter beside NVIDIA's packages, and handles that arrive late."""
 
+import ctypes
 import json
 import os
 import subprocess
@@ -11,7 +12,16 @@ import numpy as np
 import pytest
 
 # Getters whose answer is rightly not that of NVIDIA's packages, with the reason.
-DIFFERENT = {}
+DIFFERENT = {
+    "device_get_memory_info": "the other children allocate meanwhile",
+    "device_get_memory_info_v2": "the other children allocate meanwhile",
+    "mem_get_info": "the other children allocate meanwhile",
+    "device_get_pcie_throughput": "each call measures anew",
+    "device_get_samples": "the window moves; a test below compares the overlap",
+    "mem_get_handle_for_address_range": "each call opens a new file",
+    "device_get_gpu_instances": "theirs fails where there are none",
+    "tex_ref_get_border_color": "theirs returns only the first of the four numbers",
+}
 
 
 @pytest.mark.parametrize(
@@ -41,6 +51,19 @@ def test_nvml_fills_the_list_in_a_struct(cuda, device):
     nvml.device_get_running_process_detail_list(device, details)
     running = [each.pid for each in nvml.device_get_compute_running_processes(device)]
     assert sorted(each.pid for each in room[: details.num_proc_array_entries]) == sorted(running) != []
+
+
+def test_nvml_samples_are_those_of_pynvml(cuda, device):
+    pynvml = pytest.importorskip("pynvml")
+    power = cuda.nvml.SamplingType.TOTAL_POWER_SAMPLES
+    pynvml.nvmlInit()
+    _, ours = cuda.nvml.device_get_samples(device, power, 0)
+    _, theirs = pynvml.nvmlDeviceGetSamples(ctypes.cast(device, pynvml.c_nvmlDevice_t), int(power), 0)
+    pynvml.nvmlShutdown()
+    recent = [each.sample_value.ui_val for each in ours][-10:]
+    window = [each.sampleValue.uiVal for each in theirs]
+    assert len(recent) == 10
+    assert any(window[start : start + 10] == recent for start in range(len(window)))
 
 
 def test_nvml_stays_within_the_room_that_the_recipe_asks_for(cuda, device):
