@@ -45,7 +45,14 @@ NUMBERS = {
         [
             *["ld", "lda", "ldb", "ldc", "ldh", "ldt", "ldu", "ldv", "ldx", "ldz", "ldvl", "ldvr", "ldvt"],
             *["ldda", "lddb", "lddx", "ldUrand", "ldVrand", "nnz", "nnzA", "nnzB", "nnzb", "bnnz", "sellValuesSize"],
-            *["lwork", "Lwork", "lwork_bytes", "workspaceInBytes", "workspaceInBytesOnDevice", "workspaceInBytesOnHost"],
+            *[
+                "lwork",
+                "Lwork",
+                "lwork_bytes",
+                "workspaceInBytes",
+                "workspaceInBytesOnDevice",
+                "workspaceInBytesOnHost",
+            ],
             *["addOperationBufferSize", "mulOperationBufferSize", "epilogueBufferSize"],
         ],
         itertools.count(20),
@@ -194,7 +201,9 @@ def calls(sizes=(TALL, WIDE), only=None):
     for module, c_name, function in functions_with_arrays():
         if "_bufferSize" not in c_name and only in (None, c_name):
             jobs = [each["c_name"] for each in function["parameters"] if each["c_name"] in JOBS]
-            for (first_type, size), choice in itertools.product(enumerate(sizes), itertools.product(*map(JOBS.get, jobs))):
+            for (first_type, size), choice in itertools.product(
+                enumerate(sizes), itertools.product(*map(JOBS.get, jobs))
+            ):
                 numbers = NUMBERS | size | dict.fromkeys(JOBS, 0) | dict(zip(jobs, choice, strict=True))
                 yield Call(module, c_name, function, numbers, first_type)
 

@@ -89,7 +89,7 @@ class Solver(Library):
         return self.room(count, dtype), count
 
     def reporting(self, name, *arguments, then=(), problems=1):
-        info = self.put(np.full(problems, 99, "i4"))
+        info = self.room(problems, "i4")
         result = self(name, *arguments, info, *then)
         assert not info.get().any()
         return result
@@ -470,7 +470,7 @@ def test_block_products(sparse):
 
 
 def test_incomplete_lu_and_its_zero_pivot(sparse):
-    matrix, info = sparse.definite(5), sparse.module.create_csrilu02info()
+    matrix, info = sparse.definite(5), sparse.module.create_csrilu02_info()
     count, *a = put_compressed(sparse, matrix)
     problem = 5, count, sparse.layout, *a, info
     buffer = sparse.unsized(sparse.query("dcsrilu02_buffer_size", *problem))
@@ -483,7 +483,7 @@ def test_incomplete_lu_and_its_zero_pivot(sparse):
     sparse.module.set_pointer_mode(sparse.handle, sparse.module.PointerMode.DEVICE)
     sparse("xcsrilu02_zero_pivot", info, position)
     close(position, [-1])
-    sparse.module.destroy_csrilu02info(info)
+    sparse.module.destroy_csrilu02_info(info)
 
 
 def test_tridiagonal_systems(sparse):
