@@ -267,14 +267,15 @@ def test_nccl_takes_what_its_users_rightly_pass(run):
     code = """
     Type, add = nccl.DataType, nccl.RedOp.Sum
     nccl.broadcast(None, OnDevice(4), 16, Type.Uint8, 1, 1, None)
-    nccl.reduce(OnDevice(4), None, 4, Type.Float32, add, 1, 1, None)
+    nccl.reduce(OnDevice(4), np.zeros(0), 4, Type.Float32, add, 1, 1, None)
     nccl.gather(OnDevice(4), OnDevice(0), 4, Type.Float32, 1, 1, None)
     nccl.scatter(np.zeros(0), OnDevice(4), 4, Type.Float32, 1, 1, None)
     nccl.all_reduce(OnDevice(4, "<c8"), OnDevice(4, "<c8"), 8, Type.Float32, add, 1, None)
     transposed = OnDevice(6)
     transposed.__cuda_array_interface__ |= dict(shape=(2, 3), strides=(4, 8))
     nccl.all_reduce(transposed, transposed, 6, Type.Float32, add, 1, None)
-    nccl.reduce_scatter(OnDevice(8), OnDevice(4), 4, Type.Float32, add, 1, None)
+    nccl.reduce_scatter(OnDevice(8), OnDevice(4), Type.Float32, add, 1, None)
+    assert fake.calls[-1].arguments["recvcount"] == 4
     for residence, scalar in zip(nccl.ScalarResidence, (OnDevice(1), np.float32(2))):
         nccl.red_op_create_pre_mul_sum(scalar, Type.Float32, residence, 1)
     assert len(fake.calls) == 9
