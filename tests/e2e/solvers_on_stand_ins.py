@@ -33,31 +33,18 @@ DESCRIBED = {
     for each in json.loads(Path(os.environ["COVERAGE"]).read_text())["libraries"]
 }
 
-# No two that meet in a call are equal, so a length that names the wrong one comes out wrong.
-NUMBERS = {
-    **{"nrhs": 2, "rank": 3, "k1": 1, "k2": 3, "incx": 1, "batchSize": 6, "batchCount": 6, "size": 14},
-    **{"mb": 5, "nb": 7, "kb": 4, "sizeOfMask": 2, "blockDim": 3, "blockSize": 2, "rowBlockDim": 2, "colBlockDim": 3},
-    **{"rowBlockDimA": 3, "colBlockDimA": 4, "rowBlockDimC": 2, "colBlockDimC": 6},
-    **{"rows": 10, "cols": 12, "brows": 5, "bcols": 7, "rowBlockSize": 2, "colBlockSize": 4},
-    **{"ellBlockSize": 2, "ellCols": 6, "sliceSize": 4},
-} | dict(
-    zip(
-        [
-            *["ld", "lda", "ldb", "ldc", "ldh", "ldt", "ldu", "ldv", "ldx", "ldz", "ldvl", "ldvr", "ldvt"],
-            *["ldda", "lddb", "lddx", "ldUrand", "ldVrand", "nnz", "nnzA", "nnzB", "nnzb", "bnnz", "sellValuesSize"],
-            *[
-                "lwork",
-                "Lwork",
-                "lwork_bytes",
-                "workspaceInBytes",
-                "workspaceInBytesOnDevice",
-                "workspaceInBytesOnHost",
-            ],
-            *["addOperationBufferSize", "mulOperationBufferSize", "epilogueBufferSize"],
-        ],
-        itertools.count(20),
-    )
-)
+# They differ within a call, so that a length that names the wrong one comes out wrong.
+NUMBERS = {"nrhs": 2, "rank": 3, "k1": 1, "k2": 3, "incx": 1, "batchSize": 6, "batchCount": 6, "size": 14}
+NUMBERS |= {"mb": 6, "nb": 9, "kb": 4, "sizeOfMask": 2, "blockDim": 3, "blockSize": 2, "rowBlockDim": 2}
+NUMBERS |= {"colBlockDim": 3, "rowBlockDimA": 3, "colBlockDimA": 7, "rowBlockDimC": 4, "colBlockDimC": 2}
+NUMBERS |= {"rows": 10, "cols": 12, "brows": 5, "bcols": 7, "rowBlockSize": 2, "colBlockSize": 4}
+NUMBERS |= {"ellBlockSize": 2, "ellCols": 6, "sliceSize": 4}
+LARGER = """
+    ld lda ldb ldc ldh ldt ldu ldv ldx ldz ldvl ldvr ldvt ldda lddb lddx ldUrand ldVrand nnz nnzA nnzB nnzb bnnz
+    sellValuesSize lwork Lwork lwork_bytes workspaceInBytes workspaceInBytesOnDevice workspaceInBytesOnHost
+    addOperationBufferSize mulOperationBufferSize epilogueBufferSize
+"""
+NUMBERS |= {name: number for number, name in enumerate(LARGER.split(), 20)}
 NUMBERS |= {f"stride{letter}": 300 + index for index, letter in enumerate("ABSUVW")} | {"batchStride": 19}
 BUFFER_SIZES = {number: 100 + number for number in range(1, 6)}
 TALL, WIDE = {"m": 7, "n": 5, "M": 7, "N": 5, "k": 4}, {"m": 5, "n": 8, "M": 5, "N": 8, "k": 9}
@@ -66,12 +53,21 @@ JOBS = {
     **dict.fromkeys(["side", "storev", "jobz", "jobvl", "jobvr", "econ", "enable_boost", "copyValues", "dirA"], (0, 1)),
     **dict.fromkeys(["transA", "transB", "transXY"], (0, 1)),
     **dict.fromkeys(["jobu", "jobv", "jobvt"], b"ASON"),
-    **{"range": (1001, 1002, 1003), "compz": (10, 11, 12), "order": (1, 2)},
+    "range": (1001, 1002, 1003),
+    "compz": (10, 11, 12),
+    "order": (1, 2),
 }
 
 POINTEES = {
-    **{"float": "f4", "double": "f8", "float2": "c8", "double2": "c16", "half": "f2", "__half": "f2"},
-    **{"int": "i4", "long": "i8", "void": "u1"},
+    "float": "f4",
+    "double": "f8",
+    "float2": "c8",
+    "double2": "c16",
+    "half": "f2",
+    "__half": "f2",
+    "int": "i4",
+    "long": "i8",
+    "void": "u1",
 }
 DATA_TYPES = [("f8", cusparse.DataType.R_64F), ("f4", REAL), ("c16", cusparse.DataType.C_64F)]
 INDEX_TYPES = [("i4", INDEX), ("i8", cusparse.IndexType.INDEX_64I)]
