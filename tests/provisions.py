@@ -26,7 +26,7 @@ CONDA_ENVIRONMENTS = {
     "torch": ["python=3.12", "pytorch=2.13.*=cpu_generic*", "numpy", "ml_dtypes", "pytest", "pip"],
 }
 # What pip adds to those, for want of a package in conda-forge.
-PIP_ADDITIONS = {"torch": ["apache-tvm-ffi", "pybind11>=3"]}
+PIP_ADDITIONS = {"torch": ["apache-tvm-ffi==0.1.*", "pybind11>=3"]}
 
 
 def conda():

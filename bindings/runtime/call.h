@@ -40,6 +40,8 @@ private:
     Py_ssize_t capacity;
     /// The structs supplied for an output, a fill or an attribute, borrowed from the scratch.
     PyObject* structs;
+    /// What holds the memory that was supplied, if that outlives the call. Borrowed from `retained_`.
+    PyObject* lasting_owner;
     /// The type of an attribute's value: its scalar, its class if it is a struct, and its size, or 0 if unknown.
     Scalar attribute_scalar;
     PyObject* attribute_class;

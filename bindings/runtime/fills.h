@@ -13,7 +13,8 @@ inline bool Call::check_fill(int i) {
     return true; // there is no size to check and no counter to set, so the size function is not called
   }
   uint64_t length = 0;
-  return measure_fill(i, length) && check_length(i, length, parameter.unit);
+  const uint64_t count_unit = fill_count_unit(i);
+  return measure_fill(i, length) && check_length(i, length * count_unit, parameter.unit / count_unit);
 }
 
 /// The caller left the memory out.

@@ -14,6 +14,7 @@ char* Call::allocate(int i, size_t count, size_t unit, size_t alignment) {
   Scratch lasting;
   lasting.avoid_stack();
   char* const memory = lasting.allocate(count, unit, alignment);
+  arguments_[i].lasting_owner = lasting.kept();
   return memory && retain(i, lasting.kept()) ? memory : nullptr;
 }
 
@@ -64,10 +65,10 @@ bool Call::settle_lifetimes(uint64_t released_handle) {
 /// An output that the library has not written yet becomes an object that reads it when it is used.
 PyObject* Call::lasting_to_python(int i, const char* memory, Scalar scalar) {
   const bool is_integer = traits(scalar).least <= traits(scalar).most;
-  if (!is_integer || !retained_ || load_integer(memory, scalar) != 0) {
+  if (!is_integer || !omitted(i) || load_integer(memory, scalar) != 0) {
     return module_.to_python(memory, scalar, parameters_[i].type);
   }
-  return call_helper("_lifetimes", "Late", "(KiO)", memory, static_cast<int>(scalar), retained_);
+  return call_helper("_lifetimes", "Late", "(KiO)", memory, static_cast<int>(scalar), arguments_[i].lasting_owner);
 }
 
 // NOLINTEND(misc-definitions-in-headers)

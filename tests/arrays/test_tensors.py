@@ -50,7 +50,7 @@ def test_a_tensor_whose_memory_is_not_its_values():
 
 def test_another_type_with_an_exchange_table():
     x = np.ones(4, "f4")
-    tensor = tvm_ffi.from_dlpack(x)
+    tensor = tvm_ffi.core.DLTensorTestWrapper(tvm_ffi.from_dlpack(x))
     assert hasattr(type(tensor), "__dlpack_c_exchange_api__")
     assert a.address_of_floats(tensor) == x.ctypes.data
     with pytest.raises(ValueError, match="holds 4 items"):

@@ -48,7 +48,7 @@ static void show(long a, long b, long c) {{ {lines} }}
 int main(void) {{ {calls} }}
 """,
     )
-    tiny.call("cc", "-w", "oracle.c", "-o", "oracle")
+    tiny.call("cc", "-w", "-Iinclude", "oracle.c", "-o", "oracle")
     expected = [int(line) for line in tiny.call("./oracle").split()]
     assert min(expected) > 0
 

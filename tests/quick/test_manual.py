@@ -41,6 +41,7 @@ TABLES = {
     "extension": "extension.e.",
     "library": "library.x.",
     "status": "library.x.status.",
+    "pointer-mode": "library.x.pointer-mode.",
     "packages": "library.x.packages.",
     "variant": "library.x.variant.",
     "proc-address": "library.x.proc-address.",

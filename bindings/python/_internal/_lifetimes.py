@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import os
+import struct
 
 from . import utils
-from ._scalars import FORMATS, NAMES
+from ._scalars import FORMATS, NAMES, SIZES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,11 +52,13 @@ class Late:
     """An integer or a handle that the library writes after the call has returned. Each use reads it anew."""
 
     def __init__(self, address: int, scalar: int, owner: object) -> None:
-        self._memory = memoryview(utils._Block._view(address, 8, 1, True)).cast(FORMATS[NAMES[scalar]])  # type: ignore[call-overload]
+        name = NAMES[scalar]
+        self._format = FORMATS[name]
+        self._memory = utils._Block._view(address, SIZES[name], 1, True)
         self._owner = owner
 
     def __index__(self) -> int:
-        return int(self._memory[0])
+        return int(struct.unpack(self._format, self._memory)[0])
 
     __int__ = __index__
 
