@@ -38,18 +38,28 @@ PyObject* load(Library& library) {
 
 inline bool ensure_loaded(Library& library) { return Ref(load(library)) != nullptr; }
 
-/// Null if the function is not found that way.
+/// Null if the function is not found that way, or only with an older signature.
 void* ask_library(const Library& library, void* handle, const tables::Symbol& symbol) {
-  const int32_t version = lookup_of(library, symbol).version;
-  if (version == 0) {
+  const tables::Lookup& lookup = lookup_of(library, symbol);
+  if (lookup.version == 0) {
     return nullptr;
   }
   const auto ask = reinterpret_cast<ProcAddress>(dlsym(handle, text_of(library, library.table->proc_address)));
-  void* address = nullptr;
-  if (ask) {
+  if (!ask) {
+    return nullptr;
+  }
+  const auto address_at = [&](int32_t version) {
+    void* address = nullptr;
     const uint64_t stream_flag = uses_variant(library) ? variant_stream_flag : usual_stream_flag;
     // A missing function gives success and a null address, so the status says nothing.
     ask(text_of(library, symbol.base_name), &address, version, stream_flag, nullptr);
+    return address;
+  };
+  void* const address = address_at(lookup.version);
+  // A driver that is asked for a version beyond its own gives the newest that it has, and reports success.
+  // That has an older signature if it is also the answer for the time before this signature.
+  if (address && lookup.signature_since != 0 && address == address_at(lookup.signature_since - 1)) {
+    return nullptr;
   }
   return address;
 }

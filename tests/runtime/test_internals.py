@@ -5,7 +5,8 @@ import graphlib
 import struct
 from pathlib import Path
 
-from kit._internal import _scalars
+import pytest
+from kit._internal import _locate, _scalars
 
 
 def test_scalars_keep_the_codes_that_generated_tables_hold():
@@ -26,3 +27,19 @@ def test_no_two_modules_import_each_other():
     imports = {path.stem: set(siblings_imported(path)) for path in Path(_scalars.__file__).parent.glob("*.py")}
     order = list(graphlib.TopologicalSorter(imports).static_order())  # raises on a cycle
     assert order.index("_structs") < order.index("_fields") < order.index("_definitions")
+
+
+@pytest.mark.parametrize(
+    ("settings", "is_on"),
+    [(["", "0", "00", "false", "False", "OFF", "no", " 0 "], False), (["1", "2", "true", "On", "YES"], True)],
+)
+def test_the_variable_that_picks_a_variant(monkeypatch, settings, is_on):
+    for setting in settings:
+        monkeypatch.setenv("PER_THREAD", setting)
+        assert _locate._is_switched_on("PER_THREAD") is is_on, setting
+
+
+def test_a_setting_that_is_neither_on_nor_off_is_refused(monkeypatch):
+    monkeypatch.setenv("PER_THREAD", "legacy")
+    with pytest.raises(ValueError, match="PER_THREAD is 'legacy', which is neither on nor off"):
+        _locate._is_switched_on("PER_THREAD")

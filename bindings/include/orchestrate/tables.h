@@ -196,6 +196,8 @@ struct Lookup {
   Text symbols;
   /// The ABI version to ask the library's own look-up function for, or 0.
   int32_t version;
+  /// The first version with this signature, or 0 if the symbol's name shows that it has had no other.
+  int32_t signature_since;
 };
 
 /// A function that the loader can find.

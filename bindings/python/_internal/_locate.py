@@ -83,6 +83,19 @@ def _majors_around(path: str) -> set[str]:
     return majors | {os.path.basename(pin).split("-")[2].partition(".")[0] for pin in conda_pins}
 
 
+def _is_switched_on(variable: str) -> bool:
+    setting = os.environ.get(variable, "")
+    word = setting.strip().lower()
+    if word in ("", "false", "f", "off", "no", "n", "disable", "disabled"):
+        return False
+    if word in ("true", "t", "on", "yes", "y", "enable", "enabled"):
+        return True
+    try:
+        return int(word) != 0
+    except ValueError:
+        raise ValueError(f"{variable} is {setting!r}, which is neither on nor off; set it to 1 or 0") from None
+
+
 class _Search:
     """One search for a library. The arguments are its description, which the generator wrote in this order."""
 
@@ -104,7 +117,7 @@ class _Search:
         self.from_driver = from_driver
         # Whether its soname is the same in several majors, so that only its surroundings tell which it is for.
         self.hides_major = hides_major
-        self.use_variant = os.environ.get(variant_variable, "") not in ("", "0")
+        self.use_variant = _is_switched_on(variant_variable)
         self.remedy = remedy
         self.override_variable = f"ORCHESTRATE_LIBRARY_{name.upper()}"
         # Why each place failed, for the error.

@@ -80,7 +80,9 @@ uint32_t add_wrapper(const model::Function& function, WrapperRows& rows, TableSo
 }
 
 tables::Lookup lookup_row(const model::Lookup& lookup, StringTable& strings) {
-  return {.symbols = strings.add(join(lookup.symbols, " ")), .version = lookup.version};
+  return {.symbols = strings.add(join(lookup.symbols, " ")),
+          .version = lookup.version,
+          .signature_since = lookup.signature_since};
 }
 
 tables::Symbol symbol_row(const model::Function& function, StringTable& strings) {

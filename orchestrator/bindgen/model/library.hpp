@@ -97,6 +97,8 @@ struct Lookup {
   Strings symbols;
   /// The ABI version to ask the library's own look-up function for, or 0.
   int version = 0;
+  /// The first version with this signature, or 0 if the symbol's name shows that it has had no other.
+  int signature_since = 0;
 };
 
 struct Function {

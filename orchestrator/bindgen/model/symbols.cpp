@@ -105,9 +105,8 @@ public:
     }
   }
 
-  /// Of the versions with the function's prototype, a `_v<N>` symbol is the newest and a plain
-  /// one the oldest. 0 if there is none.
-  int version_of(const c::Function& function, const std::string& symbol) const {
+  /// The versions that have the function's prototype.
+  std::set<int> versions_of(const c::Function& function) const {
     std::set<int> versions;
     const std::string stem = prefix_ + unversioned(c_symbol(function));
     for (auto [entry, end] = typedefs_.equal_range(stem); entry != end; ++entry) {
@@ -117,10 +116,7 @@ public:
         versions.insert(std::stoi(type.alias.substr(type.alias.rfind("_v") + 2)));
       }
     }
-    if (versions.empty()) {
-      return 0;
-    }
-    return unversioned(symbol) == symbol ? *versions.begin() : *versions.rbegin();
+    return versions;
   }
 
 private:
@@ -139,8 +135,14 @@ Lookup choose_lookup(const Recipe& recipe, const Function& function, const AbiVe
   for (const auto& pattern : recipe.symbols) {
     append_unique(lookup.symbols, replace_all(pattern, "{name}", function.name));
   }
-  if (!recipe.proc_address_function.empty()) {
-    lookup.version = versions.version_of(declaration, symbol);
+  if (recipe.proc_address_function.empty()) {
+    return lookup;
+  }
+  if (const std::set<int> matching = versions.versions_of(declaration); !matching.empty()) {
+    // A plain symbol is the oldest of them, and a `_v<N>` symbol the newest.
+    const bool is_plain = unversioned(symbol) == symbol;
+    lookup.version = is_plain ? *matching.begin() : *matching.rbegin();
+    lookup.signature_since = is_plain ? 0 : *matching.begin();
   }
   return lookup;
 }
