@@ -144,7 +144,7 @@ inline bool Call::convert_callback(int i) {
   PyObject* function = arguments_[i].given;
   if (function != Py_None && !is_integer_like(function)) {
     const char* const description = module_.text(parameters_[i].callback);
-    function = scratch_.keep(call_helper("_interop", "callback", "(Os)", function, description));
+    function = scratch_.keep(call_helper("_callbacks", "callback", "(Os)", function, description));
   }
   return function && to_scalar(function, Scalar::address, slots_[i]);
 }

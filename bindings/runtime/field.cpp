@@ -3,6 +3,10 @@
 
 #include "block.h"
 
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 namespace orchestrate::runtime {
 namespace {
 
@@ -13,8 +17,10 @@ struct Field {
   PyObject* members;
   /// For a nested struct: its class.
   PyObject* struct_class;
-  /// For a pointer or a struct: the function that sets it to anything but a bare address.
+  /// For a pointer, a struct or the count of an array: the function that sets it, unless a plain store will do.
   PyObject* setter;
+  /// For a pointer: a container of the addresses for which a plain store will not do.
+  PyObject* watched;
   /// The class that has the field. Its instances are known to be blocks with no further test.
   PyObject* declaring_class;
   Py_ssize_t offset;
@@ -39,13 +45,13 @@ PyObject* new_reference_unless_none(PyObject* object) { return object == Py_None
 
 /// utils.pyi has the signature.
 PyObject* field_new(PyObject* type, PyObject* arguments, PyObject* keywords) {
-  static const char* names[] = {"name",  "offset",  "size",         "scalar", "shift",
-                                "width", "members", "struct_class", "setter", nullptr};
+  static const char* names[] = {"name",    "offset",       "size",   "scalar",  "shift", "width",
+                                "members", "struct_class", "setter", "watched", nullptr};
   Field given = {};
-  given.members = given.struct_class = given.setter = Py_None;
-  if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "Unnb|$iiOOO", const_cast<char**>(names), &given.name,
+  given.members = given.struct_class = given.setter = given.watched = Py_None;
+  if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "Unnb|$iiOOOO", const_cast<char**>(names), &given.name,
                                    &given.offset, &given.size, &given.scalar, &given.shift, &given.width,
-                                   &given.members, &given.struct_class, &given.setter)) {
+                                   &given.members, &given.struct_class, &given.setter, &given.watched)) {
     return nullptr;
   }
   auto* const field = allocate_object<Field>(type);
@@ -54,6 +60,7 @@ PyObject* field_new(PyObject* type, PyObject* arguments, PyObject* keywords) {
     field->members = new_reference_unless_none(given.members);
     field->struct_class = new_reference_unless_none(given.struct_class);
     field->setter = new_reference_unless_none(given.setter);
+    field->watched = new_reference_unless_none(given.watched);
     field->offset = given.offset;
     field->size = given.size;
     field->shift = given.shift;
@@ -70,6 +77,7 @@ void field_dealloc(PyObject* self) {
   Py_DecRef(field.members);
   Py_DecRef(field.struct_class);
   Py_DecRef(field.setter);
+  Py_DecRef(field.watched);
   Py_DecRef(field.declaring_class);
   free_object(self);
 }
@@ -129,6 +137,17 @@ __attribute__((noinline)) PyObject* get_struct(const Field& field, char* memory,
   return view.release();
 }
 
+/// The bytes may be those of another member of a union, or have come from another process.
+__attribute__((noinline)) PyObject* get_string(const Field& field, const char* memory) {
+  char* const text = load<char*>(memory);
+  const uintptr_t page_size = getpagesize();
+  // This does nothing but fail where no memory is mapped.
+  if (text && msync(text - reinterpret_cast<uintptr_t>(text) % page_size, 1, MS_ASYNC) != 0 && errno == ENOMEM) {
+    return PyErr_Format(PyExc_ValueError, "cannot read %U: there is no memory at %p", field.name, text);
+  }
+  return from_scalar(memory, Scalar::string);
+}
+
 PyObject* field_get(PyObject* self, PyObject* object, PyObject* /*type*/) {
   const Field& field = *reinterpret_cast<Field*>(self);
   if (!object) { // read from the class
@@ -140,6 +159,9 @@ PyObject* field_get(PyObject* self, PyObject* object, PyObject* /*type*/) {
   char* const memory = block_of(object).data + field.offset;
   if (field.scalar == Scalar::record) {
     return get_struct(field, memory, object);
+  }
+  if (field.scalar == Scalar::string) {
+    return get_string(field, memory);
   }
   if (field.width) {
     return get_bits(field, memory);
@@ -203,6 +225,14 @@ inline void store_word(char* memory, Py_ssize_t size, int64_t value) {
   memcpy(memory + size - 4, &last, 4);
 }
 
+__attribute__((noinline)) bool is_watched(const Field& field, PyObject* address) {
+  const int found = PySequence_Contains(field.watched, address);
+  if (found < 0) {
+    PyErr_Clear();
+  }
+  return found != 0;
+}
+
 /// Most assignments put an int into a word, and are done here. Any other, and so every mistake, goes to `set_any`.
 int field_set(PyObject* self, PyObject* object, PyObject* value) {
   const Field& field = *reinterpret_cast<Field*>(self);
@@ -210,12 +240,12 @@ int field_set(PyObject* self, PyObject* object, PyObject* value) {
     return set_any(field, object, value);
   }
   const Block& block = block_of(object);
-  // A pointer may be keeping its old target alive, and only its setter can let go of that.
+  // Only the setter can let go of a pointer's old target, or compare a count with it.
   if (ORCHESTRATE_UNLIKELY(!holds(block, field) || block.readonly || (field.setter && block.holds_references))) {
     return set_any(field, object, value);
   }
   Slot slot;
-  if (ORCHESTRATE_UNLIKELY(!quick_integer(value, field.scalar, slot))) {
+  if (ORCHESTRATE_UNLIKELY(!quick_integer(value, field.scalar, slot) || (field.watched && is_watched(field, value)))) {
     return set_any(field, object, value);
   }
   store_word(block.data + field.offset, field.size, slot.integer);

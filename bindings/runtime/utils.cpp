@@ -1,6 +1,7 @@
 // The module `_internal.utils`, which holds the whole runtime, and the helpers that its parts share.
 
 #include "block.h"
+#include "callbacks.h"
 #include "loader.h"
 #include "lowpp.h"
 #include "memory.h"
@@ -62,7 +63,8 @@ int execute(PyObject* module) {
       add_error(module, "LibraryNotFoundError", "The library could not be found or loaded.", library_not_found_error) &&
       add_block_type(module) && add_field_type(module) && make_callable_type() &&
       PyModule_AddFunctions(module, scalar_functions) == 0 && PyModule_AddFunctions(module, memory_functions) == 0 &&
-      PyModule_AddFunctions(module, dynamic_library_functions) == 0;
+      PyModule_AddFunctions(module, dynamic_library_functions) == 0 &&
+      PyModule_AddFunctions(module, callback_functions) == 0;
   return done ? 0 : -1;
 }
 

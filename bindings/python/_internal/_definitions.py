@@ -76,10 +76,10 @@ class Factory:
 
     def struct(self, doc: str, c_name: str, size: int, alignment: int, fields: list[tuple[Any, ...]]) -> type:
         # A program that uses no struct does not pay for these imports.
-        from ._fields import make_field
+        from ._fields import make_fields
         from ._structs import Struct
 
-        described = [make_field(self.module, row) for row in fields]
+        described = make_fields(self.module, fields)
         namespace = {field.name: field.descriptor() for field in described}
         namespace.update(
             __doc__=doc,

@@ -6,16 +6,21 @@ The compiled `utils._Field` reads numbers, addresses and nested structs, and wri
 from __future__ import annotations
 
 import math
+import operator
 import struct
 
 from . import utils
 from ._scalars import CODES, FORMATS
-from ._structs import Field, Struct, coerce
+from ._structs import Field, Struct, coerce, repeat_pointers
+from ._targets import Target, find_target, known_targets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Container
     from types import ModuleType
     from typing import Any
+
+    from ._structs import Pointer
 
 
 class _Typed(Field):
@@ -42,6 +47,14 @@ class _Typed(Field):
             return int(self.value_class._size)
         return struct.calcsize(FORMATS[self.scalar])
 
+    def extent(self, room: int) -> int:
+        return math.prod(self.shape) * self.unit() or room
+
+    def pointers(self, room: int) -> list[Pointer]:
+        if self.scalar != "record":
+            return []
+        return repeat_pointers(self.value_class, self.extent(room) // self.unit())
+
     def numpy_format(self) -> Any:
         element = self.value_class.dtype if self.scalar == "record" else FORMATS[self.scalar]
         return (element, self.shape) if self.shape else element
@@ -54,6 +67,8 @@ class _Typed(Field):
             for index, item in enumerate(items):
                 array[index] = item
             return array
+        if self.scalar == "intp":
+            items = [item if isinstance(item, int) else utils._handle(item) for item in items]
         try:
             return bytearray(struct.pack(f"{len(items)}{FORMATS[self.scalar]}", *items))
         except struct.error as error:
@@ -68,14 +83,30 @@ class _Number(_Typed):
     def __init__(self, *common: Any, width: int) -> None:
         super().__init__(*common)
         self.width = width
+        # The pointers whose elements it counts.
+        self.counted: list[_PointerArray] = []
+
+    def extent(self, room: int) -> int:
+        return (self.shift + self.width + 7) // 8 if self.width else struct.calcsize(FORMATS[self.scalar])
 
     def descriptor(self) -> object:
-        code = CODES[self.scalar]
-        size = (self.shift + self.width + 7) // 8 if self.width else struct.calcsize(FORMATS[self.scalar])
-        if not self.width and not self.class_name:
+        code, size = CODES[self.scalar], self.extent(0)
+        if not self.width and not self.class_name and not self.counted:
             return utils._Field(self.name, self.offset, size, code)  # most fields; keywords are slow to parse
         members = self.value_class._from_c if self.class_name else None
-        return utils._Field(self.name, self.offset, size, code, shift=self.shift, width=self.width, members=members)
+        options: dict[str, Any] = {"shift": self.shift, "width": self.width, "members": members}
+        unchecked = utils._Field(self.name, self.offset, size, code, **options)
+        if not self.counted:
+            return unchecked
+
+        def set_count(owner: Struct, value: Any) -> None:
+            count = operator.index(value) if hasattr(value, "__index__") else utils._handle(value)
+            for array in self.counted:
+                array.check_count(owner, count)
+            unchecked.__set__(owner, value)
+
+        self.store = unchecked.__set__
+        return utils._Field(self.name, self.offset, size, code, setter=set_count, **options)
 
     def numpy_format(self) -> Any:
         return None if self.width else FORMATS[self.scalar]
@@ -148,9 +179,10 @@ class _Array(_Inline):
         if self.scalar != "record":
             value = self.flatten(value, self.shape[1:])
         packed = self.pack(value)
-        self.store(owner, bytes(packed))
+        self.store(owner, memoryview(packed).tobytes())
         if isinstance(packed, Struct):
-            owner._assign(self.offset, packed)  # for what their pointers keep alive
+            cleared = dict.fromkeys(offset for offset, _, _ in self.pointers(owner.nbytes - self.offset))
+            owner._keep(self.offset, cleared | packed._targets())
 
     def flatten(self, value: Any, row_shape: tuple[int, ...]) -> list[Any]:
         """Return the numbers in C order, with short rows padded as a C initialiser does."""
@@ -200,35 +232,44 @@ _ADDRESS_FORMAT = FORMATS["intp"]
 
 
 class _Pointer(_Typed):
-    """Reads as an address. What it is set to lives as long as the outermost struct."""
+    """Reads as an address. What it is set to lives as long as the struct's memory."""
 
     read_as = "intp"
+    # The addresses that the compiled field leaves to `set`.
+    watched: Container[int] = known_targets
 
     def descriptor(self) -> object:
-        size = struct.calcsize(_ADDRESS_FORMAT)
-        return utils._Field(self.name, self.offset, size, CODES[self.read_as], setter=self.set)
+        code = CODES[self.read_as]
+        return utils._Field(self.name, self.offset, self.extent(0), code, setter=self.set, watched=self.watched)
+
+    def extent(self, room: int) -> int:
+        return struct.calcsize(_ADDRESS_FORMAT)
+
+    def pointers(self, room: int) -> list[Pointer]:
+        return [(0, self.name, self.read_as == "string")]
 
     def set(self, owner: Struct, value: Any) -> None:
-        address, target = self.resolve(owner, value)
-        struct.pack_into(_ADDRESS_FORMAT, owner, self.offset, address)
-        owner._references()[owner.ptr + self.offset] = target
+        owner._point(self.offset, *self.resolve(owner, value))
 
-    def resolve(self, owner: Struct, value: Any) -> tuple[int, object]:
+    def resolve(self, owner: Struct, value: Any) -> tuple[int, Target | None]:
         """Return the address to store, and what must stay alive for it to be valid."""
-        address, size, _ = utils._region(value)
-        if size <= 0:
-            return address, value
-        try:
-            # An export stops the buffer from being resized under the pointer.
-            return address, memoryview(value)
-        except (TypeError, BufferError):
-            return address, value
+        if value is not None and type(value) is not int:
+            target = self.target_of(value)
+            return target.address, target
+        address = utils._handle(value)
+        # An address may have been read from a pointer field, whose target it then shares.
+        if address == owner._address_at(self.offset):
+            return address, owner._target_at(self.offset)
+        return address, find_target(address)
+
+    def target_of(self, value: Any) -> Target:
+        return Target.of(value)
 
     def numpy_format(self) -> Any:
         return _ADDRESS_FORMAT
 
     def show(self, owner: Struct) -> str:
-        return hex(struct.unpack_from(_ADDRESS_FORMAT, owner, self.offset)[0])
+        return hex(owner._address_at(self.offset))
 
 
 class _String(_Pointer):
@@ -236,52 +277,82 @@ class _String(_Pointer):
 
     read_as = "string"
 
-    def resolve(self, owner: Struct, value: Any) -> tuple[int, object]:
+    def target_of(self, value: Any) -> Target:
         if isinstance(value, str | bytes):
-            value = _encode(value) + b"\0"
-        return super().resolve(owner, value)
+            return Target.of(_encode(value) + b"\0", is_private=True)
+        return Target.of(value)
 
 
 class _PointerArray(_Pointer):
-    """Also takes a sequence, and then stores its length in the field named `count_field`."""
+    """Also takes a sequence. The field named `count_field` follows what it is set to."""
+
+    watched = range(2**64)
+    counter: _Number
 
     def __init__(self, *common: Any, count_field: str) -> None:
         super().__init__(*common)
         self.count_field = count_field
 
-    def resolve(self, owner: Struct, value: Any) -> tuple[int, object]:
-        if value is not None and not isinstance(value, int):
-            length = len(value)
-            is_c_array = self.scalar == "record" and isinstance(value, self.value_class)
-            if not is_c_array:
-                value = self.pack(value)
-            setattr(owner, self.count_field, length)
-        return super().resolve(owner, value)
+    def target_of(self, value: Any) -> Target:
+        is_c_array = self.scalar == "record" and isinstance(value, self.value_class)
+        if is_c_array or not hasattr(value, "__len__"):
+            return Target.of(value)
+        return Target.of(self.pack(value), is_private=True)
+
+    def set(self, owner: Struct, value: Any) -> None:
+        address, target = self.resolve(owner, value)
+        count = getattr(owner, self.count_field)
+        if not address and owner._address_at(self.offset):
+            count = 0
+        elif target and target.size >= 0 and not isinstance(value, int | None):
+            # Arrays that share a count are set one at a time, and it must be safe for all in between.
+            others = (array.capacity(owner) for array in self.counter.counted if array is not self)
+            count = min([target.size // self.unit(), *(capacity for capacity in others if capacity is not None)])
+        elif target and (room := target.room()) is not None:
+            count = min(count, room // self.unit())
+        self.counter.store(owner, count)
+        owner._point(self.offset, address, target)
+
+    def capacity(self, owner: Struct) -> int | None:
+        """Return how many elements there are behind the pointer, if that is known."""
+        target = owner._target_at(self.offset)
+        room = target.room() if target else None
+        return None if room is None else room // self.unit()
+
+    def check_count(self, owner: Struct, count: int) -> None:
+        capacity = self.capacity(owner)
+        if capacity is not None and count > capacity:
+            raise ValueError(
+                f"{self.count_field} cannot be {count}, as {self.name} holds {capacity} items; "
+                f"set {self.name} first, to a longer array or to None"
+            )
 
 
 class _Callback(_Pointer):
-    """Also takes a callable. `description` is as `_interop.callback` reads it."""
+    """Also takes a callable. `description` is as `_callbacks.callback` reads it."""
 
     def __init__(self, *common: Any, description: str) -> None:
         super().__init__(*common)
         self.description = description
 
-    def resolve(self, owner: Struct, value: Any) -> tuple[int, object]:
-        from ._interop import callback  # few programs need it
+    def target_of(self, value: Any) -> Target:
+        from ._callbacks import callback  # few programs need it
 
         if callable(value):
-            value = callback(value, self.description)
-        return super().resolve(owner, value)
+            return Target(int(callback(value, self.description)), value)
+        return Target.of(value)
 
 
 class _KernelArguments(_Pointer):
     """Also takes a kernel's arguments as a tuple or list."""
 
-    def resolve(self, owner: Struct, value: Any) -> tuple[int, object]:
+    def target_of(self, value: Any) -> Target:
         if not isinstance(value, tuple | list):
-            return super().resolve(owner, value)
-        address, copies = utils._pack_kernel_arguments(value)
-        return address, (copies, tuple(value))
+            return Target.of(value)
+        # Structs are passed as they are now, so the targets that they have now must stay.
+        arguments = [item.__copy__() if isinstance(item, Struct) else item for item in value]
+        address, copies = utils._pack_kernel_arguments(arguments)
+        return Target(address, (copies, arguments), size=(len(arguments) + 1) * self.extent(0))
 
 
 _KINDS_WITHOUT_DETAIL: dict[str, type[_Typed]] = {
@@ -295,7 +366,7 @@ _KINDS_WITHOUT_DETAIL: dict[str, type[_Typed]] = {
 }
 
 
-def make_field(module: ModuleType, row: tuple[Any, ...]) -> Field:
+def _make_field(module: ModuleType, row: tuple[Any, ...]) -> Field:
     """Make a field from the row that the generator wrote. The last item means something else for each kind."""
     kind, name, bit_offset, scalar, class_name, shape, detail = row
     common = (module, name, bit_offset, scalar, class_name, shape)
@@ -308,3 +379,16 @@ def make_field(module: ModuleType, row: tuple[Any, ...]) -> Field:
             return _Pointer(*common)
         return _Callback(*common, description=detail)
     return _KINDS_WITHOUT_DETAIL[kind](*common)
+
+
+def make_fields(module: ModuleType, rows: list[tuple[Any, ...]]) -> list[Field]:
+    """Make a struct's fields, and connect its arrays with their counts."""
+    fields = [_make_field(module, row) for row in rows]
+    for field in fields:
+        if isinstance(field, _PointerArray):
+            counter = next(other for other in fields if other.name == field.count_field)
+            if not isinstance(counter, _Number):
+                raise TypeError(f"{field.count_field} is no number, so it cannot count {field.name}")
+            field.counter = counter
+            counter.counted.append(field)
+    return fields

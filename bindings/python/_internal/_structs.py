@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import operator
+import struct
 
 from . import utils
+from ._scalars import CODES
+from ._targets import Target, current_target, find_target, kept_by, known_targets, target_from_pickle
 
 # Importing `typing` would take longer than importing a whole library's bindings.
 TYPE_CHECKING = False
@@ -15,6 +18,10 @@ if TYPE_CHECKING:
     from typing_extensions import Buffer
 
     S = TypeVar("S", bound="Struct")
+    # Where a pointer lies in a struct, the name of its field, and whether it is sure to be a string.
+    Pointer = tuple[int, str, bool]
+
+_ADDRESS = struct.Struct("P")
 
 
 class Field:
@@ -34,6 +41,14 @@ class Field:
         """Return the field's format in a NumPy dtype, or None if it has none."""
         raise NotImplementedError
 
+    def extent(self, room: int) -> int:
+        """Return the bytes that the field takes, where `room` are left before the end of the struct's memory."""
+        raise NotImplementedError
+
+    def pointers(self, room: int) -> list[Pointer]:
+        """Return the pointers in the field, with offsets from its start."""
+        return []
+
     def show(self, owner: Struct) -> str:
         """Return the value as the struct's repr has it."""
         value = getattr(owner, self.name)
@@ -43,35 +58,45 @@ class Field:
 class _Dtype:
     """A struct class's `dtype`. It is made on demand, because NumPy is optional."""
 
-    def __get__(self, _: object, struct: type[Struct]) -> Any:
+    def __get__(self, _: object, kind: type[Struct]) -> Any:
         try:
             import numpy as np
         except ImportError:
             raise AttributeError("dtype needs NumPy, which is not installed") from None
-        fields = [field for field in struct._fields.values() if field.numpy_format() is not None]
+        fields = [field for field in kind._fields.values() if field.numpy_format() is not None]
         return np.dtype(
             {
                 "names": [field.name for field in fields],
                 "formats": [field.numpy_format() for field in fields],
                 "offsets": [field.offset for field in fields],
-                "itemsize": struct._size,
+                "itemsize": kind._size,
             }
         )
+
+
+class _BytesWithTargets(bytes):
+    """The bytes of structs, which keep alive what the pointers among them point to."""
+
+    targets: object
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return bytes, (memoryview(self).tobytes(),)
 
 
 class Struct(utils._Block):
     """One C struct, or with a length an array of them. Fields are set by keyword."""
 
-    # `_owner` keeps a view's memory alive. `_kept` maps the address of each pointer field to what
-    # it points to; only the outermost struct has one.
+    # `_owner` keeps a view's memory alive. `_kept` belongs to `_targets.py`; only a struct that
+    # owns its memory has one.
     __slots__ = ("__weakref__", "_kept", "_owner")
 
     _owner: object
-    _kept: dict[int, object]
+    _kept: dict[int, Target]
     _c_name: ClassVar[str]
     _size: ClassVar[int]
     _alignment: ClassVar[int]
     _fields: ClassVar[dict[str, Field]]
+    _usual_pointers: ClassVar[list[Pointer] | None] = None
 
     dtype = _Dtype()
 
@@ -91,6 +116,8 @@ class Struct(utils._Block):
         """View `size` structs at a host address. `owner` is kept alive with the view."""
         if not 0 < ptr < 2**64 or size < 0:
             raise ValueError(f"cannot view {size} structs at the address {ptr}")
+        if owner is None and (target := find_target(ptr)):  # the address was read from a pointer field
+            owner = target.pin
         return cls._viewing(ptr, size * cls._size, length=size, readonly=readonly, owner=owner)
 
     @classmethod
@@ -102,7 +129,9 @@ class Struct(utils._Block):
             raise ValueError(
                 f"{cls.__name__} must be aligned to {cls._alignment} bytes; from_bytes makes a copy that is"
             )
-        return cls._viewing(address, size, length=cls._length_of(size), readonly=readonly, owner=view)
+        made = cls._viewing(address, size, length=cls._length_of(size), readonly=readonly, owner=view)
+        made._adopt_targets()
+        return made
 
     @classmethod
     def from_data(cls, data: Any) -> Self:
@@ -120,7 +149,11 @@ class Struct(utils._Block):
         # Rounded up, for a flexible array that runs past the struct's own size.
         storage = cls((len(source) + cls._size - 1) // cls._size)
         memoryview(storage)[: len(source)] = source
-        return cls._viewing(storage.ptr, len(source), length=length, readonly=False, owner=storage)
+        made = cls._viewing(storage.ptr, len(source), length=length, readonly=False, owner=storage)
+        if isinstance(data, Struct):
+            made._keep(0, data._targets())
+        made._adopt_targets()
+        return made
 
     @classmethod
     def _length_of(cls, size: int) -> int:
@@ -141,24 +174,73 @@ class Struct(utils._Block):
         """View `length` structs that lie within this one's memory."""
         return kind._viewing(self.ptr + offset, length * kind._size, length, self.readonly, self)
 
-    def _references(self) -> dict[int, object]:
-        """Return the outermost struct's `_kept`."""
-        owner = getattr(self, "_owner", None)
-        if isinstance(owner, Struct):
-            return owner._references()
-        self._expect_references()
-        if not hasattr(self, "_kept"):
-            self._kept = {}
-        return self._kept
+    @classmethod
+    def _pointers_of_one(cls, size: int) -> list[Pointer]:
+        """Return the pointers in one struct of `size` bytes, at any depth."""
+        if size == cls._size and cls._usual_pointers is not None:
+            return cls._usual_pointers
+        spans = [(field, field.offset + field.extent(size - field.offset)) for field in cls._fields.values()]
+        found = []
+        for field, end in spans:
+            if inside := field.pointers(size - field.offset):
+                is_alone = sum(other.offset < end and field.offset < other_end for other, other_end in spans) == 1
+                found += [(field.offset + offset, name, is_string and is_alone) for offset, name, is_string in inside]
+        if size == cls._size:
+            cls._usual_pointers = found
+        return found
+
+    def _pointers(self) -> list[Pointer]:
+        if len(self) == 1:
+            return self._pointers_of_one(self.nbytes)
+        return repeat_pointers(type(self), len(self))
+
+    def _target_at(self, offset: int) -> Target | None:
+        """Return what the pointer at an offset points to, if that is a Python object."""
+        return current_target(kept_by(self).get(self.ptr + offset), self._address_at(offset))
+
+    def _address_at(self, offset: int) -> int:
+        return int(_ADDRESS.unpack_from(self, offset)[0])
+
+    def _targets(self) -> dict[int, Target | None]:
+        """Return the same for every pointer, by offset."""
+        pointers = self._pointers()
+        kept = kept_by(self) if pointers else {}
+        return {
+            offset: current_target(kept.get(self.ptr + offset), self._address_at(offset)) for offset, _, _ in pointers
+        }
+
+    def _keep(self, start: int, targets: dict[int, Target | None]) -> None:
+        """Let go of the old targets of pointers, and keep the new. Offsets are from `start`."""
+        if targets:
+            kept = kept_by(self, to_add=any(targets.values()))
+            for offset, target in targets.items():
+                if target:
+                    kept[self.ptr + start + offset] = target
+                else:
+                    kept.pop(self.ptr + start + offset, None)
+
+    def _point(self, offset: int, address: int, target: Target | None) -> None:
+        _ADDRESS.pack_into(self, offset, address)
+        self._keep(offset, {0: target})
+
+    def _adopt_targets(self) -> None:
+        """Keep what the pointers point to, after their bytes were copied here as plain data."""
+        if not known_targets:
+            return
+        found = [(offset, target) for offset, target in self._targets().items() if target]
+        kept = kept_by(self, to_add=bool(found))
+        for offset, target in found:
+            # An earlier target stays too, as its pointer may have been moved to another place in the memory.
+            if kept.setdefault(self.ptr + offset, target) is not target:
+                kept[-target.address] = target
 
     def _assign(self, offset: int, source: Struct) -> None:
         """Copy structs in, and keep alive what their pointers point to."""
         if self.readonly:
             raise ValueError("the struct is read-only")
+        targets = source._targets()
         memoryview(self)[offset : offset + source.nbytes] = memoryview(source)
-        for address, target in list(source._references().items()):
-            if 0 <= address - source.ptr < source.nbytes:
-                self._references()[self.ptr + offset + address - source.ptr] = target
+        self._keep(offset, targets)
 
     def __getitem__(self, key: SupportsIndex | slice | str) -> Any:
         """Return a view of one struct or of a run of them, or one field of all as a NumPy array."""
@@ -180,26 +262,64 @@ class Struct(utils._Block):
         return (self[index] for index in range(len(self)))
 
     def __eq__(self, other: object) -> bool:
-        return bytes(self) == bytes(other) if isinstance(other, type(self)) else NotImplemented
+        return memoryview(self) == memoryview(other) if isinstance(other, type(self)) else NotImplemented
 
     __hash__ = None  # type: ignore[assignment]
 
+    def __bytes__(self) -> bytes:
+        targets = self._targets()
+        if not any(targets.values()):
+            return memoryview(self).tobytes()
+        data = _BytesWithTargets(memoryview(self))
+        data.targets = targets
+        return data
+
     def __copy__(self) -> Self:
-        copy = self.from_bytes(self)
-        copy._assign(0, self)
-        return copy
+        return self.from_bytes(self)
 
     def __deepcopy__(self, _: object) -> Self:
         return self.__copy__()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self).from_bytes, (bytes(self),)
+        """The state maps the offset of each pointer whose target travels along to `Target.for_pickle()`."""
+        targets = self._targets()
+        carried = {}
+        for offset, name, is_string in self._pointers():
+            target = targets[offset]
+            if target and not target.is_mere_address():
+                carried[offset] = target.for_pickle(f"{type(self).__name__}'s pointer {name}")
+            elif is_string and (text := self._foreign_string(offset)) is not None:
+                carried[offset] = (text, True)
+        return type(self).from_bytes, (memoryview(self).tobytes(),), carried or None
+
+    def __setstate__(self, carried: dict[int, tuple[Any, bool]]) -> None:
+        for offset, (value, is_private) in carried.items():
+            target = target_from_pickle(value, is_private, self._address_at(offset))
+            self._point(offset, target.address, target)
+
+    def _foreign_string(self, offset: int) -> bytes | None:
+        """Return a string that C has put there, with its NUL."""
+        whole = self._viewing(self.ptr, self.nbytes, length=1, readonly=True, owner=self)
+        try:
+            text: str | None = utils._Field("", offset, _ADDRESS.size, CODES["string"]).__get__(whole)
+        except ValueError:
+            return None
+        return None if text is None else text.encode("utf-8", "surrogateescape") + b"\0"
 
     def __repr__(self) -> str:
         if len(self) != 1:
             return f"{type(self).__name__}({len(self)})"
         shown = (f"{name}={field.show(self)}" for name, field in self._fields.items())
         return f"{type(self).__name__}({', '.join(shown)})"
+
+
+def repeat_pointers(kind: type[Struct], length: int) -> list[Pointer]:
+    """Return the pointers in an array of structs."""
+    return [
+        (index * kind._size + offset, name, is_string)
+        for offset, name, is_string in kind._pointers_of_one(kind._size)
+        for index in range(length)
+    ]
 
 
 def check_type(kind: type[Struct], value: Struct) -> None:

@@ -12,7 +12,7 @@ const char* scalar_name(model::Scalar scalar);
 /// As `_fields.py` names it.
 const char* field_kind_name(model::Field::Kind kind);
 
-/// The lifetime, the result's scalar and those of the parameters, between spaces, as `_interop.py` reads them.
+/// The lifetime, the result's scalar and those of the parameters, between spaces, as `_callbacks.py` reads them.
 std::string callback_description(const c::Type& function_type, CallbackLifetime lifetime);
 
 } // namespace orchestrate::emit

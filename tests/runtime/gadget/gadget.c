@@ -2,7 +2,9 @@
 #include "gadget.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char image[] = {'a', 0, 'b', (char)0xff, 0};
 static unsigned char attributes[5][16];
@@ -137,6 +139,40 @@ int gadgetRecallOnThread(int value) {
   pthread_join(thread, NULL);
   return value;
 }
+static void recall_and_print(void) { printf("%d %d\n", gadgetRecall(1), gadgetRecallOnThread(1)); }
+void gadgetRecallAtExit(void) { atexit(recall_and_print); }
+
+static pthread_mutex_t in_callback = PTHREAD_MUTEX_INITIALIZER;
+static void* recall_without_end(void* unused) {
+  for (;;) {
+    pthread_mutex_lock(&in_callback);
+    gadgetRecall(1);
+    pthread_mutex_unlock(&in_callback);
+    usleep(100);
+  }
+  return unused;
+}
+/* Hangs if the thread was stopped within a callback. */
+static void wait_for_callback(void) {
+  pthread_mutex_lock(&in_callback);
+  puts("idle");
+}
+void gadgetRecallWithoutEnd(void) {
+  pthread_t thread = 0;
+  pthread_create(&thread, NULL, recall_without_end, NULL);
+  atexit(wait_for_callback);
+}
+gadgetResult gadgetRememberOnce(gadgetVisitor visitor, int status) {
+  remembered = visitor;
+  return (gadgetResult)status;
+}
+int gadgetRecall(int value) { return remembered(value, NULL, NULL); }
+float gadgetSpill(float (*take)(int8_t, float, uint16_t, double, int, float, bool, double, int64_t, float, uint64_t,
+                                double, const char*, float, double, float, int16_t, double)) {
+  return take(-1, 2.5F, 65535, 4.5, -5, 6.5F, true, 8.5, INT64_MIN, 10.5F, UINT64_MAX, 12.5, "text", 14.5F, 15.5, 16.5F,
+              -17, 18.5);
+}
+uint64_t gadgetAsk(uint64_t (*answer)(void)) { return answer(); }
 gadgetResult gadgetLaunch(void** arguments, int index, void* copy, size_t size) {
   memcpy(copy, arguments[index], size);
   return GADGET_SUCCESS;

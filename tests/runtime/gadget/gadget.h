@@ -101,6 +101,21 @@ typedef struct gadgetScene_st {
   long double unsupported;
 } gadgetScene;
 
+typedef struct {
+  gadgetScene opening;
+  gadgetScene acts[2];
+} gadgetPlay;
+typedef union {
+  const char* text;
+  void* data;
+  uint64_t number;
+} gadgetChoice;
+typedef struct {
+  const int* keys;
+  const gadgetHandle* values;
+  unsigned count;
+} gadgetPairs;
+
 const char* gadgetGetErrorString(gadgetResult status);
 gadgetResult gadgetFail(int status);
 gadgetResult gadgetQuery(int status);
@@ -153,6 +168,13 @@ int gadgetVisitScene(const gadgetScene* scene);
 int gadgetVisit(gadgetVisitor visitor, void* data);
 void gadgetRemember(gadgetVisitor visitor);
 int gadgetRecallOnThread(int value);
+void gadgetRecallAtExit(void);
+void gadgetRecallWithoutEnd(void);
+gadgetResult gadgetRememberOnce(gadgetVisitor visitor, int status);
+int gadgetRecall(int value);
+float gadgetSpill(float (*take)(int8_t, float, uint16_t, double, int, float, bool, double, int64_t, float, uint64_t,
+                                double, const char*, float, double, float, int16_t, double));
+uint64_t gadgetAsk(uint64_t (*answer)(void));
 gadgetResult gadgetLaunchInto(void** arguments, int index, void* copy, size_t size);
 gadgetResult gadgetLaunch(void** arguments, int index, void* copy, size_t size);
 
