@@ -225,7 +225,10 @@ inline void store_word(char* memory, Py_ssize_t size, int64_t value) {
   memcpy(memory + size - 4, &last, 4);
 }
 
-__attribute__((noinline)) bool is_watched(const Field& field, PyObject* address) {
+inline bool is_watched(const Field& field, PyObject* address) {
+  if (PyDict_CheckExact(field.watched) && PyDict_Size(field.watched) == 0) { // spares the hashing
+    return false;
+  }
   const int found = PySequence_Contains(field.watched, address);
   if (found < 0) {
     PyErr_Clear();

@@ -13,6 +13,7 @@ import sys
 import time
 from _weakref import proxy  # `weakref` is slow to import
 from collections import deque
+from functools import cache
 
 from . import utils
 from ._scalars import CODES, FORMATS
@@ -99,11 +100,17 @@ class _Lease:
         unused.append(self.address)
 
 
-def _wrap(function: Callable[..., Any], lifetime: str, result: str, parameters: list[str]) -> _Callback:
+@cache
+def _read(description: str) -> tuple[str, Callable[[Any], Any], bytes]:
+    """Return the lifetime, the result's converter, and the scalar codes."""
+    lifetime, result, *parameters = description.split()
     if result == "string":
         result = "intp"  # nothing would keep a returned string alive, so the callable returns an address
-    codes = bytes(CODES[scalar] for scalar in (result, *parameters))
-    convert = _result_converter(result)
+    return lifetime, _result_converter(result), bytes(CODES[scalar] for scalar in (result, *parameters))
+
+
+def _wrap(function: Callable[..., Any], description: str) -> _Callback:
+    lifetime, convert, codes = _read(description)
     address = _take_trampoline()
 
     if lifetime != "once":
@@ -145,7 +152,7 @@ def callback(function: Any, description: str) -> SupportsInt:
     The lifetime "call" ends when the caller lets go. "once" ends when it has run, or if the caller lets go with an
     exception on its way. "forever" does not end.
     """
-    lifetime, result, *parameters = description.split()
+    lifetime, _, _ = _read(description)
     if (address := _ctypes_address(function)) is not None:
         made = _Callback(address, function)
         if lifetime != "call":  # nothing tells when C has finished with it
@@ -154,14 +161,14 @@ def callback(function: Any, description: str) -> SupportsInt:
     if not callable(function):
         raise TypeError(f"expected a callable, an address or None, not {type(function).__name__}")
     if lifetime != "forever":
-        return _wrap(function, lifetime, result, parameters)
+        return _wrap(function, description)
     # Equal callables, such as one bound method taken twice, share a trampoline.
     try:
         key: tuple[object, str] = (function, description)
         hash(key)
     except TypeError:
         key = (id(function), description)
-    return _permanent.get(key) or _permanent.setdefault(key, _wrap(function, lifetime, result, parameters))
+    return _permanent.get(key) or _permanent.setdefault(key, _wrap(function, description))
 
 
 class _Ending:

@@ -150,9 +150,10 @@ class Struct(utils._Block):
         storage = cls((len(source) + cls._size - 1) // cls._size)
         memoryview(storage)[: len(source)] = source
         made = cls._viewing(storage.ptr, len(source), length=length, readonly=False, owner=storage)
-        if isinstance(data, Struct):
-            made._keep(0, data._targets())
-        made._adopt_targets()
+        if made._pointers():
+            if isinstance(data, Struct):
+                made._keep(0, data._targets())
+            made._adopt_targets()
         return made
 
     @classmethod
@@ -204,7 +205,9 @@ class Struct(utils._Block):
     def _targets(self) -> dict[int, Target | None]:
         """Return the same for every pointer, by offset."""
         pointers = self._pointers()
-        kept = kept_by(self) if pointers else {}
+        if not pointers:
+            return {}
+        kept = kept_by(self)
         return {
             offset: current_target(kept.get(self.ptr + offset), self._address_at(offset)) for offset, _, _ in pointers
         }
@@ -228,7 +231,9 @@ class Struct(utils._Block):
         if not known_targets:
             return
         found = [(offset, target) for offset, target in self._targets().items() if target]
-        kept = kept_by(self, to_add=bool(found))
+        if not found:
+            return
+        kept = kept_by(self, to_add=True)
         for offset, target in found:
             # An earlier target stays too, as its pointer may have been moved to another place in the memory.
             if kept.setdefault(self.ptr + offset, target) is not target:
