@@ -240,7 +240,7 @@ void* Call::struct_bytes(const Parameter& parameter, PyObject* object) {
   if (!Py_IS_TYPE(object, reinterpret_cast<PyTypeObject*>(type)) || block_of(object).length != 1) {
     object = scratch_.keep(call_helper("_structs", "coerce", "(OO)", type, object));
   }
-  return object ? block_of(object).data : nullptr;
+  return object && check_counts(object) ? block_of(object).data : nullptr;
 }
 
 PyObject* Call::blame(int i) {

@@ -11,6 +11,17 @@ namespace {
 constexpr int guard_byte = 0xA5;
 constexpr int guard_size = 64;
 
+/// Whether the program has ever set a count beyond its array. Until then no call needs to look.
+bool has_doubtful_counts;
+
+/// _doubt_counts()
+PyObject* doubt_counts(PyObject* /*module*/, PyObject* /*unused*/) {
+  __atomic_store_n(&has_doubtful_counts, true, __ATOMIC_RELAXED);
+  return Py_NewRef(Py_None);
+}
+
+PyMethodDef block_functions[] = {{"_doubt_counts", doubt_counts, METH_NOARGS, nullptr}, {nullptr, nullptr, 0, nullptr}};
+
 PyObject* block_new(PyObject* type, PyObject* arguments, PyObject* /*fields*/) {
   Py_ssize_t length = 1;
   if (!PyArg_ParseTuple(arguments, "|n;fields are given by keyword; the one positional argument is an array's length",
@@ -99,6 +110,11 @@ PyObject* new_block(PyObject* type, const Layout& layout, Py_ssize_t length) {
   return object.release();
 }
 
+bool check_counts(PyObject* structs) {
+  return !__atomic_load_n(&has_doubtful_counts, __ATOMIC_RELAXED) || !block_of(structs).holds_references ||
+         Ref(call_helper("_fields", "check_counts", "(O)", structs)) != nullptr;
+}
+
 bool check_guard(PyObject* structs) {
   const Block& block = block_of(structs);
   auto* const guard = reinterpret_cast<unsigned char*>(block.data + block.size);
@@ -138,7 +154,8 @@ bool add_block_type(PyObject* module) {
     block_spec.flags |= Py_TPFLAGS_BASETYPE;
     block_type = reinterpret_cast<PyTypeObject*>(PyType_FromSpec(&block_spec));
   }
-  return block_type && PyModule_AddObjectRef(module, "_Block", reinterpret_cast<PyObject*>(block_type)) == 0;
+  return block_type && PyModule_AddObjectRef(module, "_Block", reinterpret_cast<PyObject*>(block_type)) == 0 &&
+ PyModule_AddFunctions(module, block_functions) == 0;
 }
 
 } // namespace orchestrate::runtime

@@ -46,6 +46,9 @@ inline bool has_guard(const Block& block) { return block.allocation && block.len
 /// Raises if something has written past the end of the structs.
 bool check_guard(PyObject* structs);
 
+/// For structs that C is about to see. Raises if a count in them exceeds the array that it counts.
+bool check_counts(PyObject* structs);
+
 /// New structs in their initial state.
 PyObject* new_block(PyObject* type, const Layout& layout, Py_ssize_t length);
 

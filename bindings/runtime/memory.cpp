@@ -40,7 +40,7 @@ bool kernel_argument(PyObject* item, Scratch& scratch, Slot& slot, Bytes& bytes)
   }
   if (const Block* const block = as_block(item)) {
     bytes = {block->data, block->size};
-    return true;
+    return check_counts(item);
   }
   if (const Form form = form_of(item); form != Form::masked && form != Form::cupy && PyObject_CheckBuffer(item)) {
     if (kernel_argument_in_buffer(item, scratch, bytes)) {

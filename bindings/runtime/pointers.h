@@ -61,7 +61,7 @@ bool Call::pass_region(int i) {
   if ((is_on_host && !check_place(i, Place::host)) || !retain(i, object)) {
     return false;
   }
-  if (as_block(object) && !pass_struct(i)) {
+  if (as_block(object) && (!check_counts(object) || !pass_struct(i))) {
     return false;
   }
   const bool holds_one =

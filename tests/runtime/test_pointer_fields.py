@@ -207,9 +207,14 @@ def test_a_count_beyond_its_array_is_refused():
     for same in (scene, copy.copy(scene), pickle.loads(pickle.dumps(scene)), g.Play(opening=scene).opening):
         same.path_length = 1
         same.path_length = np.int32(2)
-        with pytest.raises(ValueError, match="path_length cannot be 3, as path holds 2 items; set path first"):
-            same.path_length = 3
-        assert same.path_length == 2
+        g.describe(same)
+        same.path_length = 3
+        for holder in (same, g.Scene(next=same)):
+            with pytest.raises(ValueError, match="'scene': path_length is 3, but path holds 2 items"):
+                g.describe(holder)
+        same.path = [(1, 0)] * 3
+        g.describe(same)
+        same.path = [(1, 0), (2, 0)]
     assert g.Scene(path_length=9, path=scene.path).path_length == 2
 
 

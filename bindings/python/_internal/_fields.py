@@ -6,7 +6,6 @@ The compiled `utils._Field` reads numbers, addresses and nested structs, and wri
 from __future__ import annotations
 
 import math
-import operator
 import struct
 
 from . import utils
@@ -100,10 +99,10 @@ class _Number(_Typed):
             return unchecked
 
         def set_count(owner: Struct, value: Any) -> None:
-            count = operator.index(value) if hasattr(value, "__index__") else utils._handle(value)
-            for array in self.counted:
-                array.check_count(owner, count)
             unchecked.__set__(owner, value)
+            # A longer array may be set next, so only a call can refuse the count.
+            if any(array.is_too_short(owner) for array in self.counted):
+                utils._doubt_counts()
 
         self.store = unchecked.__set__
         return utils._Field(self.name, self.offset, size, code, setter=set_count, **options)
@@ -319,13 +318,9 @@ class _PointerArray(_Pointer):
         room = target.room() if target else None
         return None if room is None else room // self.unit()
 
-    def check_count(self, owner: Struct, count: int) -> None:
+    def is_too_short(self, owner: Struct) -> bool:
         capacity = self.capacity(owner)
-        if capacity is not None and count > capacity:
-            raise ValueError(
-                f"{self.count_field} cannot be {count}, as {self.name} holds {capacity} items; "
-                f"set {self.name} first, to a longer array or to None"
-            )
+        return capacity is not None and getattr(owner, self.count_field) > capacity
 
 
 class _Callback(_Pointer):
@@ -392,3 +387,20 @@ def make_fields(module: ModuleType, rows: list[tuple[Any, ...]]) -> list[Field]:
             field.counter = counter
             counter.counted.append(field)
     return fields
+
+
+def check_counts(structs: Struct, seen: set[int] | None = None) -> None:
+    """Raise if a count exceeds its array, in these structs or in any that they hold or point to."""
+    seen = set() if seen is None else seen
+    for one in structs if structs._pointers() else ():
+        for field in one._fields.values():
+            if isinstance(field, _PointerArray) and field.is_too_short(one):
+                count = getattr(one, field.count_field)
+                raise ValueError(f"{field.count_field} is {count}, but {field.name} holds {field.capacity(one)} items")
+            if isinstance(field, _Pointer):
+                target = one._target_at(field.offset)
+                if target and isinstance(target.value, Struct) and id(target) not in seen:
+                    seen.add(id(target))
+                    check_counts(target.value, seen)
+            elif isinstance(field, _Typed) and field.scalar == "record":
+                check_counts(getattr(one, field.name), seen)
