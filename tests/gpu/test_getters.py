@@ -47,7 +47,7 @@ def device(cuda):
 
 def test_nvml_fills_the_list_in_a_struct(cuda, device):
     nvml, room = cuda.nvml, cuda.nvml.ProcessDetail_v1(64)
-    details = nvml.ProcessDetailList(proc_array=room)
+    details = nvml.ProcessDetailList(proc_array=room, num_proc_array_entries=len(room))
     nvml.device_get_running_process_detail_list(device, details)
     running = [each.pid for each in nvml.device_get_compute_running_processes(device)]
     assert sorted(each.pid for each in room[: details.num_proc_array_entries]) == sorted(running) != []
