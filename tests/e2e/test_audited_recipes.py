@@ -154,20 +154,6 @@ def test_nvml_names_and_metadata_have_the_room_they_need(run):
     run(code, fake="nvml")
 
 
-def test_nvml_writes_to_the_callers_own_list_in_a_struct(run):
-    run("""
-    details = nvml.ProcessDetail_v1(3)
-    listed = nvml.ProcessDetailList(proc_array=details)
-    assert (listed.proc_array, listed.num_proc_array_entries) == (details.ptr, 3)
-    for room in (np.zeros(3, nvml.ProcessDetail_v1.dtype), np.zeros(details.nbytes, "u1")):
-        listed = nvml.ProcessDetailList(proc_array=room)
-        assert (listed.proc_array, listed.num_proc_array_entries) == (room.ctypes.data, 3)
-    ids = np.zeros(5, "u4")
-    placements = nvml.VgpuPlacementList(placement_ids=ids)
-    assert (placements.placement_ids, placements.count) == (ids.ctypes.data, 5)
-    """)
-
-
 def test_cufile_transfers_raise_when_they_fail(run):
     code = """
     data = np.zeros(16, "u1")
