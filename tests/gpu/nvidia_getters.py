@@ -125,7 +125,8 @@ def as_number(value):
 def same_struct(ours, theirs):
     if hasattr(theirs, "getPtr"):
         return bytes(ours) == ctypes.string_at(theirs.getPtr(), ours.nbytes)
-    their_names = {folded(name): name for name in dir(theirs) if not name.startswith("_")}
+    # A list's method `count` is no field.
+    their_names = {folded(name): name for name in dir(theirs) if name[0] != "_" and not isinstance(theirs, list)}
     shared = [name for name in ours._fields if folded(name) in their_names]
     if shared:
         return all(
