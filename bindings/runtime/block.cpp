@@ -155,7 +155,7 @@ bool add_block_type(PyObject* module) {
     block_type = reinterpret_cast<PyTypeObject*>(PyType_FromSpec(&block_spec));
   }
   return block_type && PyModule_AddObjectRef(module, "_Block", reinterpret_cast<PyObject*>(block_type)) == 0 &&
- PyModule_AddFunctions(module, block_functions) == 0;
+         PyModule_AddFunctions(module, block_functions) == 0;
 }
 
 } // namespace orchestrate::runtime

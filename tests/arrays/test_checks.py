@@ -100,7 +100,9 @@ def test_a_call_touches_only_its_view():
 def test_a_view_passes_with_its_own_strides():
     chance = random.Random(2)
     for _ in range(300):
-        view = np.zeros((4, 5, 6), "f4")[:: chance.choice([1, 2, -1]), 1 :: chance.choice([1, 3]), : chance.randint(1, 6)]
+        view = np.zeros((4, 5, 6), "f4")[
+            :: chance.choice([1, 2, -1]), 1 :: chance.choice([1, 3]), : chance.randint(1, 6)
+        ]
         count, columns, rows = view.shape
         a.mark(view, rows, columns, view.strides[1] // 4, count, view.strides[0] // 4)
         assert (view == 1).all()

@@ -40,7 +40,11 @@ def test_tensors_that_require_gradients():
 
 def test_a_tensor_whose_memory_is_not_its_values():
     z = torch.tensor([1 + 2j, 3 + 4j])
-    for lazy, remedy in [(z.conj(), "resolve_conj"), (z.conj().imag, "resolve_neg"), (z[:1].conj().imag, "resolve_neg")]:
+    for lazy, remedy in [
+        (z.conj(), "resolve_conj"),
+        (z.conj().imag, "resolve_neg"),
+        (z[:1].conj().imag, "resolve_neg"),
+    ]:
         with pytest.raises(ValueError, match=remedy):
             a.address_of(lazy)
     for empty in (torch.ones(3, device="meta"), torch.ones(3).to_sparse()):

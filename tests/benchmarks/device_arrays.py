@@ -19,4 +19,6 @@ statements = {
     "torch tensor": "scale(handle, 0, alpha, tensor, 1)",
     "its `data_ptr()`": "scale(handle, 0, alpha, tensor.data_ptr(), 1)",
 }
-print(json.dumps(time_in_turn({name: timeit.Timer(code, globals=globals()) for name, code in statements.items()}, 5000)))
+print(
+    json.dumps(time_in_turn({name: timeit.Timer(code, globals=globals()) for name, code in statements.items()}, 5000))
+)

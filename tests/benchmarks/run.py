@@ -15,7 +15,9 @@ from growth import growth
 from measuring import Bench
 from tensors import tensors
 
-PARTS = {part.__name__: part for part in (building, calling, tensors, importing, launching, growth, extensions, editable)}
+PARTS = {
+    part.__name__: part for part in (building, calling, tensors, importing, launching, growth, extensions, editable)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

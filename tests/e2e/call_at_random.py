@@ -57,7 +57,9 @@ def length_of(expression, call):
 def random_array(entry):
     usual = USUAL_DTYPES.get(entry["resolved_type"].removeprefix("const ").removesuffix("*").strip(), "u1")
     # Counts that are read from memory stay small too.
-    array = np.zeros(chance.choice([0, 1, 3, 16, 64, 64, 64]), usual if chance.random() < 0.9 else chance.choice(DTYPES))
+    array = np.zeros(
+        chance.choice([0, 1, 3, 16, 64, 64, 64]), usual if chance.random() < 0.9 else chance.choice(DTYPES)
+    )
     array = array[:: chance.choice([1] * 12 + [2, -1])]
     is_on_device = entry["place"] == "device"
     return OnDevice(array) if is_on_device != (chance.random() < 0.05) else array

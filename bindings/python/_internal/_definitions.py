@@ -168,7 +168,9 @@ def attribute_type_or_bytes(keys: Any, key: int) -> tuple[int, type | None, int,
 
 def attribute_structs(kind: Any, value: Any, is_list: int) -> Any:
     """Return an array of structs for an attribute. Where it is a list, the fields of one struct will do too."""
-    is_several = is_list and isinstance(value, list | tuple) and not any(isinstance(item, int | float) for item in value)
+    is_several = (
+        is_list and isinstance(value, list | tuple) and not any(isinstance(item, int | float) for item in value)
+    )
     items = value if is_several else [value]
     structs = kind(len(items))
     for index, item in enumerate(items):
