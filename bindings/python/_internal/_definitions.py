@@ -65,7 +65,7 @@ class Factory:
         self.layout = layout
 
     def enum(self, doc: str, members: dict[str, int], flags: bool, value_types: dict[int, str]) -> type:
-        """For the keys of attributes, `value_types` names each key's scalar or struct, with "[]" after it for a list."""
+        """For the keys of attributes, `value_types` names each key's scalar or struct, with "[]" for a list."""
         base: Any = enum.IntFlag if flags else enum.IntEnum
         made = base(self.name, members, module=self.module.__name__)
         made.__doc__ = doc
@@ -155,7 +155,7 @@ def _described(keys: Any, name: str) -> tuple[int, type | None, int, bool]:
 
 
 def attribute_type(keys: Any, key: int) -> tuple[int, type | None, int, bool]:
-    """Return the scalar code of an attribute's value, its class if it is a struct, its size, and whether it is a list."""
+    """Return the scalar code of an attribute's value, its struct class or None, its size, and whether it is a list."""
     return _described(keys, _value_type(keys, key))
 
 
