@@ -87,7 +87,8 @@ bool Call::bind_by_rule(PyObject* const* arguments, Py_ssize_t count, PyObject* 
   if (lacking > 0) {
     skipped |= flag::scalar_result;
     for (int i = 0; i < function_.parameter_count; ++i) {
-      lacking -= (parameters_[i].flags & flag::scalar_result) && !(named & bit(i)) ? 1 : 0;
+      const bool is_result = is_required(parameters_[i]) && (parameters_[i].flags & flag::scalar_result);
+      lacking -= is_result && !(named & bit(i)) ? 1 : 0;
     }
   }
   if (lacking > 0) {

@@ -90,7 +90,7 @@ bool add_input(DirectCall& direct, const Parameter& parameter, uint8_t slot) {
   input.takes_none =
       input.scalar == Scalar::address && !has_length(parameter) && !(parameter.flags & flag::implied_count);
   input.takes_array = parameter.role == Role::pointer && parameter.scalar == Scalar::none && !parameter.type_formula &&
-                      parameter.place != Place::pointer_mode;
+                      parameter.place != Place::pointer_mode && !(parameter.flags & flag::outlives);
   direct.inputs[direct.input_count++] = input;
   return true;
 }
@@ -103,7 +103,7 @@ bool describe_call(Callable& callable) {
   direct.address = &callable.module->library->table->addresses[callable.index];
   direct.thunk = table.thunks[function.thunk];
   direct.releases_gil = releases_gil(function);
-  if (affects_lifetimes(function) || !add_result(direct, table, function)) {
+  if (!add_result(direct, table, function)) {
     return false;
   }
   for (uint8_t slot = 0; slot < function.parameter_count; ++slot) {
@@ -137,6 +137,12 @@ Entry entry_for(const DirectCall& direct) {
   return call_directly<AnyShape>;
 }
 
+/// For a function that ends the library's use of memory. Only the general path lets go of it.
+PyObject* call_and_release(PyObject* self, PyObject* const* arguments, Py_ssize_t count, PyObject* keywords) {
+  const Entry entry = callable_of(self).module->holds_memory() ? call_function : call_directly<AnyShape>;
+  return entry(self, arguments, count, keywords);
+}
+
 } // namespace
 
 // It runs once for each function, so it is not worth the time to optimise.
@@ -144,7 +150,7 @@ __attribute__((cold)) PyCFunction choose_entry(Callable& callable) {
   if (!describe_call(callable)) {
     return as_method(call_function);
   }
-  return as_method(entry_for(callable.direct));
+  return as_method(releases_memory(*callable.function) ? call_and_release : entry_for(callable.direct));
 }
 
 } // namespace orchestrate::runtime

@@ -49,7 +49,7 @@ uint64_t Call::first_argument() const {
 /// After a call that succeeded. `released_handle` is what `first_argument` was before it.
 bool Call::settle_lifetimes(uint64_t released_handle) {
   const auto library = static_cast<unsigned long long>(reinterpret_cast<uintptr_t>(module_.table));
-  if (function_.flags & tables::function_flag::releases_memory) {
+  if (releases_memory(function_) && module_.holds_memory()) {
     const auto handle = static_cast<unsigned long long>(released_handle);
     if (!Ref(call_helper("_lifetimes", "release", "(KIK)", library, 1 + callable_.index, handle))) {
       return false;
@@ -58,6 +58,7 @@ bool Call::settle_lifetimes(uint64_t released_handle) {
   if (!retained_) {
     return true;
   }
+  __atomic_store_n(&module_.has_retained, true, __ATOMIC_RELAXED);
   const auto handle = static_cast<unsigned long long>(handle_of_call());
   return Ref(call_helper("_lifetimes", "retain", "(KKO)", library, handle, retained_)) != nullptr;
 }

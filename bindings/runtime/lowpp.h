@@ -26,7 +26,10 @@ struct Module {
   Library* library;
   /// One for each definition.
   Made* made;
+  /// Set once a call has left memory with the library. Read and written atomically.
+  bool has_retained;
 
+  bool holds_memory() const { return __atomic_load_n(&has_retained, __ATOMIC_RELAXED); }
   const char* text(tables::Text offset) const { return table->strings + offset; }
 
   /// A class or constant, borrowed.

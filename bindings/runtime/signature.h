@@ -50,6 +50,10 @@ inline bool negative_fails(const tables::Function& function) {
   return function.flags & tables::function_flag::negative_fails;
 }
 
+inline bool releases_memory(const tables::Function& function) {
+  return function.flags & tables::function_flag::releases_memory;
+}
+
 /// Whether a call starts or ends the library's use of memory that outlives calls.
 inline bool affects_lifetimes(const tables::Function& function) {
   return function.flags & (tables::function_flag::retains_memory | tables::function_flag::releases_memory);

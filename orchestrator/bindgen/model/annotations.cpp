@@ -277,6 +277,10 @@ Parameter starting_point(const ParameterAnnotation& annotation, const Parameter&
   return fresh;
 }
 
+bool is_annotated_as(const Parameter& parameter, Says kind) {
+  return parameter.annotation && parameter.annotation->kind == kind;
+}
+
 } // namespace
 
 Misfit annotate_parameter(const ParameterAnnotation& annotation, Parameter& parameter, const Function& function,
@@ -284,7 +288,13 @@ Misfit annotate_parameter(const ParameterAnnotation& annotation, Parameter& para
   if (annotation.only_adds()) {
     return add_to_parameter(annotation, parameter, function, types);
   }
+  // `scalars` and `may-return` combine, in either order.
+  if (annotation.kind == Says::may_return && is_annotated_as(parameter, Says::scalar)) {
+    parameter.is_optional_scalar = parameter.direction != Direction::in;
+    return parameter.is_optional_scalar ? Misfit() : points_to_const;
+  }
   Parameter changed = starting_point(annotation, parameter, types);
+  changed.is_optional_scalar |= annotation.kind == Says::scalar && is_annotated_as(parameter, Says::may_return);
   Misfit misfit = apply_annotation(annotation, changed, function, types);
   if (!misfit) {
     parameter = std::move(changed);

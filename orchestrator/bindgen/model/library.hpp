@@ -88,6 +88,8 @@ struct Parameter {
   Contents contents = Contents::items;
   tables::Place place = tables::Place::anywhere;
   bool is_nullable = false;
+  /// It is named by `may-return` as well as by `scalars`.
+  bool is_optional_scalar = false;
   /// It points to pointers or handles.
   bool points_to_pointers = false;
   /// It points to one struct, which the function fills in.

@@ -87,6 +87,7 @@ uint16_t flags_of_facts(const model::Parameter& facts) {
       {facts.is_nullable, flag::nullable},
       {facts.length_is_in_bytes, flag::counts_bytes},
       {is_scalar_result(facts), flag::scalar_result},
+      {facts.is_optional_scalar, flag::optional},
       {facts.points_to_length, flag::points_to_count},
       {facts.outlives != nullptr, flag::outlives},
       {facts.receives_struct, flag::receives_struct},
