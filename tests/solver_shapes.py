@@ -94,7 +94,9 @@ SOLVER = {
     "larft": lambda a: {"V": dense(a.n, a.k, a.ldv, a.storev != COLUMNWISE), "tau": a.k, "T": square(a.k, a.ldt)},
     "gebrd": lambda a: {"A": dense(a.m, a.n, a.lda), "E": min(a.m, a.n) - 1} | each("D TAUQ TAUP", min(a.m, a.n)),
     "(or|un)gbr": lambda a: {"A": dense(a.m, a.n, a.lda), "tau": reflectors_of_bidiagonal_form(a)},
-    "(sy|he)trd|(or|un)gtr": lambda a: {"A": square(a.n, a.lda), "d": a.n, "e": a.n - 1, "tau": a.n - 1},
+    "(sy|he)trd": lambda a: {"A": square(a.n, a.lda), "d": a.n, "e": a.n - 1, "tau": a.n - 1},
+    # Here and in geev and gesvdj, cuSOLVER copies whole columns; tests/gpu/test_solvers.py shows it.
+    "(or|un)gtr": lambda a: {"A": a.lda * a.n, "tau": a.n - 1},
     "(or|un)mtr": lambda a: {"A": square(order_of_q(a), a.lda), "tau": order_of_q(a) - 1, "C": dense(a.m, a.n, a.ldc)},
     "(sy|he)[eg]v(d|dx|j)": lambda a: {
         **each("A d_A", square(a.n, a.lda)),
@@ -114,10 +116,10 @@ SOLVER = {
     },
     "stedc": lambda a: {"D": a.n, "E": a.n - 1, "Z": square(a.n * (a.compz != NO_VECTORS), a.ldz)},
     "geev": lambda a: {
-        "A": square(a.n, a.lda),
+        "A": a.lda * a.n,
         "W": a.n if a.dtypes["dataTypeW"].kind == "c" else 2 * a.n,
-        "VL": square(a.n * a.jobvl, a.ldvl),
-        "VR": square(a.n * a.jobvr, a.ldvr),
+        "VL": a.ldvl * a.n * a.jobvl,
+        "VR": a.ldvr * a.n * a.jobvr,
     },
     "gesvd": lambda a: {
         "A": dense(a.m, a.n, a.lda),
@@ -126,7 +128,13 @@ SOLVER = {
         "VT": dense(singular_vectors(a.jobvt, a.n, a), a.n, a.ldvt),
         "rwork": min(a.m, a.n) - 1,
     },
-    "gesvd[jp]": lambda a: {
+    "gesvdj": lambda a: {
+        "A": dense(a.m, a.n, a.lda),
+        "S": min(a.m, a.n),
+        "U": a.jobz * a.ldu * a.n if a.econ and a.m >= a.n else jacobi_vectors(a.m, a.ldu, a),
+        "V": a.jobz * a.ldv * a.m if a.econ and a.m < a.n else jacobi_vectors(a.n, a.ldv, a),
+    },
+    "gesvdp": lambda a: {
         "A": dense(a.m, a.n, a.lda),
         "S": min(a.m, a.n),
         "U": jacobi_vectors(a.m, a.ldu, a),

@@ -93,18 +93,23 @@ bool from_torch(PyObject* object, const dlpack::Exchange& exchange, Region& regi
   return is_lazy != nullptr;
 }
 
-bool from_dlpack_method(PyObject* object, Scratch& scratch, Region& region, LayoutSink sink) {
-  // The capsule is left unconsumed, so dropping it releases the tensor.
-  PyObject* const capsule = scratch.keep(call_helper("_arrays", "export_dlpack", "(O)", object));
-  if (!capsule) {
-    return false;
-  }
+bool from_capsule(PyObject* capsule, Region& region, LayoutSink sink) {
   if (constexpr const char* name = "dltensor_versioned"; PyCapsule_IsValid(capsule, name)) {
     return from_versioned_tensor(*static_cast<dlpack::VersionedTensor*>(PyCapsule_GetPointer(capsule, name)), region,
                                  sink);
   }
   const auto* const tensor = static_cast<dlpack::Tensor*>(PyCapsule_GetPointer(capsule, "dltensor"));
   return tensor && from_tensor(*tensor, region, sink);
+}
+
+bool from_dlpack_method(PyObject* object, Scratch& scratch, Region& region, LayoutSink sink) {
+  // The capsule is left unconsumed, so dropping it releases the tensor.
+  PyObject* const answer = scratch.keep(call_helper("_arrays", "export_dlpack", "(O)", object));
+  if (!answer || !from_capsule(PyTuple_GetItem(answer, 0), region, sink)) {
+    return false;
+  }
+  region.readonly = region.readonly || PyTuple_GetItem(answer, 1) == Py_True;
+  return true;
 }
 
 // The CUDA array interface

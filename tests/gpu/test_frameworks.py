@@ -24,6 +24,8 @@ def test_jax_arrays_are_read_only_memory(cuda, jax_numpy, dtype):
     assert read_back(cuda, array, array.nbytes) == np.asarray(array).tobytes()
     with pytest.raises(ValueError, match=f"holds {array.nbytes} bytes"):
         read_back(cuda, array, array.nbytes + 1)
+    with pytest.raises((TypeError, ValueError), match="read-only"):
+        cuda.driver.memset_d8(array, 0, 1)
 
 
 def test_cupy_arrays_in_every_layout(cuda, cupy):

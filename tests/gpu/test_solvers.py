@@ -17,9 +17,12 @@ PRECISIONS = [("d", "f8"), ("z", "c16")]
 
 
 class Exact:
-    """A vector, a column-major matrix or a stack of those on the device. It ends at its last item, gaps and all."""
+    """A vector, a column-major matrix or a stack of those on the device. It ends at its last item, gaps and all.
 
-    def __init__(self, cupy, values, gap):
+    With `whole_columns`, it ends after the last column's gap.
+    """
+
+    def __init__(self, cupy, values, gap, whole_columns):
         values = np.asarray(values)
         self.shape, self.strides = values.shape, (1,)
         if values.ndim > 1:
@@ -27,7 +30,7 @@ class Exact:
             self.stride = self.ld * values.shape[-1]
             self.strides = (self.stride, 1, self.ld)[-values.ndim :]
         last = sum((count - 1) * step for count, step in zip(self.shape, self.strides, strict=True))
-        flat = np.zeros(last + 1, values.dtype)
+        flat = np.zeros(last + 1 + gap * whole_columns, values.dtype)
         self.view(flat)[...] = values
         # A pool would hand out a part of something larger.
         with cupy.cuda.using_allocator(None):
@@ -55,11 +58,11 @@ class Library:
         root = self.any((order, order), dtype)
         return root @ root.conj().T + order * np.eye(order)
 
-    def put(self, values, dtype=None, gap=2):
-        return Exact(self.cupy, np.asarray(values, dtype), gap)
+    def put(self, values, dtype=None, gap=2, whole_columns=False):
+        return Exact(self.cupy, np.asarray(values, dtype), gap, whole_columns)
 
-    def room(self, shape, dtype="f8"):
-        return self.put(np.zeros(shape, dtype))
+    def room(self, shape, dtype="f8", whole_columns=False):
+        return self.put(np.zeros(shape, dtype), whole_columns=whole_columns)
 
     def unsized(self, count, dtype="u1"):
         """For an array whose length no parameter tells."""
@@ -245,6 +248,7 @@ def test_tridiagonal_form(solver, letter, dtype):
     left, right, multiply = solver.put(other), solver.put(other.T), named(letter, "ormtr", "unmtr")
     solver.typed(multiply, dtype, LEFT, LOWER, PLAIN, 5, 3, a, a.ld, tau, left, left.ld)
     solver.typed(multiply, dtype, RIGHT, LOWER, PLAIN, 3, 5, a, a.ld, tau, right, right.ld)
+    a = solver.put(a.get(), whole_columns=True)
     solver.typed(named(letter, "orgtr", "ungtr"), dtype, LOWER, 5, a, a.ld, tau)
     q = a.get()
     close(q @ (np.diag(d.get()) + np.diag(e.get(), 1) + np.diag(e.get(), -1)) @ adjoint(q), matrix)
@@ -299,7 +303,7 @@ def test_singular_values(solver, letter, dtype, job):
 def test_singular_values_by_jacobi(solver, m, n, economy):
     matrix, jacobi = solver.any((m, n)), solver.module.create_gesvdj_info()
     a, s = solver.put(matrix), solver.room(4)
-    u, v = (solver.room((order, 4 if economy else order)) for order in (m, n))
+    u, v = (solver.room((order, 4 if economy else order), whole_columns=economy and order == 7) for order in (m, n))
     solver.typed("dgesvdj", "f8", VECTORS, economy, m, n, a, a.ld, s, u, u.ld, v, v.ld, then=[jacobi])
     close(u.get()[:, :4] * s.get() @ v.get()[:, :4].T, matrix)
     solver.module.destroy_gesvdj_info(jacobi)
@@ -351,7 +355,8 @@ def test_eigenvalues_of_a_general_matrix(solver, options, as_complex):
     if not hasattr(solver.module, "xgeev"):
         pytest.skip("needs CUDA 12.6")
     matrix = solver.any((5, 5))
-    a, right, w = solver.put(matrix), solver.room((5, 5)), solver.room(5, "c16") if as_complex else solver.room(10)
+    a, right = solver.put(matrix, whole_columns=True), solver.room((5, 5), whole_columns=True)
+    w = solver.room(5, "c16") if as_complex else solver.room(10)
     results = C_64F if as_complex else R_64F, w, R_64F, None, 1, R_64F, right, right.ld
     solver.generic("xgeev", options, 0, VECTORS, 5, R_64F, a, a.ld, *results, R_64F)
     close(np.poly(w.get() if as_complex else w.get()[:5] + 1j * w.get()[5:]), np.poly(matrix))

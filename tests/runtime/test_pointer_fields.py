@@ -220,9 +220,9 @@ def test_a_count_beyond_its_array_is_refused():
 
 def test_a_count_may_come_first_or_reach_on_from_an_element():
     assert g.Scene(path_length=2, path=4096).path_length == 2
-    assert g.Scene(path=g.Point(3)[1], path_length=2).path_length == 2
+    g.describe(g.Scene(path=g.Point(3)[1], path_length=2))
     with pytest.raises(ValueError, match="holds 2 items"):
-        g.Scene(path=g.Point(3)[1], path_length=3)
+        g.describe(g.Scene(path=g.Point(3)[1], path_length=3))
 
 
 def test_a_shared_count_suits_the_shortest_array():

@@ -81,8 +81,8 @@ def is_receiver(pointer: Any) -> bool:
     return hasattr(pointer, "_orchestrate_receives")
 
 
-def export_dlpack(array: Any) -> object:
-    """Return a capsule for the array's own memory. The newer a producer is, the more of these options it knows."""
+def _capsule_of(array: Any) -> object:
+    """The newer a producer is, the more of these options it knows."""
     on_device = hasattr(array, "__dlpack_device__") and array.__dlpack_device__()[0] in _DEVICES_WITH_STREAMS
     # -1 asks the producer not to synchronise.
     unsynchronised = {"stream": -1} if on_device else {}
@@ -92,6 +92,18 @@ def export_dlpack(array: Any) -> object:
         except TypeError:
             continue
     return array.__dlpack__()
+
+
+def is_jax_array(array: object) -> bool:
+    return _derives(type(array), "jax", "Array")
+
+
+def export_dlpack(array: Any) -> tuple[object, bool]:
+    """Return a capsule for the array's own memory, and whether that is read-only whatever the capsule says."""
+    if is_jax_array(array):
+        # JAX would take -1 for a stream's handle. With no stream, it waits for this array's values alone.
+        return array.__dlpack__(), True
+    return _capsule_of(array), False
 
 
 def as_dict(interface: Mapping[str, Any]) -> dict[str, Any]:
