@@ -3,7 +3,8 @@
 import math
 from xml.sax.saxutils import escape
 
-PEERS = ("Cython", "pybind11", "nanobind", "setuptools", "scikit-build-core", "the same", "cuda-bindings", "nvmath")
+BINDERS = ("Cython", "pybind11", "nanobind", "apache-tvm-ffi", "cuda-bindings", "nvmath")
+PEERS = (*BINDERS, "setuptools", "scikit-build-core", "the same")
 WIDTH, LEVEL, DECADE, STEP, TOP = 900, 370, 130, 24, 64
 
 
