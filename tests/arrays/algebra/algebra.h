@@ -11,12 +11,14 @@ extern "C" {
 typedef struct {
   float x, y;
 } algebraComplex;
+// NOLINTBEGIN(bugprone-reserved-identifier): the tool knows CUDA's narrow floats by these names
 typedef struct {
   uint16_t bits;
 } __half;
 typedef struct {
   uint16_t bits;
 } __nv_bfloat16;
+// NOLINTEND(bugprone-reserved-identifier)
 
 typedef struct algebraContext* algebraHandle;
 
