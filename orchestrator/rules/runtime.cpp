@@ -6,14 +6,28 @@
 #include "rules/runtime_need.hpp"
 #include "support/resources.hpp"
 
+#include <map>
+
 namespace orchestrate::rules {
 namespace {
 
-CompileSettings runtime_settings(Context& context, const Runtime& runtime, const std::string& stem) {
+// The sources are compiled as a few units, because reading Python.h is most of the time that each would take alone.
+constexpr const char* entry_unit = "entry";     ///< linked into each generated module, and not into the runtime's own
+constexpr const char* quick_unit = "quick";     ///< on the path of every call
+constexpr const char* general_unit = "general"; ///< the rest
+
+std::string unit_of(const fs::path& source) {
+  const std::string stem = source.stem();
+  if (stem == entry_unit) {
+    return entry_unit;
+  }
+  return matches("arrays|call|direct|scalars|field", stem) ? quick_unit : general_unit;
+}
+
+CompileSettings runtime_settings(Context& context, const Runtime& runtime, const std::string& unit) {
   using Optimisation = CompileSettings::Optimisation;
   CompileSettings settings = base_settings(context);
-  const bool is_on_every_calls_path = matches("arrays|call|direct|scalars|field", stem);
-  settings.optimisation = is_on_every_calls_path ? Optimisation::full : Optimisation::light;
+  settings.optimisation = unit == quick_unit ? Optimisation::full : Optimisation::light;
   settings.has_exceptions = false;
   // That spares Python.h the wrappers around math.h and stdlib.h.
   settings.has_cxx_library = false;
@@ -66,28 +80,27 @@ void publish_python_files(Context& context, const std::optional<std::string>& na
 }
 
 void add_runtime_module(Context& context, const std::string& module, std::vector<Input> headers, Runtime& runtime) {
-  std::vector<LiteralPath> sources;
+  std::map<std::string, std::string> unit_texts;
   for (LiteralPath& file : context.publish_resources("bindings/runtime/", "generated/runtime/")) {
-    if (file.text.ends_with(".h")) {
-      headers.emplace_back(std::move(file));
-    } else {
-      sources.push_back(std::move(file));
+    if (const fs::path path = file.text; path.extension() == ".cpp") {
+      unit_texts[unit_of(path)] += fmt::format("#include \"{}\"\n", path.filename().string());
     }
+    headers.emplace_back(std::move(file));
   }
   Link link = {.subject = module,
                .product = context.generated_module(module),
                .output = linked_path(context, module),
                .settings = {.services = {SystemService::dynamic_loading}}};
-  for (const LiteralPath& source : sources) {
-    const std::string stem = fs::path(source.text).stem();
-    const OutputPath object = add_compile(context, {.subject = "runtime/" + stem,
+  for (const auto& [unit, text] : unit_texts) {
+    const LiteralPath source = context.publish_text("generated/runtime/" + unit + "_unit.cpp", text);
+    const OutputPath object = add_compile(context, {.subject = "runtime/" + unit,
                                                     .product = link.product,
                                                     .source = source,
-                                                    .object = object_path(context, "runtime/" + stem),
-                                                    .settings = runtime_settings(context, runtime, stem),
+                                                    .object = object_path(context, "runtime/" + unit),
+                                                    .settings = runtime_settings(context, runtime, unit),
                                                     .headers = headers,
-                                                    .demand = {.time = 3}});
-    if (stem == "entry") {
+                                                    .demand = {.time = unit == entry_unit ? 1 : 10}});
+    if (unit == entry_unit) {
       runtime.entry_object = object;
     } else {
       link.objects.push_back(object);
