@@ -61,7 +61,8 @@ bool from_versioned_tensor(const dlpack::VersionedTensor& versioned, Region& reg
   return found;
 }
 
-bool from_exchange(PyObject* object, const dlpack::Exchange& exchange, Region& region, LayoutSink sink) {
+__attribute__((noinline)) bool from_exchange(PyObject* object, const dlpack::Exchange& exchange, Region& region,
+                                             LayoutSink sink) {
   dlpack::VersionedTensor* versioned = nullptr;
   if (exchange.export_tensor(object, &versioned) != 0) {
     return false;
@@ -196,7 +197,7 @@ bool element_of_dtype(PyObject* dtype, Element& element) {
 
 /// CuPy builds its interface anew each time, which takes far longer than reading these attributes.
 /// False, with no exception, unless the array is contiguous.
-bool from_cupy(PyObject* object, Region& region) {
+__attribute__((noinline)) bool from_cupy(PyObject* object, Region& region) {
   const auto get = [](PyObject* owner, PyObject* name) { return owner ? PyObject_GetAttr(owner, name) : nullptr; };
   const auto find = [&] {
     if (Ref(get(object, names.c_contiguous)) != Py_True && Ref(get(object, names.f_contiguous)) != Py_True) {
@@ -357,7 +358,8 @@ bool to_region(PyObject* object, Scratch& scratch, Region& region, PyObject** la
   }
 }
 
-bool quick_region(PyObject* object, Region& region) {
+// Calls among the small steps of reading a torch tensor would be a good part of its cost.
+__attribute__((flatten)) bool quick_region(PyObject* object, Region& region) {
   bool found = false;
   switch (const TypeFacts facts = facts_of(object); facts.form) {
   case Form::torch: found = from_torch(object, *facts.exchange, region, {}); break;

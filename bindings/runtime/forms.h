@@ -69,7 +69,7 @@ inline const dlpack::Exchange* find_exchange(PyObject* capsule) {
 }
 
 /// A failure is not remembered, and gives Form::other, whose conversion reports what is wrong.
-__attribute__((cold)) inline TypeFacts learn_type(PyObject* object) {
+__attribute__((cold, noinline)) inline TypeFacts learn_type(PyObject* object) {
   TypeFacts facts = {reinterpret_cast<PyObject*>(Py_TYPE(object)), Form::other, raw_byte, nullptr};
   const Ref answer(call_helper("_arrays", "classify", "(Oi)", facts.type, is_integer_like(object) ? 1 : 0));
   PyObject* detail = nullptr;
