@@ -1,5 +1,6 @@
 """Runs the real command in scratch projects. Both tiers, tests/quick and tests/e2e, are written with it."""
 
+import email
 import fcntl
 import json
 import os
@@ -8,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import textwrap
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -25,6 +27,7 @@ AMBIENT = (
     "LDFLAGS",
     "PYTHON",
     "VIRTUAL_ENV",
+    "TORCH_",
 )
 
 # The label of the action that links the runtime.
@@ -301,6 +304,12 @@ class Project:
     def build(self, *arguments):
         return self.json("build", *arguments)["builds"][0]
 
+    def site(self, *arguments):
+        return Path(self.build(*arguments)["site"])
+
+    def wheel(self, *arguments):
+        return Wheel(self.json("wheel", *arguments)["path"])
+
     def executed(self, *arguments):
         """Build, and return the labels of the actions that ran."""
         return self.traced_build(*arguments)[1]
@@ -338,6 +347,7 @@ class Environment:
         self.root, self.project = root, project
         subprocess.run([python, "-m", "venv", "--without-pip", root], check=True)
         self.executable = root / "bin/python"
+        self.site_packages = next(root.glob("lib/python*/site-packages"))
 
     def call(self, *command, status=0, **variables):
         env = (
@@ -368,5 +378,30 @@ class Environment:
             UV_CACHE_DIR=self.root.parent / "uv",
         )
 
+    def lend(self, *folders):
+        """Make other environments' packages importable here, after this one's own."""
+        (self.site_packages / "lent.pth").write_text("".join(f"{folder}\n" for folder in folders))
+        return self
+
     def python(self, code, **options):
         return self.call(self.executable, "-c", textwrap.dedent(code), **options)
+
+
+class Wheel:
+    """The files of a wheel."""
+
+    def __init__(self, path):
+        self.path = Path(path)
+        with zipfile.ZipFile(path) as archive:
+            self.files = {name: archive.read(name) for name in archive.namelist()}
+        self.installed = {name for name in self.files if ".dist-info/" not in name}
+        self.metadata = email.message_from_bytes(
+            next(self.files[name] for name in self.files if name.endswith("/METADATA"))
+        )
+        requirements = self.metadata.get_all("Requires-Dist", [])
+        self.always_required = [requirement for requirement in requirements if "extra ==" not in requirement]
+
+
+def exports_of(binary):
+    listing = subprocess.check_output(["nm", "--dynamic", "--defined-only", "--format=just-symbols", binary], text=True)
+    return set(listing.split())

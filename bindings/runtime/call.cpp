@@ -135,6 +135,12 @@ inline PyObject* Call::run(PyObject* const* arguments, Py_ssize_t count, PyObjec
       return blame(i);
     }
   }
+  DeviceScope device;
+  if (ORCHESTRATE_UNLIKELY(has_stream(function_))) {
+    if (const int at_fault = settle_stream(device); at_fault >= 0) {
+      return blame(at_fault);
+    }
+  }
   if (unlinked_ | uncounted_) {
     if (const int at_fault = link_all(); at_fault >= 0) {
       return blame(at_fault);

@@ -7,6 +7,23 @@
 
 namespace orchestrate::runtime {
 
+/// Keeps a device current for this thread while it lives, once it has entered one.
+class DeviceScope {
+public:
+  DeviceScope() = default;
+  DeviceScope(const DeviceScope&) = delete;
+  ~DeviceScope() {
+    if (ORCHESTRATE_UNLIKELY(has_switched_)) {
+      leave();
+    }
+  }
+  bool enter(int device);
+
+private:
+  static void leave();
+  bool has_switched_ = false;
+};
+
 /// A call goes through five steps:
 ///  1. Bind: match Python's arguments to the C parameters.
 ///  2. Convert each argument into its slot, or supply one that was left out.
@@ -116,6 +133,12 @@ private:
   bool supply_number(int i);
   bool require_host_mode(int i);
   PyObject* number_to_python(int i);
+
+  // streams.cpp: where a function that takes a stream does its work.
+  /// Returns the parameter at fault, or -1.
+  int settle_stream(DeviceScope& scope);
+  bool has_array_in(int i, Place place) const;
+  bool use_current_stream(int stream, DeviceScope& scope);
 
   // links.cpp: arguments that depend on others.
   /// Returns the parameter at fault, or -1.

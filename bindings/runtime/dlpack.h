@@ -1,4 +1,4 @@
-// The parts of DLPack's ABI, at major version 1, that the runtime reads. Only arrays.cpp includes this.
+// The parts of DLPack's ABI, at major version 1, that the runtime reads.
 #pragma once
 
 #include <orchestrate/region.h>
@@ -35,7 +35,7 @@ struct VersionedTensor {
   Tensor tensor;
 };
 
-/// What a type's `__dlpack_c_exchange_api__` points to. Neither function waits for a stream. Each returns 0, or
+/// What a type's `__dlpack_c_exchange_api__` points to. No function waits for a stream. Each returns 0, or
 /// sets a Python exception.
 struct Exchange {
   uint32_t major;
@@ -46,6 +46,7 @@ struct Exchange {
   void* import_tensor;
   /// May be null. It allocates nothing, and tells no flags.
   int (*describe_tensor)(void* object, Tensor* tensor);
+  int (*current_stream)(DeviceType device_type, int32_t device_id, void** stream);
 };
 
 inline ElementKind element_kind(const Tensor& tensor) {

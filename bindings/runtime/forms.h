@@ -1,4 +1,4 @@
-// Remembers how the objects of a type tell their memory, so that a call need not ask. Only arrays.cpp includes this.
+// Remembers how the objects of a type tell their memory, so that a call need not ask.
 #pragma once
 
 #include "arrays.h"

@@ -261,7 +261,8 @@ bool start_lowpp(PyObject* module, const tables::Lowpp* table, PyObject* loader)
       layout.initialize = table->initializers[entry.initializer - 1];
     }
   }
-  return add_bound_functions(module, lazy_attributes, state);
+  return add_bound_functions(module, lazy_attributes, state) &&
+         (!table->additions[0] || Ref(call_helper("_additions", "attach", "(Os)", module, table->additions)));
 }
 
 } // namespace orchestrate::runtime

@@ -50,6 +50,8 @@ inline bool negative_fails(const tables::Function& function) {
   return function.flags & tables::function_flag::negative_fails;
 }
 
+inline bool has_stream(const tables::Function& function) { return function.flags & tables::function_flag::has_stream; }
+
 inline bool releases_memory(const tables::Function& function) {
   return function.flags & tables::function_flag::releases_memory;
 }

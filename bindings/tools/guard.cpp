@@ -1,5 +1,5 @@
 // The init function of every hand-written module. It records the module's CUDA major, and starts
-// the module only inside a package of the same one.
+// the module only inside a package of the same one, and beside frameworks that it can run with.
 
 #include <Python.h>
 
@@ -13,6 +13,8 @@ __asm__(".ident \"orchestrate-cuda-major=" EXPANDED(ORCHESTRATE_CUDA_MAJOR) "\""
 extern "C" PyObject* orchestrate_module_init();
 
 // The module may be built for any ABI. Functions such as Py_DecRef, unlike the macros, are the same in all.
+
+#ifdef ORCHESTRATE_PACKAGE
 static bool check_package_major() {
   PyObject* const build = PyImport_ImportModule(EXPANDED(ORCHESTRATE_PACKAGE) "._internal._build");
   if (!build) {
@@ -32,10 +34,46 @@ static bool check_package_major() {
   Py_DecRef(major);
   return matches;
 }
+#endif
+
+#ifdef ORCHESTRATE_IMPORT_CHECK
+// That file holds Python source as a string literal.
+static const char import_check[] =
+#include ORCHESTRATE_IMPORT_CHECK
+    ;
+
+static bool check_frameworks() {
+  PyObject* const builtins = PyImport_ImportModule("builtins");
+  PyObject* const result = builtins ? PyObject_CallMethod(builtins, "exec", "s{}", import_check) : nullptr;
+  Py_DecRef(result);
+  Py_DecRef(builtins);
+  return result != nullptr;
+}
+#endif
+
+#ifdef ORCHESTRATE_INIT_IS_OPTIONAL
+// For sources that only register themselves with a framework. The linker prefers theirs, if they have one.
+extern "C" __attribute__((weak)) PyObject* orchestrate_module_init() {
+  static PyModuleDef_Slot slots[] = {
+#ifdef Py_GIL_DISABLED
+      {Py_mod_gil, Py_MOD_GIL_NOT_USED},
+#endif
+      {0, nullptr}};
+  static PyModuleDef definition = {PyModuleDef_HEAD_INIT, EXPANDED(ORCHESTRATE_MODULE), nullptr, 0, nullptr, slots};
+  return PyModuleDef_Init(&definition);
+}
+#endif
 
 extern "C" __attribute__((visibility("default"))) PyObject* ORCHESTRATE_INIT() {
+#ifdef ORCHESTRATE_PACKAGE
   if (!check_package_major()) {
     return nullptr;
   }
+#endif
+#ifdef ORCHESTRATE_IMPORT_CHECK
+  if (!check_frameworks()) {
+    return nullptr;
+  }
+#endif
   return orchestrate_module_init();
 }

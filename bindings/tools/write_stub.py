@@ -1,8 +1,9 @@
 """Writes the .pyi of a hand-written module, which it imports from ./site.
 
-    write_stub.py MODULE OUTPUT
+    write_stub.py MODULE OUTPUT [GENERATOR]
 
 Signatures come from `inspect`, or from the docstrings that pybind11 and Cython write. What cannot be told is Any.
+GENERATOR is a module of a framework that writes its own stubs, as nanobind does.
 """
 
 import ast
@@ -187,13 +188,21 @@ class Writer:
         return "\n".join([*(f"import {name}" for name in sorted(self.imports)), "", *lines, ""])
 
 
-def main(name: str, output: str) -> int:
+def stub_of(module: ModuleType, generator_name: str) -> str:
+    if not generator_name:
+        return Writer(module).write()
+    generator = importlib.import_module(generator_name).StubGen(module)
+    generator.put(module)
+    return str(generator.get())
+
+
+def main(name: str, output: str, generator_name: str = "") -> int:
     sys.path.insert(0, os.path.abspath("site"))
     start_work()
     reads = Reads()
     status = 0
     try:
-        text = Writer(importlib.import_module(name)).write()
+        text = stub_of(importlib.import_module(name), generator_name)
     except Exception as error:
         print(f"warning: {name} cannot be imported here, so its stub has no types: {error}", file=sys.stderr)
         print("Each build tries again; `stubs = false`, or a .pyi of your own, stops that.", file=sys.stderr)

@@ -29,7 +29,7 @@ BuildFiles files_to_publish(Workspace& workspace, const ProjectGraph& project, c
       throw Error("cannot read {}; check its permissions", artifact.file.string());
     }
     const bool is_executable = input.is_source() ? workspace.observer.kind(input.real()) == os::FileKind::executable
-                                                 : path.ends_with(linked_ending);
+                                                 : input.text().ends_with(linked_ending);
     files[path] = {.digest = artifact.digest, .source = artifact.file, .is_executable = is_executable};
   }
   return files;
@@ -73,8 +73,12 @@ Built build_one(Workspace& workspace, const Manifest& manifest, int major, const
   for (GraphRequest::Dependency& dependency : request.dependencies) {
     dependency.site = finished.at(dependency.manifest->root).site();
   }
+  const std::vector<Workspace::StepRun> step_runs = workspace.run_steps(request);
   const ProjectGraph project = project_graph(workspace.observer, *workspace.toolchain, request);
-  const Execution execution = workspace.execute(project.graph, major);
+  Execution execution = workspace.execute(project.graph, major);
+  for (const Workspace::StepRun& run : step_runs) {
+    std::ranges::copy(run.execution.reports, std::back_inserter(execution.reports));
+  }
   trace.add(execution, major);
 
   const auto publishing = Clock::now();
@@ -130,12 +134,17 @@ LineExplanation explain_one(Workspace& workspace, const Manifest& manifest, int 
     const BuildDirectory theirs(dependency.manifest->root);
     dependency.site = theirs.folder(major, join(theirs.load_state(last_key_name(major)), "")) / "site";
   }
+  const std::vector<Workspace::StepRun> step_runs = workspace.run_steps(request, ExecuteOptions::Mode::dry_run);
   const ProjectGraph project = project_graph(workspace.observer, *workspace.toolchain, request);
   const Execution dry_run = workspace.execute(project.graph, major, ExecuteOptions::Mode::dry_run);
   const Strings last_reports = BuildDirectory(manifest.root).load_state(reports_name(major));
-  return {.major = major,
-          .actions = explain(project.graph, workspace.observer, dry_run, last_reports),
-          .keys = list_keys(project.graph, dry_run)};
+  LineExplanation line = {.major = major,
+                          .actions = explain(project.graph, workspace.observer, dry_run, last_reports),
+                          .keys = list_keys(project.graph, dry_run)};
+  for (const Workspace::StepRun& run : step_runs) {
+    std::ranges::move(list_keys(run.graph, run.execution), std::back_inserter(line.keys));
+  }
+  return line;
 }
 
 LineExplanation explain_with_dependencies(Workspace& workspace, int major) {
@@ -152,7 +161,7 @@ LineExplanation explain_with_dependencies(Workspace& workspace, int major) {
     }
   };
   for (const Manifest& dependency : workspace.dependencies) {
-    add(dependency, " of " + dependency.package);
+    add(dependency, " of " + dependency.title());
   }
   add(workspace.manifest, "");
   return line;

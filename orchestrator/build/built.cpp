@@ -53,13 +53,13 @@ os::Variables environment_for(const Built& built, const Manifest& manifest, cons
   os::Variables environment = {{"ORCHESTRATE_CUDA", std::to_string(built.major)},
                                {"ORCHESTRATE_RUN_SITES", join(path, ":")}};
   Observer observer;
-  const std::string sources = source_folder(observer, manifest);
+  const std::vector<OwnPackage> packages = own_packages(observer, manifest, built.major);
   // Python puts the working folder first, where the bare sources would hide the build.
-  if (sources == "." && folder == manifest.root) {
+  if (std::ranges::count(packages, ".", &OwnPackage::folder) > 0 && folder == manifest.root) {
     environment["PYTHONSAFEPATH"] = "1";
     path.push_back(manifest.root);
   }
-  if (!sources.empty()) {
+  if (!packages.empty()) {
     try {
       path.push_back(provide_pytest_plugin(manifest.root));
     } catch (const Error& error) {

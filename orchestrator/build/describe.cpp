@@ -9,8 +9,9 @@
 namespace orchestrate {
 
 nlohmann::json describe_libraries(Workspace& workspace, int major) {
-  const ProjectGraph project =
-      description_graph(workspace.observer, *workspace.toolchain, workspace.graph_request(workspace.manifest, major));
+  GraphRequest request = workspace.graph_request(workspace.manifest, major);
+  workspace.run_steps(request);
+  const ProjectGraph project = description_graph(workspace.observer, *workspace.toolchain, request);
   const Execution execution = workspace.execute(project.graph, major);
   nlohmann::json libraries = nlohmann::json::object();
   for (const auto& [library, description] : project.published) {

@@ -15,6 +15,8 @@ struct Footprint {
   std::set<std::string> probed;
   /// Where headers are searched for.
   std::set<std::string> folders;
+  /// Those of them that sources which a step will generate may include anything from.
+  std::set<std::string> folders_of_unseen_sources;
   /// A source whose includes cannot be followed, or "".
   std::string opaque_source;
   /// A digest for each of its actions, of all but the files.

@@ -3,7 +3,7 @@
 #include "build/graph_tracer.hpp"
 
 #include "engine/schedule.hpp"
-#include "rules/modules.hpp"
+#include "rules/targets.hpp"
 #include "toolchain/compiler.hpp"
 
 namespace orchestrate {
@@ -24,6 +24,9 @@ public:
     for (const auto& folder : search_dirs_) {
       if (const auto real = graph_.locate(folder)) {
         shared_.note(*real, reach_.footprint.folders);
+        if (reads_step_output()) {
+          shared_.note(*real, reach_.footprint.folders_of_unseen_sources);
+        }
       }
     }
     note_rivals();
@@ -32,6 +35,14 @@ public:
 
 private:
   bool is_link() const { return command_.reports == Command::Reports::linker_trace; }
+
+  bool reads_step_output() const {
+    return std::ranges::any_of(action_.inputs, [&](const Input& input) {
+      const auto producer = graph_.producer_of(input.text());
+      const Command* command = producer ? graph_.actions()[*producer].command() : nullptr;
+      return command && command->is_confined;
+    });
+  }
 
   bool runs_cython() const {
     return std::any_of(action_.inputs.begin(), action_.inputs.end(),

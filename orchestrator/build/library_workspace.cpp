@@ -2,6 +2,7 @@
 
 #include "build/library_workspace.hpp"
 
+#include "rules/library_headers.hpp"
 #include "support/error.hpp"
 
 namespace orchestrate {
@@ -26,12 +27,15 @@ void require_libraries(const Manifest& manifest, const Strings& names) {
 
 Manifest with_only_libraries(Manifest manifest, const Strings& names) {
   require_libraries(manifest, names);
-  for (auto& [major, extensions] : manifest.extensions) {
-    extensions.clear();
-  }
   if (!names.empty()) {
     for (auto& [major, recipes] : manifest.libraries) {
       std::erase_if(recipes, [&](const Recipe& recipe) { return !contains(names, recipe.name); });
+    }
+  }
+  for (const int major : manifest.majors) {
+    manifest.targets.at(major).clear();
+    if (rules::steps_of_libraries(manifest.libraries.at(major)).empty()) {
+      manifest.steps.at(major).clear();
     }
   }
   return manifest;
@@ -42,7 +46,8 @@ void work_on_libraries(const BuildOptions& options, const LibraryChoice& choice,
   Observer observer;
   until_inputs_settle(observer, [&] {
     Manifest project = choice.load_project ? choice.load_project(observer) : load_manifest(observer, options.root);
-    Workspace workspace(options, observer, with_only_libraries(std::move(project), choice.names));
+    Workspace workspace(options, observer, std::move(project));
+    workspace.manifest = with_only_libraries(std::move(workspace.manifest), choice.names);
     work(workspace);
   });
 }

@@ -4,11 +4,11 @@
 
 #include <functional>
 
-/// For the commands that concern a project's libraries alone. They leave out its hand-written modules,
+/// For the commands that concern a project's libraries alone. They leave out all that it compiles itself,
 /// and so need neither their sources nor a toolkit with nvcc.
 namespace orchestrate {
 
-/// The project with no extension, and with only the named libraries, or all if none is named.
+/// The project with no target, and with only the named libraries, or all if none is named.
 /// An unknown name is a UsageError.
 Manifest with_only_libraries(Manifest manifest, const Strings& names);
 

@@ -46,6 +46,10 @@ std::vector<int> chosen_majors(const Strings& cuda, const std::vector<int>& regi
   return parse_majors(join(cuda, ","), "--cuda", registered);
 }
 
+bool names_majors(const Strings& cuda, Observer& observer) {
+  return !cuda.empty() || !trim(observer.variable("ORCHESTRATE_CUDA")).empty();
+}
+
 std::vector<int> all_or_chosen_majors(const Strings& cuda, const std::vector<int>& registered) {
   if (cuda.empty()) {
     return registered;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "manifest/features.hpp"
 #include "support/os/files.hpp"
 #include "support/text.hpp"
 #include "toolchain/requests.hpp"
@@ -14,8 +15,10 @@ class Jobserver;
 
 struct BuildOptions {
   fs::path root;
-  /// Majors or "all". With none, ORCHESTRATE_CUDA decides, and then the current line.
+  /// Majors or "all". With none, ORCHESTRATE_CUDA decides, then a framework that the project uses, then the current
+  /// line.
   Strings cuda;
+  FeatureChoice features;
   std::string python;
   Strings toolkits;
   Configuration configuration = Configuration::release;
@@ -28,6 +31,9 @@ struct BuildOptions {
 
 /// The majors that `cuda` names, or with none the default, among the registered ones.
 std::vector<int> chosen_majors(const Strings& cuda, const std::vector<int>& registered, Observer& observer);
+
+/// Whether `cuda` or ORCHESTRATE_CUDA names any.
+bool names_majors(const Strings& cuda, Observer& observer);
 
 /// For the commands that work on every line by default: the majors that `cuda` names, or with none
 /// all the registered ones. ORCHESTRATE_CUDA has no say.

@@ -2,8 +2,10 @@
 
 #include "build/requirements.hpp"
 
-#include "rules/modules.hpp"
-#include "rules/pybind11_use.hpp"
+#include "build/options.hpp"
+#include "rules/framework_use.hpp"
+#include "rules/source_includes.hpp"
+#include "rules/targets.hpp"
 #include "support/error.hpp"
 
 namespace orchestrate {
@@ -25,21 +27,68 @@ Strings needed_toolkit_headers(Observer& observer, const Manifest& manifest, int
   return headers;
 }
 
+/// What is built against must be what the project then runs with, so the project's own words go before ours.
+Strings requirements_for_framework(const Manifest& manifest, const std::string& name, int major) {
+  std::vector<Node> stated = manifest.metadata("dependencies").children;
+  for (const auto* more : {&manifest.packaging.at(major).dependencies, &manifest.packaging.at(major).build_requires}) {
+    stated.insert(stated.end(), more->begin(), more->end());
+  }
+  Strings requirements;
+  for (const Node& requirement : stated) {
+    if (name_in_requirement(requirement.text) == name && requirement.text != name) {
+      requirements.push_back(requirement.text);
+    }
+  }
+  return requirements.empty() ? Strings{read_framework(name, major).requirement} : requirements;
+}
+
 } // namespace
 
-Strings python_build_requirements(Observer& observer, const std::vector<Manifest>& projects, int major) {
+std::vector<int> majors_to_build(Observer& observer, const std::vector<Manifest>& projects, const Strings& cuda,
+                                 const Python& python) {
+  const std::vector<int>& registered = projects.back().majors;
+  std::vector<int> chosen = chosen_majors(cuda, registered, observer);
+  if (names_majors(cuda, observer)) {
+    return chosen;
+  }
+  for (const Manifest& project : projects) {
+    for (const InstalledFramework& framework : cuda_frameworks(observer, python, project, chosen.front())) {
+      if (contains(registered, framework.cuda_major)) {
+        return {framework.cuda_major};
+      }
+    }
+  }
+  return chosen;
+}
+
+Strings python_build_requirements(Observer& observer, const std::vector<Manifest>& projects, int major,
+                                  const Python& python) {
   Strings requirements;
   for (const auto& manifest : projects) {
-    for (const Module& module : find_modules(observer, manifest, major)) {
-      if (module.has_source(SourceKind::cython)) {
+    for (const Node& requirement : manifest.packaging.at(major).build_requires) {
+      append_unique(requirements, requirement.text);
+    }
+    for (const auto& name : frameworks_of(manifest, major)) {
+      if (!find_framework(observer, python, name, major)) {
+        for (const auto& requirement : requirements_for_framework(manifest, name, major)) {
+          append_unique(requirements, requirement);
+        }
+      }
+    }
+    for (const Target& target : find_targets(observer, manifest, major)) {
+      if (target.has_source(SourceKind::cython)) {
         append_unique(requirements, "cython>=3");
       }
-      if (may_need_pybind11(observer, manifest, module)) {
-        append_unique(requirements, "pybind11>=3,<4");
+      if (may_need_pybind11(observer, manifest, target)) {
+        append_unique(requirements, read_framework("pybind11", major).requirement);
       }
     }
   }
   return requirements;
+}
+
+std::string name_in_requirement(const std::string& requirement) {
+  return join(split(lower(requirement.substr(0, requirement.find_first_of(" [(<>=!~;@"))), "-_."), "-");
 }
 
 InstallRequest toolkit_to_install(Observer& observer, const std::vector<Manifest>& projects, int major) {
@@ -58,6 +107,7 @@ InstallRequest toolkit_to_install(Observer& observer, const std::vector<Manifest
 
 ToolkitRequest toolkit_request(Observer& observer, const Manifest& manifest, int major, const Strings& named,
                                const Python& python) {
+  require_frameworks_of_major(observer, python, manifest, major);
   return {.line = manifest.line(major),
           .headers = needed_toolkit_headers(observer, manifest, major),
           .named = named,

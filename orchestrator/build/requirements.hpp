@@ -8,13 +8,23 @@
 /// What must be installed before projects can be built.
 namespace orchestrate {
 
-/// Cython and pybind11, if the sources use them.
-Strings python_build_requirements(Observer& observer, const std::vector<Manifest>& projects, int major);
+/// As `chosen_majors`, but by default that of an installed framework that is built for one. `projects` ends with the
+/// one to build.
+std::vector<int> majors_to_build(Observer& observer, const std::vector<Manifest>& projects, const Strings& cuda,
+                                 const Python& python);
+
+/// Those of `build-requires`, Cython and pybind11 if the sources use them, and the frameworks that are not installed.
+Strings python_build_requirements(Observer& observer, const std::vector<Manifest>& projects, int major,
+                                  const Python& python);
+
+/// The distribution that a requirement names, in the form that compares equal.
+std::string name_in_requirement(const std::string& requirement);
 
 /// One toolkit that serves all of the projects. `via` and `python` are left for the caller.
 InstallRequest toolkit_to_install(Observer& observer, const std::vector<Manifest>& projects, int major);
 
-/// What a toolkit must have to build one line of a project. `named` are the values of --toolkit.
+/// What a toolkit must have to build one line of a project. `named` are the values of --toolkit. It fails
+/// if a framework rules the line out, since then no toolkit would help.
 ToolkitRequest toolkit_request(Observer& observer, const Manifest& manifest, int major, const Strings& named,
                                const Python& python);
 

@@ -17,7 +17,8 @@ std::string snapshot_name(const BuildOptions& options) {
          digest_of_fields({snapshot_format, os::own_executable(), options.root, fs::current_path(),
                            join(options.cuda, ","), options.python, encode_record(options.toolkits),
                            std::to_string(static_cast<int>(options.configuration)),
-                           std::to_string(static_cast<int>(options.destination)), options.strict ? "strict" : ""});
+                           std::to_string(static_cast<int>(options.destination)), options.strict ? "strict" : "",
+                           encode_record(options.features.on), encode_record(options.features.off)});
 }
 
 } // namespace

@@ -10,8 +10,9 @@ namespace orchestrate {
 namespace {
 
 std::vector<StandIn> write_stand_ins_of(Workspace& workspace, int major, const fs::path& folder) {
-  const ProjectGraph project =
-      stand_in_graph(workspace.observer, *workspace.toolchain, workspace.graph_request(workspace.manifest, major));
+  GraphRequest request = workspace.graph_request(workspace.manifest, major);
+  workspace.run_steps(request);
+  const ProjectGraph project = stand_in_graph(workspace.observer, *workspace.toolchain, request);
   const Execution execution = workspace.execute(project.graph, major);
   for (const auto& [name, file] : project.published) {
     // By rename, since a running test may have the old file mapped.

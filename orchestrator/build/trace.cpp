@@ -19,7 +19,8 @@ void Trace::add(const Execution& execution, int major) {
                        .category = report.state == ActionReport::State::cached ? "cached" : "executed",
                        .start = report.start,
                        .end = report.end,
-                       .row = report.worker + 2});
+                       .row = report.worker + 2,
+                       .peak_memory_mib = report.peak_memory_mib});
   }
 }
 
@@ -36,6 +37,9 @@ std::string Trace::json() const {
                                        {"dur", microseconds(event.end) - microseconds(event.start)},
                                        {"pid", 1},
                                        {"tid", event.row}});
+    if (event.peak_memory_mib > 0) {
+      document["traceEvents"].back()["args"] = {{"peak_memory_mib", event.peak_memory_mib}};
+    }
   }
   return document.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }

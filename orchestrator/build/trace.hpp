@@ -26,6 +26,8 @@ private:
     Clock::time_point end;
     /// The tool's own work has the first, and the workers follow.
     unsigned row = 1;
+    /// 0 where it is not known.
+    unsigned peak_memory_mib = 0;
   };
 
   Clock::time_point origin_ = Clock::now();

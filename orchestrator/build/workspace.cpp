@@ -16,6 +16,17 @@ constexpr int most_attempts = 8;
 /// Under make, the tokens are the limit, and this only bounds the threads that wait for one.
 constexpr unsigned jobs_under_make = 64;
 
+/// A shared machine has more memory than one user's build may take.
+os::Capacity capacity_to_use() {
+  constexpr const char* variable = "ORCHESTRATE_MEMORY";
+  os::Capacity capacity = os::capacity();
+  if (const std::string limit = os::variable(variable); !limit.empty()) {
+    capacity.memory_mib =
+        static_cast<unsigned>(std::min<uint64_t>(capacity.memory_mib, parse_size(limit, variable) >> 20U));
+  }
+  return capacity;
+}
+
 unsigned job_count(const BuildOptions& options, const os::Capacity& capacity) {
   if (options.jobs > 0) {
     return options.jobs;
@@ -35,6 +46,11 @@ Workspace::Workspace(const BuildOptions& options, Observer& observer, Manifest p
     : observer(observer), manifest(std::move(project)), dependencies(load_dependencies(observer, manifest)),
       majors(chosen_majors(options.cuda, manifest.majors, observer)),
       toolchain(probe_toolchain(observer, options.python)), options_(options) {
+  dependencies.push_back(std::move(manifest));
+  select_features(dependencies, options.features, observer);
+  majors = majors_to_build(observer, dependencies, options.cuda, toolchain->python());
+  manifest = std::move(dependencies.back());
+  dependencies.pop_back();
   if (options.strict) {
     manifest.strict = true;
     for (Manifest& dependency : dependencies) {
@@ -64,8 +80,29 @@ GraphRequest Workspace::graph_request(const Manifest& project, int major) {
   return request;
 }
 
+std::vector<Workspace::StepRun> Workspace::run_steps(GraphRequest& request, ExecuteOptions::Mode mode) {
+  const int major = request.toolkit.major;
+  std::vector<StepRun> runs;
+  // Each round runs those whose own steps are done.
+  while (request.step_results.size() < request.manifest.steps.at(major).size()) {
+    ProjectGraph steps = step_graph(observer, *toolchain, request);
+    Execution execution = execute(steps.graph, major, mode);
+    const size_t known = request.step_results.size();
+    for (const auto& [name, pack] : steps.published) {
+      if (!execution.artifacts->find(pack).digest.empty()) {
+        request.step_results[name] = execution.artifacts->read(pack);
+      }
+    }
+    if (request.step_results.size() == known) {
+      break;
+    }
+    runs.push_back({.graph = std::move(steps.graph), .execution = std::move(execution)});
+  }
+  return runs;
+}
+
 Execution Workspace::execute(const Graph& graph, int major, ExecuteOptions::Mode mode) {
-  const os::Capacity capacity = os::capacity();
+  const os::Capacity capacity = capacity_to_use();
   return orchestrate::execute(graph, store_, observer,
                               {.mode = mode,
                                .jobs = job_count(options_, capacity),

@@ -16,11 +16,12 @@ public:
   Workspace(const BuildOptions& options, Observer& observer, Manifest project);
 
   Observer& observer;
+  /// Here and in `dependencies`, the features are selected.
   Manifest manifest;
   /// Direct or not, each after its own.
   std::vector<Manifest> dependencies;
   /// Those that the options choose.
-  const std::vector<int> majors;
+  std::vector<int> majors;
   const std::unique_ptr<Toolchain> toolchain;
 
   /// Each project has its own pins and needs, and so may get a toolkit of its own.
@@ -31,6 +32,12 @@ public:
 
   /// For `manifest` or one of `dependencies`. The sites of its own dependencies are left empty.
   GraphRequest graph_request(const Manifest& project, int major);
+  /// Runs the steps of a request, as far as the mode allows, and gives it their results.
+  struct StepRun {
+    Graph graph;
+    Execution execution;
+  };
+  std::vector<StepRun> run_steps(GraphRequest& request, ExecuteOptions::Mode mode = ExecuteOptions::Mode::build);
   /// The results last as long as the workspace.
   Execution execute(const Graph& graph, int major, ExecuteOptions::Mode mode = ExecuteOptions::Mode::build);
 

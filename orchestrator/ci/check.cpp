@@ -17,9 +17,9 @@ using nlohmann::json;
 
 Strings compiled_modules(const Manifest& manifest, int major) {
   Observer observer;
-  const std::vector<Module> modules = find_modules(observer, manifest, major);
+  const std::vector<Target> targets = find_targets(observer, manifest, major);
   Strings names;
-  if (const auto runtime = runtime_name(observer, manifest, modules)) {
+  if (const auto runtime = runtime_name(observer, manifest, major, targets)) {
     names.push_back(manifest.package + "._internal." + *runtime);
   }
   for (const auto& recipe : manifest.libraries.at(major)) {
@@ -27,8 +27,10 @@ Strings compiled_modules(const Manifest& manifest, int major) {
       names.push_back(manifest.package + layer + recipe.name);
     }
   }
-  for (const Module& module : modules) {
-    names.push_back(module.name);
+  for (const Target& target : targets) {
+    if (target.settings->is_module()) {
+      names.push_back(target.name);
+    }
   }
   return names;
 }
@@ -113,8 +115,11 @@ std::vector<ProjectToCheck> projects_to_check(const Monorepo& monorepo, const st
   return projects;
 }
 
-Checked check_project(BuildOptions options, const Manifest& manifest, const std::vector<int>& majors) {
-  options.root = manifest.root;
+Checked check_project(BuildOptions options, const Manifest& project, const std::vector<int>& majors) {
+  options.root = project.root;
+  Observer observer;
+  Manifest manifest = project;
+  manifest.select_features(options.features, observer);
   Checked checked;
   const auto build_line = [&](int major) {
     options.cuda = {std::to_string(major)};

@@ -41,6 +41,6 @@ struct ProjectToCheck {
 std::vector<ProjectToCheck> projects_to_check(const Monorepo& monorepo, const std::vector<int>& chosen);
 
 /// Builds and imports each of `majors`, then goes back to the first, which must rebuild nothing.
-Checked check_project(BuildOptions options, const Manifest& manifest, const std::vector<int>& majors);
+Checked check_project(BuildOptions options, const Manifest& project, const std::vector<int>& majors);
 
 } // namespace orchestrate

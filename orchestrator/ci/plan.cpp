@@ -40,6 +40,12 @@ struct ChangedFile {
   }
 };
 
+bool may_be_included_unseen(const ChangedFile& file, const Footprint& footprint) {
+  const auto holds_file = [&](const std::string& folder) { return is_within(file.path, folder); };
+  return !matches("*.py|*.md|*.rst|*.toml", file.path) &&
+         std::ranges::any_of(footprint.folders_of_unseen_sources, holds_file);
+}
+
 /// One line of one project, at the base and now.
 struct ProjectLine {
   const Manifest* project = nullptr;
@@ -200,6 +206,8 @@ private:
         if (footprint.files.contains(file.path)) {
           line.select(target, file.describe());
           is_read = true;
+        } else if (may_be_included_unseen(file, footprint)) {
+          line.select(target, "unsure: " + file.describe() + ", and generated sources could include it");
         } else if (footprint.probed.contains(file.path) && file.event != ChangedFile::Event::edited) {
           line.select(target, file.describe() + ", and has the name of a file that it reads");
         }

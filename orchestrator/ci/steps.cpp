@@ -33,22 +33,18 @@ void pip_install(const std::string& python, const Strings& options, const String
   install_packages({.python = python, .options = options, .requirements = requirements, .announce = true});
 }
 
-/// The distribution that a requirement names, in the form that compares equal.
-std::string name_in(const std::string& requirement) {
-  return join(split(lower(requirement.substr(0, requirement.find_first_of(" [(<>=!~;@"))), "-_."), "-");
-}
-
 /// What the projects need at run time, apart from each other.
-Strings outside_requirements(const std::vector<Manifest>& projects) {
+Strings outside_requirements(const std::vector<Manifest>& projects, int major) {
   Strings own_names;
   for (const auto& project : projects) {
-    own_names.push_back(name_in(project.metadata("name").text));
+    own_names.push_back(name_in_requirement(project.metadata("name").text));
   }
   Strings requirements;
   for (const auto& project : projects) {
-    const Node dependencies = project.metadata("dependencies");
-    for (const auto& requirement : dependencies.children) {
-      if (!contains(own_names, name_in(requirement.string()))) {
+    std::vector<Node> dependencies = project.metadata("dependencies").children;
+    std::ranges::copy(project.packaging.at(major).dependencies, std::back_inserter(dependencies));
+    for (const auto& requirement : dependencies) {
+      if (!contains(own_names, name_in_requirement(requirement.string()))) {
         requirements.push_back(requirement.text);
       }
     }
@@ -58,9 +54,9 @@ Strings outside_requirements(const std::vector<Manifest>& projects) {
 
 void set_up_line(const BuildOptions& options, int major) {
   Observer before;
-  const std::vector<Manifest> projects = load_with_dependencies(before, options.root);
+  const std::vector<Manifest> projects = load_for_features(before, options.root, options.features);
   const Python python = probe_python(before, options.python);
-  Strings requirements = outside_requirements(projects);
+  Strings requirements = outside_requirements(projects, major);
   for (const auto& project : projects) {
     append(requirements, project.automation.at(major).requirements);
   }
@@ -70,7 +66,8 @@ void set_up_line(const BuildOptions& options, int major) {
     run_own(project, project.automation.at(major).prepare_command, python.executable, major);
   }
   Observer observer;
-  pip_install(python.executable, {}, python_build_requirements(observer, projects, major));
+  pip_install(python.executable, {}, python_build_requirements(observer, projects, major, python));
+  observer.restart();
   if (lacks_toolkit(observer, projects, major, options.toolkits, python)) {
     InstallRequest request = toolkit_to_install(observer, projects, major);
     request.python = python.executable;
@@ -92,7 +89,7 @@ void test_build(BuildOptions options, const Manifest& project, int major, const 
 
 void test_wheel(const BuildOptions& options, int major, const fs::path& folder) {
   Observer observer;
-  const std::vector<Manifest> projects = load_with_dependencies(observer, options.root);
+  const std::vector<Manifest> projects = load_for_features(observer, options.root, options.features);
   const std::string python = probe_python(observer, options.python).executable;
   const Automation& automation = projects.back().automation.at(major);
   Strings names;

@@ -82,9 +82,10 @@ struct Matrices {
 /// `keys` are "name: value" pairs.
 std::string matrix_row(const std::string& keys) { return "          - { " + keys + " }"; }
 
-void add_wheel_rows(const std::string& line_keys, const std::vector<Extension>& extensions,
+void add_wheel_rows(const std::string& line_keys, const std::vector<TargetSettings>& targets,
                     const WorkflowSettings& settings, Matrices& matrices) {
-  const bool is_abi3 = std::ranges::all_of(extensions, &Extension::limited_api);
+  const bool is_abi3 =
+      std::ranges::all_of(targets, [](const auto& target) { return !target.is_module() || target.limited_api; });
   for (const auto& configuration : settings.configurations) {
     bool has_abi3_wheel = false;
     for (const auto& python : settings.pythons) {
@@ -113,7 +114,7 @@ Matrices matrices_of(const Monorepo& monorepo) {
       if (!project.automation.at(major).gpu_test_command.empty()) {
         matrices.gpu_lines.push_back(matrix_row(line_keys));
       }
-      add_wheel_rows(line_keys, project.extensions.at(major), monorepo.top.workflow, matrices);
+      add_wheel_rows(line_keys, project.targets.at(major), monorepo.top.workflow, matrices);
     }
   }
   return matrices;

@@ -74,6 +74,7 @@ struct PackageOptions {
   std::string folder;
   // For `wheel` alone.
   bool suffix = false;
+  std::string local_version;
   bool editable = false;
   bool metadata = false;
   bool requirements = false;

@@ -166,7 +166,7 @@ private:
   }
 
   static constexpr const char* current_line_by_default =
-      "A CUDA major or 'all'; may be repeated. By default ORCHESTRATE_CUDA, or the current line";
+      "A CUDA major or 'all'; may be repeated. By default ORCHESTRATE_CUDA, that of torch, or the current line";
   static constexpr const char* every_line_by_default = "A CUDA major; may be repeated. By default every line";
 
   void add_cuda_option(CLI::App& command, const char* help) {
@@ -186,11 +186,19 @@ private:
     add_python_option(command);
   }
 
+  void add_feature_options(CLI::App& command) {
+    FeatureChoice& features = common_.build.features;
+    add_list(command, "--feature", features.on, "Switch a feature of the manifest on; may be repeated")
+        ->type_name("NAME");
+    add_list(command, "--no-feature", features.off, "Switch one off")->type_name("NAME");
+  }
+
   /// For a command that compiles.
   void add_build_options(CLI::App& command, const char* cuda_help = current_line_by_default) {
     command.add_flag("--strict", common_.build.strict,
                      "Fail if a library to bundle is missing, or a symbol is undefined");
     add_scan_options(command, cuda_help);
+    add_feature_options(command);
     command.add_option("--config", configuration_, "debug is unoptimised and keeps its symbols")
         ->check(CLI::IsMember({"release", "debug"}));
   }
@@ -312,10 +320,12 @@ private:
 
   void declare_init() {
     const CommandHelp help = {.name = "init",
-                              .summary = "Start a project from catalogue names or from a header",
+                              .summary = "Start a project from catalogue names, from a header, or with a kernel",
                               .example = "init --header include/widget.h"};
     CLI::App& command = add_command(app_, help, [this] { return init(common_, new_project_, new_libraries_); });
     add_new_library_options(command);
+    command.add_flag("--kernel", new_project_.has_kernel, "Write a CUDA kernel that is bound from its own header")
+        ->excludes("--header");
     command.add_option("--name", new_project_.name, "The project's name; by default the folder's")->type_name("NAME");
     command.add_option("--package", new_project_.package, "Where generated modules go; by default <name>.bindings")
         ->type_name("NAME");
@@ -333,6 +343,7 @@ private:
     CLI::App& command = add_command(app_, help, [this] { return coverage(common_, coverage_); });
     add_json_option(command);
     add_scan_options(command);
+    add_feature_options(command);
     command.add_option("library", coverage_.libraries, "Only these libraries");
     command.add_flag("--all", coverage_.list_all, "List Pythonic declarations and skipped macros too");
   }
@@ -365,6 +376,8 @@ private:
     add_package_options(command);
     add_build_options(command);
     command.add_flag("--suffix", package_.suffix, "Name it <name>-cu<major>");
+    command.add_option("--local-version", package_.local_version, "A label for after the version's +")
+        ->type_name("LABEL");
     command.add_flag("--editable", package_.editable, "Make the wheel of an editable install");
     command.add_flag("--metadata", package_.metadata, "Write only the .dist-info folder; needs no toolkit");
     command.add_flag("--requirements", package_.requirements, "Print, as JSON, what an isolated build must install");
@@ -395,6 +408,7 @@ private:
     CLI::App& command = add_command(app_, help, [this] { return diff(common_, diff_); });
     add_json_option(command);
     add_scan_options(command, every_line_by_default);
+    add_feature_options(command);
     command.add_option("--save", diff_.save_to, "Write the API's description")->type_name("FILE");
     command.add_option("--against", diff_.against, "Compare with a saved description; fail if callers would break")
         ->type_name("FILE")

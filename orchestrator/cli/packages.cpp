@@ -1,5 +1,6 @@
 // The commands wheel, sdist, develop and verify.
 
+#include "build/requirements.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "dist/distribution.hpp"
@@ -14,7 +15,11 @@ namespace {
 int distribute(const CommonOptions& common, const PackageOptions& package, Distribution kind) {
   const BuildOptions options = common.project();
   const fs::path output = package.folder.empty() ? options.root / "dist" : fs::path(package.folder);
-  const MadeDistribution made = make_distribution(options, {.kind = kind, .output = output, .suffix = package.suffix});
+  const MadeDistribution made = make_distribution(options, {.kind = kind,
+                                                            .output = output,
+                                                            .suffix = package.suffix,
+                                                            .describes_editable = package.editable,
+                                                            .local_version = package.local_version});
   summarise(made.builds);
   print_path(common, made.path);
   return 0;
@@ -48,13 +53,18 @@ int sdist(const CommonOptions& common, const PackageOptions& package) {
 int develop(const CommonOptions& common) {
   BuildOptions options = common.project();
   Observer observer;
-  const std::vector<Manifest> projects = load_with_dependencies(observer, options.root);
+  const std::vector<Manifest> projects = load_for_features(observer, options.root, options.features);
   // A dependency's own default may be another line.
-  if (options.cuda.empty()) {
-    options.cuda = {std::to_string(chosen_majors({}, projects.back().majors, observer)[0])};
+  if (options.cuda.empty() && projects.size() > 1) {
+    options.cuda = {std::to_string(majors_to_build(observer, projects, {}, probe_python(observer, options.python))[0])};
   }
   for (const auto& project : projects) {
     options.root = project.root;
+    if (&project != &projects.back()) {
+      options.features = choice_among(common.build.features, project.features.begin()->second);
+    } else {
+      options.features = common.build.features;
+    }
     const Built built = install_editable(options, summarise);
     fmt::print("installed for CUDA {} in {}\n", built.major, built.python);
   }

@@ -2,9 +2,13 @@
 
 #include "dist/distribution.hpp"
 
+#include "build/requirements.hpp"
+#include "dist/line_description.hpp"
 #include "dist/project_description.hpp"
 #include "dist/project_inputs.hpp"
 #include "dist/scripts.hpp"
+#include "manifest/monorepo.hpp"
+#include "rules/framework_use.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
 #include "toolchain/discovery.hpp"
@@ -39,15 +43,57 @@ Strings rebuild_options(const BuildOptions& options) {
   if (options.strict) {
     arguments.emplace_back("--strict");
   }
+  for (const auto& feature : options.features.on) {
+    arguments.push_back("--feature=" + feature);
+  }
+  for (const auto& feature : options.features.off) {
+    arguments.push_back("--no-feature=" + feature);
+  }
   return arguments;
 }
 
+/// The variables that the manifests and their frameworks read, which an editable keeps as it does the compilers'.
+Strings manifest_variables(const std::vector<Manifest>& projects) {
+  Strings names;
+  for (const Manifest& project : projects) {
+    for (const int major : project.majors) {
+      std::ranges::transform(project.features.at(major), std::back_inserter(names), &Feature::variable);
+      for (const Step& step : project.steps.at(major)) {
+        append(names, step.variables);
+      }
+      for (const auto& name : frameworks_of(project, major)) {
+        names.push_back(read_framework(name, major).architectures_variable);
+      }
+    }
+  }
+  std::erase(names, "");
+  return names;
+}
+
+/// Whether a framework chooses the major, so that an editable must follow it to another.
+bool follows_framework(Observer& observer, const std::vector<Manifest>& projects, const BuildOptions& options,
+                       int major) {
+  const auto tells_major = [&](const std::string& name) { return !read_framework(name, major).cuda.file.empty(); };
+  const auto uses_one = [&](const Manifest& project) {
+    return std::ranges::any_of(frameworks_of(project, major), tells_major);
+  };
+  return !names_majors(options.cuda, observer) && std::ranges::any_of(projects, uses_one);
+}
+
 /// The chosen majors, once it is clear that the request can take that many.
-std::vector<int> majors_to_distribute(Observer& observer, const Manifest& manifest, const BuildOptions& options,
-                                      const DistributionRequest& request) {
-  std::vector<int> majors = manifest.majors;
-  if (request.kind != Distribution::sdist) {
-    majors = chosen_majors(options.cuda, manifest.majors, observer);
+std::vector<int> majors_to_distribute(Observer& observer, const std::vector<Manifest>& projects, const Python& python,
+                                      const BuildOptions& options, const DistributionRequest& request) {
+  const Manifest& manifest = projects.back();
+  if (request.kind == Distribution::sdist) {
+    return manifest.majors;
+  }
+  std::vector<int> majors = majors_to_build(observer, projects, options.cuda, python);
+  for (const int major : majors) {
+    require_frameworks_of_major(observer, python, manifest, major);
+  }
+  if (majors.size() > 1 && manifest.package.empty()) {
+    throw UsageError("a wheel of several majors keeps the code that chooses one in `package`; add that key to "
+                     "[tool.orchestrate], or make a wheel for each major");
   }
   if (majors.size() > 1 && request.suffix) {
     throw UsageError("--suffix takes one CUDA major, as in --cuda 12");
@@ -62,14 +108,21 @@ std::vector<int> majors_to_distribute(Observer& observer, const Manifest& manife
 
 MadeDistribution make_distribution(BuildOptions options, const DistributionRequest& request) {
   Observer observer;
-  const Manifest manifest = load_manifest(observer, options.root);
+  std::vector<Manifest> projects = load_with_dependencies(observer, options.root);
+  // An sdist serves any choice.
+  if (request.kind != Distribution::sdist) {
+    select_features(projects, options.features, observer);
+  }
+  const Manifest& manifest = projects.back();
   const Python python = probe_python(observer, options.python);
-  const std::vector<int> majors = majors_to_distribute(observer, manifest, options, request);
+  const std::vector<int> majors = majors_to_distribute(observer, projects, python, options, request);
   json script = {{"verb", verb_for(request.kind)},
-                 {"project", describe_project(observer, manifest)},
+                 {"project", describe_project(observer, manifest, majors.front())},
                  {"output_folder", fs::absolute(request.output).string()},
                  {"abi_tag", python.abi_tag},
                  {"rebuild_options", rebuild_options(options)},
+                 {"manifest_variables", manifest_variables(projects)},
+                 {"follows_framework", follows_framework(observer, projects, options, majors.front())},
                  {"kept_tools_folder", (user_toolkits_folder(observer).parent_path() / "editable-tools").string()}};
   if (request.suffix) {
     script["name_suffix"] = fmt::format("-cu{}", majors.front());
@@ -78,6 +131,12 @@ MadeDistribution make_distribution(BuildOptions options, const DistributionReque
   if (request.kind == Distribution::sdist) {
     const ProjectInputs inputs = trace_project_inputs(manifest, majors);
     script.update({{"compiled_files", inputs.compiled}, {"packaged_files", inputs.packaged}});
+  } else {
+    const LineRequest line = {.is_for_editable = request.kind == Distribution::editable || request.describes_editable,
+                              .local_version = request.local_version};
+    for (const int major : majors) {
+      script["lines"].push_back(describe_line(observer, python, manifest, major, line));
+    }
   }
 
   MadeDistribution made;

@@ -20,6 +20,10 @@ struct DistributionRequest {
   fs::path output;
   /// Name the distribution `<name>-cu<major>`.
   bool suffix = false;
+  /// For `metadata`: that of an editable, which needs no particular release of a framework.
+  bool describes_editable = false;
+  /// In place of the manifest's `version.local`.
+  std::string local_version;
 };
 
 struct MadeDistribution {

@@ -9,12 +9,12 @@ namespace orchestrate {
 
 Strings build_requirements(const BuildOptions& options) {
   Observer observer;
-  const std::vector<Manifest> projects = load_with_dependencies(observer, options.root);
+  const std::vector<Manifest> projects = load_for_features(observer, options.root, options.features);
   const Python python = probe_python(observer, options.python);
   Strings requirements;
   Strings toolkit_wheels;
-  for (const int major : chosen_majors(options.cuda, projects.back().majors, observer)) {
-    for (const auto& requirement : python_build_requirements(observer, projects, major)) {
+  for (const int major : majors_to_build(observer, projects, options.cuda, python)) {
+    for (const auto& requirement : python_build_requirements(observer, projects, major, python)) {
       append_unique(requirements, requirement);
     }
     const InstallRequest wanted = toolkit_to_install(observer, projects, major);

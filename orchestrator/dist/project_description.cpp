@@ -3,6 +3,7 @@
 #include "dist/project_description.hpp"
 
 #include "manifest/monorepo.hpp"
+#include "rules/framework_use.hpp"
 #include "rules/source_tree.hpp"
 
 #include <nlohmann/json.hpp>
@@ -20,8 +21,8 @@ Strings run_time_requirements(const Manifest& manifest, int major) {
       append(packages, bound.pip_packages);
     }
   }
-  for (const Extension& extension : manifest.extensions.at(major)) {
-    const Strings linked = extension.shared_libraries();
+  for (const TargetSettings& target : manifest.targets.at(major)) {
+    const Strings linked = target.linked_libraries();
     for (const Recipe& recipe : catalogue(major)) {
       if (!recipe.from_driver && contains(linked, recipe.link_name())) {
         append(packages, recipe.pip_packages);
@@ -63,27 +64,40 @@ json describe_named_paths(const Manifest& manifest) {
       add(recipe.location, "include-dirs", recipe.include_dirs);
       add(recipe.location, "bundle", {recipe.bundle});
     }
-    for (const Extension& extension : manifest.extensions.at(major)) {
-      add(extension.location, "sources", extension.sources);
-      add(extension.location, "include-dirs", extension.include_dirs);
-      add(extension.location, "library-dirs", extension.library_dirs);
+    for (const TargetSettings& target : manifest.targets.at(major)) {
+      add(target.location, "sources", target.sources);
+      add(target.location, "include-dirs", target.include_dirs);
+      add(target.location, "library-dirs", target.library_dirs);
+      for (const Group& group : target.groups) {
+        add(group.location, "sources", group.sources);
+        add(group.location, "include-dirs", group.compile.include_dirs);
+      }
     }
   }
   return named;
 }
 
+/// Whether a wheel's requirements depend on the line or the frameworks that it is built for.
+bool has_dynamic_dependencies(const Manifest& manifest) {
+  return std::ranges::any_of(manifest.majors, [&](int major) {
+    const auto links_package = [](const TargetSettings& target) { return !target.package_library_dirs.empty(); };
+    return !manifest.packaging.at(major).dependencies.empty() || !frameworks_of(manifest, major).empty() ||
+           std::ranges::any_of(manifest.targets.at(major), links_package);
+  });
+}
+
 } // namespace
 
-json describe_project(Observer& observer, const Manifest& manifest) {
+json describe_project(Observer& observer, const Manifest& manifest, int major) {
   Strings bundles;
   std::map<std::string, Strings> extras;
-  for (const auto& [major, recipes] : manifest.libraries) {
+  for (const auto& [line, recipes] : manifest.libraries) {
     for (const Recipe& recipe : recipes) {
       if (!recipe.bundle.empty()) {
         append_unique(bundles, fs::path(recipe.bundle).lexically_normal());
       }
     }
-    extras[fmt::format("cu{}", major)] = run_time_requirements(manifest, major);
+    extras[fmt::format("cu{}", line)] = run_time_requirements(manifest, line);
   }
   Strings siblings;
   Strings dependency_roots;
@@ -95,9 +109,21 @@ json describe_project(Observer& observer, const Manifest& manifest) {
   if (const Node* table = manifest.surroundings.find("project")) {
     add_lines_of(*table, "project", lines);
   }
+  std::map<std::string, std::string> packages;
+  for (const OwnPackage& package : own_packages(observer, manifest, major)) {
+    packages[package.name] = package.folder;
+  }
+  const Packaging& packaging = manifest.packaging.at(major);
   return {{"root", manifest.root.string()},
           {"package", manifest.package},
-          {"source_folder", source_folder(observer, manifest)},
+          {"packages", packages},
+          {"lists_packages", packaging.files.packages.has_value()},
+          {"has_features", !manifest.features.at(major).empty()},
+          {"allows_mixed_majors", manifest.allows_mixed_majors},
+          {"has_dynamic_dependencies", has_dynamic_dependencies(manifest)},
+          {"version_file", packaging.version.file},
+          {"version_pattern", packaging.version.pattern},
+          {"version_place", packaging.version.location.file.empty() ? "" : packaging.version.location.describe("")},
           {"siblings", siblings},
           {"dependency_roots", dependency_roots},
           {"named_paths", describe_named_paths(manifest)},

@@ -151,6 +151,10 @@ private:
     if (keyed_files_.contains(path) || is_no_input(path) || is_around_scratch(path) || is_own_work(path)) {
       return;
     }
+    // All that a confined command finds in its scratch folder is an input.
+    if (action_.command()->is_confined && !path.starts_with('/')) {
+      return;
+    }
     // A program that resolves a folder of the search path asks about each one above it, which only shows where it lies.
     const auto lies_below = [&](const std::string& folder) { return folder != path && path_below(folder, path); };
     if (access.kind != AccessKind::listed && std::ranges::any_of(search_path(), lies_below)) {

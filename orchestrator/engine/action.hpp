@@ -53,16 +53,21 @@ struct Command {
   std::optional<int> stopgap_status;
   /// Whether a failure shows the command. It is noise where the user could not run it.
   bool is_shown_on_failure = true;
+  /// What the report of a failure ends with.
+  std::string advice_on_failure;
   /// What goes before the number of threads that it may use. The result must not depend on that number.
   std::string threads_option;
+
+  /// For a program that is not known, and so is shown as little as can be; see confinement.hpp.
+  bool is_confined = false;
 };
 
 /// Work inside the tool. Given the content of each input, it returns that of each output, in the action's order.
 using Function = std::function<Strings(const Strings& inputs, unsigned threads)>;
 
-/// What an action takes to run. None of it is in the key.
+/// What an action takes to run. None of it is in the key. A rule states a guess, and `Costs` corrects it.
 struct Demand {
-  /// A rough running time, in any unit. The longest chains of actions start first.
+  /// The running time, in tenths of a second. The longest chains of actions start first.
   int time = 1;
   unsigned most_threads = 1;
   /// Stated only where it is more than a host compiler needs.

@@ -10,7 +10,7 @@ Budget::Share::Share(Budget& budget, const Demand& demand) : budget_(budget) {
            budget.memory_used_mib_ + threads * demand.memory_per_thread_mib <= budget.limits_.memory_mib;
   };
   std::unique_lock lock(budget.mutex_);
-  budget.released_.wait(lock, [&] { return budget.threads_used_ == 0 || fits(1); });
+  budget.released_.wait(lock, [&] { return budget.lone_shares_ == 0 && (budget.threads_used_ == 0 || fits(1)); });
   while (budget.limits_.allows_threads && threads_ < demand.most_threads && fits(threads_ + 1)) {
     ++threads_;
   }
@@ -19,8 +19,16 @@ Budget::Share::Share(Budget& budget, const Demand& demand) : budget_(budget) {
   budget.memory_used_mib_ += memory_mib_;
 }
 
+Budget::Share::Share(Budget& budget, Alone /*tag*/) : budget_(budget), is_alone_(true) {
+  std::unique_lock lock(budget.mutex_);
+  ++budget.lone_shares_;
+  budget.released_.wait(lock, [&] { return budget.threads_used_ == 0; });
+  budget.threads_used_ = threads_;
+}
+
 Budget::Share::~Share() {
   const std::scoped_lock lock(budget_.mutex_);
+  budget_.lone_shares_ -= is_alone_ ? 1 : 0;
   budget_.threads_used_ -= threads_;
   budget_.memory_used_mib_ -= memory_mib_;
   budget_.released_.notify_all();

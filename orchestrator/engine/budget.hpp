@@ -23,6 +23,9 @@ public:
   class Share {
   public:
     Share(Budget& budget, const Demand& demand);
+    /// Waits until nothing else runs, and lets nothing else start while it lives. It has one thread.
+    struct Alone {};
+    Share(Budget& budget, Alone /*tag*/);
     Share(const Share&) = delete;
     ~Share();
     unsigned threads() const { return threads_; }
@@ -31,6 +34,7 @@ public:
     Budget& budget_;
     unsigned threads_ = 1;
     unsigned memory_mib_ = 0;
+    bool is_alone_ = false;
   };
 
 private:
@@ -39,6 +43,8 @@ private:
   std::condition_variable released_;
   unsigned threads_used_ = 0;
   unsigned memory_used_mib_ = 0;
+  /// The shares that run alone or wait to.
+  unsigned lone_shares_ = 0;
 };
 
 } // namespace orchestrate

@@ -2,6 +2,7 @@
 
 #include "engine/command.hpp"
 
+#include "engine/confinement.hpp"
 #include "engine/confirmation.hpp"
 #include "engine/launcher.hpp"
 #include "engine/read_reports.hpp"
@@ -24,11 +25,18 @@ void place_file(const fs::path& file, const fs::path& target) {
 }
 
 /// When a compiler's own child is killed, as happens when memory runs out, only its message says so.
-bool child_was_killed(const os::Outcome& outcome, const std::string& messages) {
+bool was_killed(const os::Outcome& outcome, const std::string& messages) {
   constexpr int status_from_a_shell = 128 + SIGKILL;
-  return outcome.exit_status == status_from_a_shell ||
+  return outcome.signal == SIGKILL || outcome.exit_status == status_from_a_shell ||
          matches_any({"*Killed signal*", "*died due to signal 9*", "*failed due to signal*Killed*", "*command: Killed*",
                       "*\nKilled\n*", "Killed\n*"},
+                     messages);
+}
+
+/// As GCC, LLVM and nvcc's programs word it when the system refuses them memory.
+bool was_refused_memory(const std::string& messages) {
+  return matches_any({"*virtual memory exhausted*", "*: out of memory allocating*", "*LLVM ERROR: out of memory*",
+                      "*Catastrophic error: out of memory*", "*fatal*: Memory allocation failure*"},
                      messages);
 }
 
@@ -53,7 +61,8 @@ CommandRun::Result CommandRun::run(const Digest& key, unsigned threads) {
   const int64_t start_ns = surroundings_.observer.disk().now_ns();
   const auto [outcome, accesses] = start(key, threads);
 
-  Result result = {.is_stopgap = outcome.signal == 0 && outcome.exit_status == command_.stopgap_status};
+  Result result = {.is_stopgap = outcome.signal == 0 && outcome.exit_status == command_.stopgap_status,
+                   .peak_memory_mib = outcome.peak_memory_mib};
   if (command_.reports != Command::Reports::linker_trace) {
     result.messages = outcome.out;
   }
@@ -68,6 +77,9 @@ CommandRun::Result CommandRun::run(const Digest& key, unsigned threads) {
   result.reads.lookups = {sorted.lookups.begin(), sorted.lookups.end()};
   result.state_of_reads = observe_reads(surroundings_, action_, result.reads);
   confirm(result, sorted.sightings, start_ns);
+  if (command_.is_confined) {
+    confinement::pack_outputs(action_, folder_);
+  }
   for (const OutputPath& output : action_.outputs) {
     if (!fs::is_regular_file(folder_ / output.text)) {
       throw Error("{} succeeded but did not write {}\n$ {}", action_.label, output.text,
@@ -78,6 +90,10 @@ CommandRun::Result CommandRun::run(const Digest& key, unsigned threads) {
 }
 
 void CommandRun::prepare_folder() {
+  if (command_.is_confined) {
+    confinement::prepare(action_, surroundings_.artifacts, folder_);
+    return;
+  }
   for (const auto& [name, target] : graph_.mounts()) {
     fs::create_directory_symlink(target, folder_ / name);
   }
@@ -103,7 +119,7 @@ void CommandRun::prepare_folder() {
 os::Command CommandRun::process_for(Strings argv) const {
   os::Command process = {.argv = std::move(argv), .directory = folder_, .environment = command_.environment};
   process.environment.insert(command_.folder_variables.begin(), command_.folder_variables.end());
-  return process;
+  return command_.is_confined ? confinement::confined(std::move(process)) : process;
 }
 
 os::Watched CommandRun::start(const Digest& key, unsigned threads) {
@@ -131,7 +147,9 @@ os::Watched CommandRun::start(const Digest& key, unsigned threads) {
   const Launch launch = {.launcher = graph_.launcher, .key = *whole_key, .key_option = command_.key_option};
   const LaunchAttempt attempt(runner_, launch, process_for(argv));
   if (attempt.outcome().succeeded()) {
-    return {.outcome = attempt.outcome(), .accesses = std::move(survey.accesses)};
+    os::Watched launched = {.outcome = attempt.outcome(), .accesses = std::move(survey.accesses)};
+    launched.outcome.peak_memory_mib = 0;
+    return launched;
   }
   os::Watched alone = run_watched(argv);
   if (alone.outcome.succeeded()) {
@@ -166,17 +184,26 @@ std::optional<Digest> CommandRun::key_for_launcher(const Digest& key, const os::
 
 void CommandRun::report_failure(const os::Outcome& outcome, const std::string& messages) {
   std::string report = action_.label + " " + outcome.describe();
-  if (child_was_killed(outcome, messages)) {
-    report += ": the compiler was killed; if memory ran out, try a lower -j";
+  const bool lacked_memory = was_killed(outcome, messages) || was_refused_memory(messages);
+  // Users see this only after the second try.
+  if (lacked_memory) {
+    report += ": it was killed or ran out of memory, even when it ran alone; free some memory, or split its source";
   }
   if (command_.is_shown_on_failure) {
     Strings shown;
     for (const auto& word : command_.argv) {
-      shown.push_back(graph_.with_real_paths(word));
+      shown.push_back(command_.is_confined ? word : graph_.with_real_paths(word));
     }
     report += "\n$ " + display_command(shown);
   }
-  throw Error("{}\n{}", report, trim(graph_.with_real_paths(messages)));
+  report +=
+      "\n" + trim(command_.is_confined
+                      ? replace_all(messages, (fs::canonical(folder_) / confinement::working_folder / "").string(), "")
+                      : graph_.with_real_paths(messages));
+  if (lacked_memory) {
+    throw OutOfMemory("{}", report);
+  }
+  throw Error("{}{}", report, command_.advice_on_failure);
 }
 
 std::optional<std::string> CommandRun::source_behind(const std::string& path) const {

@@ -5,6 +5,12 @@
 
 namespace orchestrate {
 
+/// A command failed in a way that a lack of memory explains.
+class OutOfMemory : public Error {
+public:
+  using Error::Error;
+};
+
 /// One run of an action's command, in a scratch folder of its own.
 class CommandRun {
 public:
@@ -21,6 +27,8 @@ public:
     std::string messages;
     /// The outputs may be used, but not kept.
     bool is_stopgap = false;
+    /// 0 where a launcher did the work out of sight.
+    unsigned peak_memory_mib = 0;
   };
 
   /// Afterwards each output lies in the folder. A failure is an Error with the command and what it printed.

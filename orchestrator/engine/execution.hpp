@@ -29,6 +29,8 @@ struct ActionReport {
   std::chrono::steady_clock::time_point start;
   std::chrono::steady_clock::time_point end;
   unsigned worker = 0;
+  /// Of a command that ran, where it is known.
+  unsigned peak_memory_mib = 0;
 
   bool has_outputs() const { return state != State::waiting && state != State::stale; }
 };

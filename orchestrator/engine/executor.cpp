@@ -3,6 +3,7 @@
 #include "engine/executor.hpp"
 
 #include "engine/performer.hpp"
+#include "engine/progress.hpp"
 #include "engine/schedule.hpp"
 #include "support/log.hpp"
 
@@ -15,8 +16,9 @@ namespace {
 
 class WorkQueue {
 public:
-  WorkQueue(const Graph& graph, Performer& performer, const std::string& title)
-      : graph_(graph), schedule_(graph), performer_(performer), title_(title) {
+  WorkQueue(const Graph& graph, const Costs& costs, Performer& performer, const std::string& title)
+      : graph_(graph), schedule_(graph), performer_(performer), progress_(graph, costs, title) {
+    schedule_.prioritise([&](size_t index) { return costs.expected(graph.actions()[index]).time; });
     for (const Action& action : graph.actions()) {
       const size_t index = reports_.size();
       reports_.push_back({.label = action.label, .product = action.product});
@@ -31,6 +33,7 @@ public:
     for (unsigned worker = 0; worker < std::min<size_t>(jobs, reports_.size()); ++worker) {
       workers.emplace_back([this, worker] { work(worker); });
     }
+    show_progress_until_done();
     workers.clear(); // waits for them
     log::progress("");
     if (first_failure_) {
@@ -41,6 +44,17 @@ public:
 
 private:
   void make_ready(size_t index) { ready_.emplace(schedule_.node(index).priority, index); }
+
+  void show_progress_until_done() {
+    if (os::terminal_width() == 0) {
+      return;
+    }
+    const auto is_done = [&] { return running_ == 0 && (first_failure_ || ready_.empty()); };
+    std::unique_lock lock(mutex_);
+    while (!changed_.wait_for(lock, std::chrono::milliseconds(100), is_done)) {
+      log::progress(progress_.line(Progress::Clock::now()));
+    }
+  }
 
   void work(unsigned worker) {
     std::unique_lock lock(mutex_);
@@ -64,7 +78,8 @@ private:
   std::exception_ptr attempt(size_t index, unsigned worker) {
     ActionReport& report = reports_[index];
     const auto announce = [&] {
-      log::progress(fmt::format("{} [{}/{}] {}", title_, finished_.load(), reports_.size(), report.label));
+      const std::scoped_lock lock(mutex_);
+      progress_.start(index, Progress::Clock::now());
     };
     try {
       report.worker = worker;
@@ -79,7 +94,7 @@ private:
 
   void finish(size_t index, const std::exception_ptr& failure) {
     --running_;
-    ++finished_;
+    progress_.finish(index);
     if (!first_failure_) {
       first_failure_ = failure;
     }
@@ -94,15 +109,14 @@ private:
   }
 
   const Graph& graph_;
-  const Schedule schedule_;
+  Schedule schedule_;
   Performer& performer_;
-  const std::string& title_;
   std::vector<ActionReport> reports_;
-  std::atomic<size_t> finished_ = 0;
 
   // The mutex guards all that follows.
   std::mutex mutex_;
   std::condition_variable changed_;
+  Progress progress_;
   /// For each action, how many of its producers have yet to finish.
   std::vector<size_t> awaited_;
   /// Priority and index.
@@ -125,8 +139,9 @@ void write_literals(const Graph& graph, const fs::path& folder, Artifacts& artif
 Execution execute(const Graph& graph, Store& store, Observer& observer, const ExecuteOptions& options) {
   auto artifacts = std::make_unique<Artifacts>(observer);
   write_literals(graph, store.make_folder(), *artifacts);
-  Performer performer(graph, store, observer, *artifacts, options);
-  std::vector<ActionReport> reports = WorkQueue(graph, performer, options.title).run(options.jobs);
+  Costs costs(graph, store);
+  Performer performer(graph, store, observer, *artifacts, costs, options);
+  std::vector<ActionReport> reports = WorkQueue(graph, costs, performer, options.title).run(options.jobs);
   return {.reports = std::move(reports), .artifacts = std::move(artifacts)};
 }
 

@@ -31,10 +31,10 @@ struct Performer::Record {
   }
 };
 
-Performer::Performer(const Graph& graph, Store& store, Observer& observer, Artifacts& artifacts,
+Performer::Performer(const Graph& graph, Store& store, Observer& observer, Artifacts& artifacts, Costs& costs,
                      const ExecuteOptions& options)
     : surroundings_{.graph = graph, .observer = observer, .artifacts = artifacts}, store_(store), artifacts_(artifacts),
-      options_(options),
+      costs_(costs), options_(options),
       // Under make, each job has one token and so one thread.
       budget_({.jobs = options.jobs,
                .memory_mib = options.memory_mib,
@@ -52,7 +52,16 @@ void Performer::perform(const Action& action, ActionReport& report, const std::f
     return;
   }
 
-  const Budget::Share share(budget_, action.demand);
+  try {
+    run(action, key, Budget::Share(budget_, costs_.expected(action)), report, announce);
+  } catch (const OutOfMemory&) {
+    log::warning(action.label + " was killed or ran out of memory, so it runs again alone");
+    run(action, key, Budget::Share(budget_, Budget::Share::Alone()), report, announce);
+  }
+}
+
+void Performer::run(const Action& action, const Digest& key, const Budget::Share& share, ActionReport& report,
+                    const std::function<void()>& announce) {
   // The slot comes first: holding a key while waiting for one could starve a build that has one.
   std::optional<os::Jobserver::Slot> slot;
   if (options_.jobserver) {
@@ -68,6 +77,9 @@ void Performer::perform(const Action& action, ActionReport& report, const std::f
   report.start = std::chrono::steady_clock::now();
   Record record =
       action.command() ? run_command(action, key, share.threads(), report) : call_function(action, share.threads());
+  if (action.command()) {
+    costs_.record(action, std::chrono::steady_clock::now() - report.start, report.peak_memory_mib);
+  }
   record.state_of_reads = digest_of_ingredients(report.state_of_reads);
   accept(action, key, record, report);
   report.state = record.is_stopgap ? ActionReport::State::stopgap : ActionReport::State::executed;
@@ -114,6 +126,7 @@ Performer::Record Performer::run_command(const Action& action, const Digest& key
   const fs::path folder = store_.make_folder();
   CommandRun::Result result = CommandRun(surroundings_, action, *options_.runner, folder).run(key, threads);
   report.state_of_reads = std::move(result.state_of_reads);
+  report.peak_memory_mib = result.peak_memory_mib;
   Record record = {
       .reads = std::move(result.reads), .messages = std::move(result.messages), .is_stopgap = result.is_stopgap};
   for (const OutputPath& output : action.outputs) {

@@ -20,12 +20,15 @@ bool is_provided(const Graph& graph, const Input& input) {
 Schedule::Schedule(const Graph& graph) : nodes_(graph.actions().size()) {
   connect(graph);
   sort(graph);
+}
+
+void Schedule::prioritise(const std::function<int(size_t action)>& time_of) {
   for (auto action = order_.rbegin(); action != order_.rend(); ++action) {
     Node& node = nodes_[*action];
     for (const size_t dependent : node.dependents) {
       node.priority = std::max(node.priority, nodes_[dependent].priority);
     }
-    node.priority += graph.actions()[*action].demand.time;
+    node.priority += time_of(*action);
   }
 }
 

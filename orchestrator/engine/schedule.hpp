@@ -9,6 +9,8 @@ class Schedule {
 public:
   /// Throws GraphError for an input that the graph does not provide, and for a circle.
   explicit Schedule(const Graph& graph);
+  /// Sets the priorities from each action's running time.
+  void prioritise(const std::function<int(size_t action)>& time_of);
 
   struct Node {
     /// The actions that read an output of this one, each named once.

@@ -66,8 +66,8 @@ fs::path Store::location() {
 }
 
 uint64_t Store::size_limit() {
-  const std::string chosen = os::variable("ORCHESTRATE_CACHE_SIZE");
-  return parse_size(chosen.empty() ? "2G" : chosen, "ORCHESTRATE_CACHE_SIZE");
+  const std::string chosen = os::variable(size_variable);
+  return parse_size(chosen.empty() ? "2G" : chosen, size_variable);
 }
 
 Store::Store(const fs::path& folder, uint64_t limit) : root_(folder / versioned_folder), limit_(limit) {
@@ -208,6 +208,16 @@ void Store::save_record(const Digest& key, const Strings& record) {
   const fs::path file = temporary();
   os::write_file(file, bytes);
   install(file, target);
+}
+
+Strings Store::note(const Digest& key) {
+  return decode_record(os::read_file(root_ / "actions" / key / key).value_or("")).value_or(Strings());
+}
+
+void Store::replace_note(const Digest& key, const Strings& fields) {
+  const fs::path file = temporary();
+  os::write_file(file, encode_record(fields));
+  install(file, root_ / "actions" / key / key);
 }
 
 os::Descriptor Store::lock(const Digest& key) {

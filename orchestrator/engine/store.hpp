@@ -11,6 +11,7 @@ namespace orchestrate {
 ///
 ///     objects/<ab>/<digest>     file content
 ///     actions/<key>/<digest>    records of past runs, one for each set of files that was read
+///     actions/<key>/<key>       a note, such as what an action costs
 ///     scratch/<random>/         one running build's files, leased while it lives
 ///     locks                     byte 0 guards `scratch` and `size`; each key locks a byte of its own
 ///     size                      a running total of the bytes added, which may be too high
@@ -28,7 +29,8 @@ public:
 
   /// From ORCHESTRATE_CACHE_DIR, or else in the user's cache folder.
   static fs::path location();
-  /// From ORCHESTRATE_CACHE_SIZE.
+  static constexpr const char* size_variable = "ORCHESTRATE_CACHE_SIZE";
+  /// From that variable.
   static uint64_t size_limit();
 
   /// An empty folder that goes when this object does.
@@ -45,6 +47,10 @@ public:
   std::vector<Strings> records(const Digest& key);
   /// Adds a record, or marks it as just used.
   void save_record(const Digest& key, const Strings& record);
+
+  /// Like a record, but one key has only one. Empty if there is none.
+  Strings note(const Digest& key);
+  void replace_note(const Digest& key, const Strings& fields);
 
   /// Held while an action runs, so that builds side by side do it once between them.
   os::Descriptor lock(const Digest& key);

@@ -36,6 +36,13 @@ FunctionRule read_function_rule(const Node& table) {
   TableReader reader(table);
   read_rule_heading(table, reader, rule);
   rule.annotations = read_parameter_annotations(reader);
+  if (const Node* stream = reader.optional("stream")) {
+    rule.has_stream = stream->kind != Node::Kind::boolean || stream->boolean();
+    if (*rule.has_stream) {
+      rule.annotations.push_back(
+          {.kind = ParameterAnnotation::Kind::stream, .target = stream->string(), .location = stream->location});
+    }
+  }
   rule.renames = read_renames(reader);
   rule.release_gil = read_optional_boolean(reader, "release-gil");
   rule.raises = read_optional_boolean(reader, "raises");

@@ -45,6 +45,8 @@ struct FunctionRule : Rule {
   std::optional<bool> raises;
   std::optional<bool> negative_fails;
   Strings allowed_statuses;
+  /// From `stream`: true for a parameter's name, which is among the annotations.
+  std::optional<bool> has_stream;
 };
 
 /// The type of the attributes that some members of an enum select.
@@ -76,6 +78,8 @@ struct StructRule : Rule {
 };
 
 struct StatusRule {
+  static constexpr const char* cuda_type = "cudaError_t";
+
   Location location;
   std::string type;
   /// The member that holds the code, when the type is a struct.
@@ -85,6 +89,8 @@ struct StatusRule {
   Strings success;
   /// The status that asks for more room, or "".
   std::string too_small;
+  /// Nobody wrote it, so it is no mistake if no function returns the type.
+  bool is_assumed = false;
 };
 
 /// How to ask a library whether it looks for scalars on the host or on the device.
@@ -113,6 +119,8 @@ struct DeclarationRules {
   Strings addresses;
   std::vector<Inference> infer;
   Strings constants = {"*"};
+  /// A function that takes memory and one CUDA stream gets `stream` with no rule.
+  bool finds_streams = false;
 
   std::vector<FunctionRule> functions;
   std::vector<EnumRule> enums;

@@ -146,7 +146,7 @@ TableReader::TableReader(const Node& table) : table_(table) {
 }
 
 const Node* TableReader::optional(const std::string& key) {
-  known_.push_back(key);
+  append_unique(known_, key);
   return table_.find(key);
 }
 

@@ -1,4 +1,4 @@
-// Reads [tool.orchestrate]. Each library and extension is read once for every line that it belongs to,
+// Reads [tool.orchestrate]. Each library, target and step is read once for every line that it belongs to,
 // so a mistake shows whichever line is being built.
 
 #include "manifest/manifest.hpp"
@@ -24,7 +24,7 @@ Node base_of(const Node& library) {
   // A table with keys of its own, and no `catalogue`, is the user's own library.
   if (chosen || library.entries().empty()) {
     const Location& place = chosen ? chosen->location : library.location;
-    place.fail(not_in_catalogue(name) + " A library of your own needs `headers` and `soname`.");
+    place.fail(not_in_catalogue(name) + " A library of your own needs `headers`, and `soname` or `sources`.");
   }
   return {};
 }
@@ -66,7 +66,7 @@ void read_lines(const Node& value, Manifest& manifest) {
   }
 }
 
-/// The lines that a library or extension belongs to, each once.
+/// The lines that a library, target or step belongs to, each once.
 std::vector<int> majors_of(const Node& table, const std::vector<int>& registered) {
   const Node* listed = table.find("cuda");
   if (!listed) {
@@ -88,27 +88,70 @@ std::vector<int> majors_of(const Node& table, const std::vector<int>& registered
   return majors;
 }
 
-void read_extensions(const std::vector<Node>& tables, const Node* cython, Manifest& manifest) {
-  std::map<int, CythonSettings> shared;
-  for (const int major : manifest.majors) {
-    const Node chosen = cython ? cython->for_major(major) : Node();
-    TableReader reader(chosen);
-    read_cython_settings(reader, shared[major]);
-    reader.finish();
-    manifest.extensions[major] = {};
+/// The keys of [tool.orchestrate] that hold tables by name.
+struct NamedTables {
+  const Node* libraries = nullptr;
+  std::vector<std::pair<TargetSettings::Kind, std::vector<Node>>> targets;
+  std::vector<Node> steps;
+  std::vector<Node> features;
+  const Node* cython = nullptr;
+
+  bool has_targets() const {
+    return std::ranges::any_of(targets, [](const auto& kind) { return !kind.second.empty(); });
   }
-  for (const auto& table : tables) {
-    for (const int major : majors_of(table, manifest.majors)) {
-      manifest.extensions[major].push_back(read_extension(table.for_major(major), shared[major]));
+};
+
+NamedTables take_named_tables(TableReader& reader) {
+  using enum TargetSettings::Kind;
+  return {.libraries = reader.optional("library"),
+          .targets = {{extension, reader.entries("extension")},
+                      {static_library, reader.entries("static-library")},
+                      {shared_library, reader.entries("shared-library")},
+                      {device_code, reader.entries("device-code")}},
+          .steps = reader.entries("step"),
+          .features = reader.entries("feature"),
+          .cython = reader.optional("cython")};
+}
+
+void read_targets_and_steps(const NamedTables& tables, int major, Manifest& manifest) {
+  const auto is_on_line = [&](const Node& table) { return contains(majors_of(table, manifest.majors), major); };
+  const Node cython_table = tables.cython ? tables.cython->for_major(major) : Node();
+  TableReader reader(cython_table);
+  CythonSettings cython;
+  read_cython_settings(reader, cython);
+  reader.finish();
+
+  Tables& line = manifest.written[major];
+  for (const auto& [kind, of_kind] : tables.targets) {
+    for (const Node& table : of_kind) {
+      if (is_on_line(table)) {
+        line.targets.push_back(read_target(table.for_major(major), kind, cython));
+      }
     }
+  }
+  for (const Node& table : tables.steps) {
+    if (is_on_line(table)) {
+      line.steps.push_back(read_step(table.for_major(major)));
+    }
+  }
+  std::vector<Feature>& features = manifest.features[major];
+  for (const Node& table : tables.features) {
+    features.push_back(read_feature(table.for_major(major)));
+  }
+}
+
+/// It has the package's name in it, since a process loads only one library of each soname.
+void add_soname_of_built_library(const std::string& package, Node& library) {
+  if (library.find("sources") && !library.find("soname")) {
+    library.children.push_back({.kind = Node::Kind::string,
+                                .name = "soname",
+                                .location = library.location,
+                                .text = fmt::format("lib{}_{}.so", replace_all(package, ".", "_"), library.name)});
   }
 }
 
 void read_libraries(const Node& tables, Manifest& manifest) {
   const Strings names = tables.keys();
-  for (const int major : manifest.majors) {
-    manifest.libraries[major] = {};
-  }
   for (const auto& library : tables.entries()) {
     check_library_name(library, names);
     const Node base = base_of(library);
@@ -117,9 +160,38 @@ void read_libraries(const Node& tables, Manifest& manifest) {
       merged.override_with(library.for_major(major));
       merged.name = library.name;
       std::erase_if(merged.children, [](const Node& key) { return key.name == "cuda"; });
-      manifest.libraries[major].push_back(read_recipe(merged));
+      add_soname_of_built_library(manifest.package, merged);
+      Tables& line = manifest.written[major];
+      const Recipe& recipe = line.libraries.emplace_back(read_recipe(merged));
+      if (recipe.target) {
+        line.targets.emplace_back(*recipe.target).installed_path =
+            fmt::format("{}/_libs/{}", replace_all(manifest.package, ".", "/"), recipe.sonames.front());
+      }
     }
   }
+}
+
+void check_all_references(const Manifest& manifest) {
+  Strings names;
+  for (const auto& [major, line] : manifest.written) {
+    for (const TargetSettings& target : line.targets) {
+      if (!target.is_module() && target.kind != TargetSettings::Kind::device_code) {
+        names.push_back(target.name);
+      }
+    }
+    std::ranges::transform(line.steps, std::back_inserter(names), &Step::name);
+  }
+  for (const auto& [major, line] : manifest.written) {
+    check_references(line, manifest.features.at(major), names);
+  }
+}
+
+void resolve_line(Manifest& manifest, int major, const EnabledFeatures& enabled) {
+  Tables resolved = resolve_tables(manifest.written.at(major), manifest.features.at(major), enabled);
+  manifest.libraries[major] = std::move(resolved.libraries);
+  manifest.targets[major] = std::move(resolved.targets);
+  manifest.steps[major] = std::move(resolved.steps);
+  manifest.enabled_features[major] = enabled.value_or(Strings());
 }
 
 Node without_our_table(Node document) {
@@ -146,6 +218,14 @@ Node Manifest::metadata(std::string_view key) const {
   return value ? *value : Node();
 }
 
+void Manifest::select_features(const FeatureChoice& choice, Observer& observer) {
+  for (const int major : majors) {
+    if (!features.at(major).empty()) {
+      resolve_line(*this, major, orchestrate::enabled_features(features.at(major), choice, observer));
+    }
+  }
+}
+
 std::optional<fs::path> find_project(const fs::path& start) {
   for (fs::path folder = start;; folder = folder.parent_path()) {
     if (os::is_file(os::status(folder / manifest_file_name).kind)) {
@@ -159,7 +239,7 @@ std::optional<fs::path> find_project(const fs::path& start) {
 
 Manifest load_manifest(Observer& observer, const fs::path& root) {
   Manifest manifest = load_top_manifest(observer, root);
-  if (manifest.package.empty()) {
+  if (manifest.only_lists_projects) {
     throw UsageError("{} only lists projects; name one, as in -C {}", (root / manifest_file_name).string(),
                      display_command({manifest.projects[0].text}));
   }
@@ -185,7 +265,7 @@ std::optional<Manifest> load_nearest_manifest(Observer& observer, const fs::path
     return std::nullopt;
   }
   Manifest manifest = load_top_manifest(observer, *root);
-  if (manifest.package.empty()) {
+  if (manifest.only_lists_projects) {
     return std::nullopt;
   }
   return manifest;
@@ -203,11 +283,13 @@ Manifest parse_manifest(std::string_view text, const fs::path& root) {
   Manifest manifest = {.root = root};
   TableReader reader(*table);
   manifest.projects = items_of(reader.optional("projects"));
-  const Node* libraries = reader.optional("library");
-  const auto& extensions = reader.entries("extension");
-  const bool only_lists_projects = !manifest.projects.empty() && !libraries && extensions.empty();
-  const Node* package =
-      only_lists_projects ? reader.optional("package") : reader.required("package", "\"acme.bindings\"");
+  const NamedTables tables = take_named_tables(reader);
+  const Node packaging = take_packaging_keys(reader);
+  const bool has_own_content = tables.has_targets() || packaging.find("files");
+  manifest.only_lists_projects =
+      !manifest.projects.empty() && !tables.libraries && !has_own_content && !table->find("package");
+  const bool needs_package = tables.libraries || (!has_own_content && manifest.projects.empty());
+  const Node* package = needs_package ? reader.required("package", "\"acme.bindings\"") : reader.optional("package");
   if (package) {
     manifest.package = read_package(*package);
   }
@@ -218,7 +300,6 @@ Manifest parse_manifest(std::string_view text, const fs::path& root) {
   manifest.strict = reader.boolean("strict", manifest.strict);
   manifest.allows_mixed_majors = reader.boolean("allow-mixed-majors", manifest.allows_mixed_majors);
   manifest.depends_on = items_of(reader.optional("depends-on"));
-  const Node* cython = reader.optional("cython");
   const AutomationTables automation = {
       .plan = reader.optional("plan"), .check = reader.optional("check"), .ci = reader.optional("ci")};
   reader.finish();
@@ -227,8 +308,15 @@ Manifest parse_manifest(std::string_view text, const fs::path& root) {
   for (auto major = manifest.majors.rbegin(); major != manifest.majors.rend(); ++major) {
     manifest.automation[*major] = read_automation(automation, *major, manifest.workflow);
   }
-  read_extensions(extensions, cython, manifest);
-  read_libraries(libraries ? *libraries : Node(), manifest);
+  for (const int major : manifest.majors) {
+    read_targets_and_steps(tables, major, manifest);
+    manifest.packaging[major] = read_packaging(packaging, major);
+  }
+  read_libraries(tables.libraries ? *tables.libraries : Node(), manifest);
+  check_all_references(manifest);
+  for (const int major : manifest.majors) {
+    resolve_line(manifest, major, std::nullopt);
+  }
   manifest.surroundings = without_our_table(std::move(document));
   return manifest;
 }

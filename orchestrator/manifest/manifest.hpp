@@ -2,9 +2,9 @@
 
 #include "engine/observer.hpp"
 #include "manifest/automation.hpp"
-#include "manifest/extension.hpp"
 #include "manifest/line.hpp"
-#include "manifest/recipe.hpp"
+#include "manifest/packaging.hpp"
+#include "manifest/uses.hpp"
 
 #include <map>
 
@@ -16,8 +16,10 @@ inline constexpr const char* manifest_file_name = "pyproject.toml";
 /// `[tool.orchestrate]`, checked for every release line at once.
 struct Manifest {
   fs::path root;
-  /// Dotted name of the package that receives the generated modules.
+  /// Dotted name of the package that receives the generated modules. Empty for a project that generates none.
   std::string package;
+  /// It has `projects`, and nothing to build itself.
+  bool only_lists_projects = false;
   /// The current line first.
   std::vector<int> majors = {13, 12};
   /// What `cuda` says of each major; see `line`.
@@ -27,9 +29,17 @@ struct Manifest {
   bool strict = false;
   /// A module or a bundled library may load CUDA libraries of another major.
   bool allows_mixed_majors = false;
-  /// By major. These and `automation` have an entry for each of `majors`.
+
+  // Each map is by major, and has an entry for each of `majors`.
+  /// As they were written, whatever the features.
+  std::map<int, Tables> written;
+  std::map<int, std::vector<Feature>> features;
+  /// What `resolve_tables` makes of them. Until `select_features` is called, that is all that any choice would build.
   std::map<int, std::vector<Recipe>> libraries;
-  std::map<int, std::vector<Extension>> extensions;
+  std::map<int, std::vector<TargetSettings>> targets;
+  std::map<int, std::vector<Step>> steps;
+  std::map<int, Strings> enabled_features;
+  std::map<int, Packaging> packaging;
 
   /// Folders of other projects, as they were written.
   std::vector<Node> depends_on;
@@ -43,6 +53,11 @@ struct Manifest {
   Line line(int major) const { return pins.contains(major) ? pins.at(major) : Line{.major = major}; }
   /// A value of [project], or an empty table.
   Node metadata(std::string_view key) const;
+  /// For messages: its `package`, or else its folder's name.
+  std::string title() const { return package.empty() ? root.filename().string() : package; }
+
+  /// Features that it does not have are passed over.
+  void select_features(const FeatureChoice& choice, Observer& observer);
 };
 
 /// Why `major` cannot be chosen among these lines.
@@ -52,7 +67,7 @@ std::string unregistered_line(int major, const std::vector<int>& registered);
 std::optional<fs::path> find_project(const fs::path& start);
 
 Manifest load_manifest(Observer& observer, const fs::path& root);
-/// Also accepts one that only lists `projects`, whose `package` is then empty.
+/// Also accepts one that only lists `projects`.
 Manifest load_top_manifest(Observer& observer, const fs::path& root);
 /// The manifest of the project around `folder`, for commands that work outside a project too. Nothing
 /// if there is none, if orchestrate does not build it, or if it only lists other projects.

@@ -102,6 +102,25 @@ std::vector<Manifest> load_with_dependencies(Observer& observer, const fs::path&
   return projects;
 }
 
+std::vector<Manifest> load_for_features(Observer& observer, const fs::path& root, const FeatureChoice& choice) {
+  std::vector<Manifest> projects = load_with_dependencies(observer, root);
+  select_features(projects, choice, observer);
+  return projects;
+}
+
+void select_features(std::vector<Manifest>& projects, const FeatureChoice& choice, Observer& observer) {
+  Strings known;
+  for (const Manifest& project : projects) {
+    for (const Feature& feature : project.features.begin()->second) {
+      append_unique(known, feature.name);
+    }
+  }
+  require_known_features(choice, known);
+  for (Manifest& project : projects) {
+    project.select_features(choice, observer);
+  }
+}
+
 std::string Monorepo::name_of(const Manifest& project) const { return project.root.lexically_relative(top.root); }
 
 std::vector<int> Monorepo::majors() const {
@@ -119,7 +138,7 @@ std::vector<int> Monorepo::majors() const {
 Monorepo load_monorepo(Observer& observer, const fs::path& root) {
   Manifest top = load_top_manifest(observer, root);
   Collector collector(observer);
-  if (!top.package.empty()) {
+  if (!top.only_lists_projects) {
     collector.add_dependencies(top);
     collector.projects.push_back(top);
   }

@@ -14,6 +14,10 @@ std::vector<const Manifest*> dependencies_among(Observer& observer, const Manife
 
 /// `load_dependencies` for the project at `root`, which comes last.
 std::vector<Manifest> load_with_dependencies(Observer& observer, const fs::path& root);
+/// The same, with `select_features` applied.
+std::vector<Manifest> load_for_features(Observer& observer, const fs::path& root, const FeatureChoice& choice);
+/// A choice applies to each project that has a feature of that name. It is a UsageError if none has.
+void select_features(std::vector<Manifest>& projects, const FeatureChoice& choice, Observer& observer);
 
 /// What `plan`, `check` and `ci` work on: the manifest where they run, and the projects it reaches.
 struct Monorepo {

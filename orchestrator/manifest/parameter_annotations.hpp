@@ -34,6 +34,7 @@ struct ParameterAnnotation {
     element,
     outlives,
     writes,
+    stream,
   };
 
   /// Whether it applies after all that replace, wherever its rule stands.

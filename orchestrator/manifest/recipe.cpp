@@ -3,6 +3,7 @@
 #include "manifest/recipe.hpp"
 
 #include "manifest/declaration_rules.hpp"
+#include "manifest/target.hpp"
 #include "support/digest.hpp"
 #include "support/error.hpp"
 #include "support/quote.hpp"
@@ -32,8 +33,10 @@ void read_headers(TableReader& reader, Recipe& recipe) {
 }
 
 void read_loading(TableReader& reader, Recipe& recipe) {
-  if (const Node* soname =
-          reader.required("soname", fmt::format("\"lib{}.so.1\", with a value for each CUDA major", recipe.name))) {
+  if (const Node* soname = reader.required(
+          "soname",
+          fmt::format("\"lib{}.so.1\", with a value for each CUDA major; or, to build the library here, `sources`",
+                      recipe.name))) {
     recipe.sonames = soname->strings();
     if (recipe.sonames.empty() || contains(recipe.sonames, "") ||
         join(recipe.sonames, "").find('/') != std::string::npos) {
@@ -88,6 +91,48 @@ void read_package_names(TableReader& reader, Recipe& recipe) {
   }
 }
 
+void read_python_keys(TableReader& reader, Recipe& recipe) {
+  if (const Node* additions = reader.optional("additions")) {
+    recipe.additions = additions->string();
+    if (!is_module_name(recipe.additions) || recipe.additions.ends_with(".py")) {
+      additions->location.fail("expected the dotted name of a module of this project, such as \"acme._helpers\"");
+    }
+  }
+  for (const Node& source : reader.entries("types-from")) {
+    if (!is_module_name(source.name) || source.kind == Node::Kind::table) {
+      source.location.fail(R"(expected a module in quotes and its types, as in { "other.cydriver" = ["CU*"] })");
+    }
+    recipe.types_from.push_back({.location = source.location, .module = source.name, .patterns = source.strings()});
+  }
+}
+
+void read_sources(const Node& table, TableReader& reader, Recipe& recipe) {
+  TargetSettings target = read_library_target(table, reader);
+  recipe.when = target.when;
+  if (table.find("sources")) {
+    if (!recipe.bundle.empty()) {
+      table.location.fail("a library is either built from `sources` or taken from `bundle`; remove one");
+    }
+    recipe.target = std::make_shared<const TargetSettings>(std::move(target));
+    return;
+  }
+  for (const char* key : {"exclude", "package-include-dirs", "flags", "c-flags", "nvcc-flags", "architectures",
+                          "link-flags", "library-dirs", "package-library-dirs", "libraries", "provided-symbols", "uses",
+                          "group", "relocatable-device-code", "precompile", "cudart"}) {
+    if (const Node* value = table.find(key)) {
+      value->location.fail("this key is for a library that is built here; add `sources`, or remove it");
+    }
+  }
+}
+
+/// A library that is built here is CUDA code, so the CUDA runtime's status and stream need no rule.
+void assume_cuda_conventions(const Location& location, DeclarationRules& rules) {
+  rules.finds_streams = true;
+  if (!rules.status) {
+    rules.status = {.location = location, .type = StatusRule::cuda_type, .is_assumed = true};
+  }
+}
+
 } // namespace
 
 std::string Recipe::link_name() const {
@@ -114,7 +159,13 @@ Recipe read_recipe(const Node& table) {
   read_symbol_lookup(reader, recipe);
   read_package_names(reader, recipe);
   recipe.prefixes = reader.strings("prefix");
-  recipe.rules = std::make_shared<const DeclarationRules>(read_declaration_rules(reader));
+  read_python_keys(reader, recipe);
+  read_sources(table, reader, recipe);
+  DeclarationRules rules = read_declaration_rules(reader);
+  if (recipe.target) {
+    assume_cuda_conventions(table.location, rules);
+  }
+  recipe.rules = std::make_shared<const DeclarationRules>(std::move(rules));
   reader.finish();
   return recipe;
 }

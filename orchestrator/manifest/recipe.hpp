@@ -1,12 +1,13 @@
 #pragma once
 
-#include "manifest/document.hpp"
+#include "manifest/features.hpp"
 
 #include <memory>
 
 namespace orchestrate {
 
 struct DeclarationRules;
+struct TargetSettings;
 
 /// How to find, load and package one library for one CUDA major: a catalogue entry under the user's keys.
 /// docs/manifest.md describes each field under its key.
@@ -15,6 +16,9 @@ struct Recipe {
   Location location;
   /// Changes whenever any key does.
   std::string fingerprint;
+  Condition when;
+  /// How it is built. Null unless it has `sources`.
+  std::shared_ptr<const TargetSettings> target;
 
   Strings headers;
   Strings toolkit_headers;
@@ -40,6 +44,16 @@ struct Recipe {
   std::vector<int> known_majors;
   std::string supported_version_function;
 
+  /// The module whose names the lowpp module gains, or "".
+  std::string additions;
+  /// A .pxd's module, with patterns for the C types that it declares in our place.
+  struct TypeSource {
+    Location location;
+    std::string module;
+    Strings patterns;
+  };
+  std::vector<TypeSource> types_from;
+
   Strings prefixes;
   /// What the recipe says of the library's declarations. Never null in a recipe that was read. Only the
   /// generator looks inside, through declaration_rules.hpp.
@@ -48,6 +62,9 @@ struct Recipe {
   /// The name that a linker knows the library by: "z" for libz.so.1. Empty if its soname has no such form.
   std::string link_name() const;
 };
+
+/// A library with `sources` exports a function of this name, which gives the CUDA runtime's words for a status.
+inline constexpr const char* status_text_function = "orchestrate_status_text";
 
 Recipe read_recipe(const Node& table);
 

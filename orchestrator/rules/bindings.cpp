@@ -5,6 +5,7 @@
 #include "rules/compiling.hpp"
 #include "rules/generation.hpp"
 #include "rules/library_headers.hpp"
+#include "rules/steps.hpp"
 
 namespace orchestrate::rules {
 namespace {
@@ -36,13 +37,15 @@ void add_layer(Context& context, const Recipe& recipe, const Runtime& runtime, c
   const std::string module = context.generated_module(layer.path);
   CompileSettings settings = library_settings(context, recipe);
   settings.include_folders.insert(settings.include_folders.begin(), {.path = Runtime::include_folder});
-  const OutputPath object = add_compile(context, {.subject = layer.path,
-                                                  .product = module,
-                                                  .source = layer.source(),
-                                                  .object = object_path(context, layer.path),
-                                                  .settings = std::move(settings),
-                                                  .headers = runtime.headers,
-                                                  .demand = {.time = layer.compile_time}});
+  Compile compile = {.subject = layer.path,
+                     .product = module,
+                     .source = layer.source(),
+                     .object = object_path(context, layer.path),
+                     .settings = std::move(settings),
+                     .headers = runtime.headers,
+                     .demand = {.time = layer.compile_time}};
+  offer_step_files(context, steps_of_libraries({&recipe, 1}), compile.headers, compile.offered);
+  const OutputPath object = add_compile(context, compile);
   const OutputPath linked = add_link(context, {.subject = layer.path,
                                                .product = module,
                                                .objects = {object, runtime.entry_object},
@@ -69,6 +72,9 @@ void add_bindings(Context& context, const Recipe& recipe, const Runtime& runtime
   files.push_back({.kind = emit::File::cy_declarations, .path = {context.in_package("cy" + name + ".pxd")}});
   files.push_back({.kind = emit::File::cy_header, .path = {context.in_package("cy" + name + ".h")}});
   files.push_back({.kind = emit::File::pybind11_header, .path = {context.in_package(name + "_pybind11.h")}});
+  if (recipe.target) {
+    files.push_back({.kind = emit::File::needed_symbols, .path = {needed_symbols_file(name)}});
+  }
   add_generation(context, recipe, "generate " + name, files);
   for (const GeneratedFile& file : files) {
     context.publish(file.path.text, file.path);

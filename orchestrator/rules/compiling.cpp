@@ -64,7 +64,9 @@ OutputPath add_compile(Context& context, const Compile& compile, Language langua
 OutputPath add_compile(Context& context, const Compile& compile, CompileCommands commands,
                        const Ingredients& identity) {
   std::vector<Input> inputs = compile.headers;
-  inputs.push_back(compile.source);
+  if (!contains(inputs, compile.source)) {
+    inputs.push_back(compile.source);
+  }
   // Flags also reach a compiler through variables.
   Strings words = commands.command.argv;
   for (const Ingredient& ingredient : identity) {

@@ -2,6 +2,7 @@
 
 #include "rules/context.hpp"
 
+#include "rules/targets.hpp"
 #include "support/resources.hpp"
 
 namespace orchestrate::rules {
@@ -44,6 +45,24 @@ void Context::forbid_other_toolkits() {
                       other_major, major(), toolkit.root.string());
     }
   }
+}
+
+Input Context::source_named(const std::string& source) const {
+  const std::optional<GeneratedSource> generated = as_generated(source);
+  if (!generated) {
+    return in_project(source);
+  }
+  const StepFolder& step = steps.at(generated->step);
+  return step.pending_pack ? Input(*step.pending_pack) : step.files.at(step.folder + "/" + generated->path);
+}
+
+Mount Context::mount_package_folder(const std::string& folder, const std::string& user) {
+  const std::string real = toolchain.find_in_packages(folder);
+  if (real.empty()) {
+    throw Error("{0} needs {1}, which {2} does not have; run `{2} -m pip install {3}`", user, folder,
+                toolchain.python().executable, folder.substr(0, folder.find('/')));
+  }
+  return graph().add_mount("package-" + flat_name(folder), real);
 }
 
 std::string Context::in_package(const std::string& path) const {

@@ -25,12 +25,27 @@ public:
   const Destination destination;
   ProjectGraph result;
 
+  /// What a step's users get.
+  struct StepFolder {
+    std::string folder;
+    /// By their paths, which start with `folder`.
+    std::map<std::string, Input> files;
+    /// Of a step that has not run, in place of the files.
+    std::optional<OutputPath> pending_pack;
+  };
+  /// By name. `add_steps` fills it in.
+  std::map<std::string, StepFolder> steps;
+
   Graph& graph() { return result.graph; }
   int major() const { return toolkit.major; }
   const std::vector<Recipe>& libraries() const { return manifest.libraries.at(major()); }
 
   /// A path of the manifest's.
   SourcePath in_project(const std::string& path) const { return project_.at(path); }
+  /// A target's source, which may be generated.
+  Input source_named(const std::string& source) const;
+  /// A folder of an installed package. `user` is the target that names it, for the Error if it is missing.
+  Mount mount_package_folder(const std::string& folder, const std::string& user);
   const Mount& project() const { return project_; }
   const std::vector<Mount>& toolkit_includes() const { return toolkit_includes_; }
 

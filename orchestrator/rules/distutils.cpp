@@ -79,18 +79,18 @@ std::vector<DistutilsLine> read_distutils_lines(std::string_view text, const std
 }
 
 /// The keys whose values join one of an extension's lists as they are.
-const std::map<std::string, Strings Extension::*>& distutils_lists() {
-  static const std::map<std::string, Strings Extension::*> lists = {
-      {"define_macros", &Extension::defines},     {"undef_macros", &Extension::undefines},
-      {"include_dirs", &Extension::include_dirs}, {"library_dirs", &Extension::library_dirs},
-      {"libraries", &Extension::libraries},       {"runtime_library_dirs", &Extension::run_paths},
-      {"extra_objects", &Extension::link_flags}};
+const std::map<std::string, Strings TargetSettings::*>& distutils_lists() {
+  static const std::map<std::string, Strings TargetSettings::*> lists = {
+      {"define_macros", &TargetSettings::defines},     {"undef_macros", &TargetSettings::undefines},
+      {"include_dirs", &TargetSettings::include_dirs}, {"library_dirs", &TargetSettings::library_dirs},
+      {"libraries", &TargetSettings::libraries},       {"runtime_library_dirs", &TargetSettings::run_paths},
+      {"extra_objects", &TargetSettings::link_flags}};
   return lists;
 }
 
 class DistutilsApplier {
 public:
-  DistutilsApplier(Observer& observer, const Manifest& manifest, Module& module)
+  DistutilsApplier(Observer& observer, const Manifest& manifest, Target& module)
       : observer_(observer), manifest_(manifest), module_(module), settings_(*module.settings) {}
 
   void apply(const DistutilsLine& line) {
@@ -121,7 +121,7 @@ public:
     }
   }
 
-  void finish() { module_.settings = std::make_shared<const Extension>(std::move(settings_)); }
+  void finish() { module_.settings = std::make_shared<const TargetSettings>(std::move(settings_)); }
 
 private:
   void warn(const DistutilsLine& line, const std::string& text) {
@@ -156,19 +156,22 @@ private:
 
   Observer& observer_;
   const Manifest& manifest_;
-  Module& module_;
-  Extension settings_;
+  Target& module_;
+  TargetSettings settings_;
 };
 
 } // namespace
 
-void apply_distutils_lines(Observer& observer, const Manifest& manifest, const Strings& packages, Module& module) {
+void apply_distutils_lines(Observer& observer, const Manifest& manifest, int major, const Strings& packages,
+                           Target& module) {
   const auto pyx = std::ranges::find(module.sources, SourceKind::cython, source_kind);
-  if (pyx == module.sources.end()) {
+  if (pyx == module.sources.end() || as_generated(*pyx)) {
     return;
   }
-  Strings folders = {manifest.root / source_folder(observer, manifest)};
-  for (const auto& folder : module.settings->include_dirs) {
+  Strings own_folders = source_folders(observer, manifest, major);
+  append(own_folders, module.settings->include_dirs);
+  Strings folders;
+  for (const auto& folder : own_folders) {
     folders.push_back(manifest.root / folder);
   }
   append(folders, packages);

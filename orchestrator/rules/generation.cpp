@@ -4,6 +4,7 @@
 
 #include "rules/compiling.hpp"
 #include "rules/library_headers.hpp"
+#include "rules/steps.hpp"
 #include "toolchain/scanner_dialect.hpp"
 
 namespace orchestrate::rules {
@@ -18,13 +19,15 @@ OutputPath add_scan(Context& context, const Recipe& recipe, const std::string& n
                                .output = output.text,
                                .own_files = own_file_patterns(context, recipe),
                                .clang_headers = context.graph().add_mount("clang", scanner.clang_headers).name};
-  context.graph().add({.label = "scan " + name,
-                       .product = context.generated_module(recipe.name),
-                       .ingredients = scanner.identity,
-                       .inputs = {source},
-                       .outputs = {output},
-                       .work = scan_command(context.toolchain, host_dialect(context), request),
-                       .demand = {.time = 5}});
+  Action action = {.label = "scan " + name,
+                   .product = context.generated_module(recipe.name),
+                   .ingredients = scanner.identity,
+                   .inputs = {source},
+                   .outputs = {output},
+                   .work = scan_command(context.toolchain, host_dialect(context), request),
+                   .demand = {.time = 5}};
+  offer_step_files(context, steps_of_libraries({&recipe, 1}), action.inputs, action.offered);
+  context.graph().add(std::move(action));
   return output;
 }
 

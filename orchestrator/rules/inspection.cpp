@@ -1,9 +1,10 @@
-// Follows each hand-written module and bundled library to all that it loads, and accounts for a module's symbols.
+// Follows each hand-written module and each library to all that it loads, and accounts for the symbols of those built
+// here.
 
 #include "rules/inspection.hpp"
 
 #include "rules/mixed_majors.hpp"
-#include "rules/modules.hpp"
+#include "rules/targets.hpp"
 #include "toolchain/python.hpp"
 #include "toolchain/toolkit.hpp"
 
@@ -69,15 +70,22 @@ public:
     if (!request_.manifest.allows_mixed_majors) {
       require_one_major(observer_, request_.manifest, request_.toolkit.major, binary.name, loaded);
     }
-    if (!binary.extension) {
+    if (!binary.settings) {
       return;
     }
     const std::optional<elf::Symbols> symbols = elf::read_symbols(file);
     if (!symbols) {
       return; // A flag has removed its table of sections.
     }
-    require_init_function(binary, *symbols);
-    if (binary.extension->limited_api && python_.has_limited_api()) {
+    if (binary.settings->is_module()) {
+      require_init_function(binary, *symbols);
+    } else {
+      require_no_python(binary, *symbols);
+    }
+    if (binary.settings->kind == TargetSettings::Kind::bound_library) {
+      check_bound_functions(binary, *symbols, loaded);
+    }
+    if (binary.settings->limited_api && python_.has_limited_api()) {
       check_limited_api(binary, *symbols);
     }
     check_defined(binary, symbols->needed, search, loaded);
@@ -101,8 +109,13 @@ private:
 
   static void require_init_function(const Binary& module, const elf::Symbols& symbols) {
     const std::string init = init_function_of(module.name);
-    const Location& table = module.extension->location;
-    if (contains(symbols.needed, renamed_init_function)) {
+    const Location& table = module.settings->location;
+    // Where none is needed, one of another name shows that a module was meant all the same.
+    const auto is_other_init = [&](const std::string& symbol) {
+      return symbol.starts_with("PyInit_") && symbol != init;
+    };
+    if (contains(symbols.needed, renamed_init_function) ||
+        (!module.needs_init_function && std::ranges::any_of(symbols.defined, is_other_init))) {
       throw Error("{}", table.describe(fmt::format(
                             "no source of {} defines {}, so it cannot be imported. The name in PyMODINIT_FUNC or "
                             "PYBIND11_MODULE must match the last part of the module's, and its file be in `sources`.",
@@ -115,13 +128,52 @@ private:
     }
   }
 
+  /// A wheel's tag would promise that the library serves any Python.
+  static void require_no_python(const Binary& library, const elf::Symbols& symbols) {
+    Strings python_symbols = symbols.needed;
+    std::erase_if(python_symbols, [](const std::string& symbol) { return !matches("Py[A-Z_]*|_Py*", symbol); });
+    if (!python_symbols.empty()) {
+      throw Error("{}", library.settings->location.describe(fmt::format(
+                            "{} uses {} of Python, which only a module may; move that code to an `extension`",
+                            library.name, list_of_symbols(python_symbols))));
+    }
+  }
+
+  void check_bound_functions(const Binary& library, const elf::Symbols& symbols,
+                             const std::vector<LoadedLibrary>& loaded) {
+    Strings missing;
+    const std::string listed = os::read_file(site_.parent_path() / needed_symbols_file(library.name)).value();
+    for (const auto& line : split(listed, "\n")) {
+      const Strings words = split(line, " ");
+      Strings candidates(words.begin() + 1, words.end());
+      if (std::ranges::none_of(candidates, [&](const auto& symbol) { return contains(symbols.defined, symbol); })) {
+        // The loader finds it in any library that this one links to, too.
+        strike_defined(candidates, loaded);
+        if (candidates.size() == words.size() - 1) {
+          missing.push_back(words.front());
+        }
+      }
+    }
+    if (missing.empty()) {
+      return;
+    }
+    const std::string problem = library.settings->location.describe(
+        fmt::format("the header declares {}, which no source of {} defines, so a call raises. Include the header where "
+                    "each is defined, add its file to `sources`, or `skip` it in a rule.",
+                    list_of_symbols(missing), library.name));
+    if (request_.manifest.strict) {
+      throw Error("{}", problem);
+    }
+    warnings.push_back(problem);
+  }
+
   void check_limited_api(const Binary& module, const elf::Symbols& symbols) {
     Strings missing = symbols.needed;
     std::erase_if(missing, [](const std::string& symbol) { return !matches(missing_from_oldest_python, symbol); });
     if (missing.empty()) {
       return;
     }
-    const std::string problem = module.extension->location.describe(
+    const std::string problem = module.settings->location.describe(
         fmt::format("{} uses {}, which Python 3.{} lacks; do without, or remove `limited-api`", module.name,
                     list_of_symbols(missing), oldest_python_minor));
     if (request_.destination == Destination::wheel) {
@@ -133,7 +185,7 @@ private:
   void check_defined(const Binary& module, Strings needed, LibrarySearch search,
                      const std::vector<LoadedLibrary>& loaded) {
     std::erase_if(needed, [&](const std::string& symbol) {
-      const Strings& provided = module.extension->provided_symbols;
+      const Strings& provided = module.settings->provided_symbols;
       return matches(symbols_of_the_process, symbol) || matches_any(provided, symbol) ||
              matches_any(provided, as_in_source(symbol));
     });
@@ -155,8 +207,8 @@ private:
     if (std::ranges::any_of(needed, [](const std::string& symbol) { return symbol.starts_with("_Z"); })) {
       problem += " A C function must be declared `extern \"C\"` to C++ and Cython.";
     }
-    problem = module.extension->location.describe(problem);
-    if (request_.manifest.strict && !can_be_imported(module)) {
+    problem = module.settings->location.describe(problem);
+    if (request_.manifest.strict && !(module.settings->is_module() && can_be_imported(module))) {
       throw Error("{}", problem);
     }
     warnings.push_back(problem);

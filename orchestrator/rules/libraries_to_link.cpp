@@ -1,4 +1,4 @@
-// Resolves an extension's `libraries`, `library-dirs` and `cudart` into what the linker is asked for.
+// Resolves a target's `libraries`, its folders of libraries and `cudart` into what the linker is asked for.
 
 #include "rules/libraries_to_link.hpp"
 
@@ -25,45 +25,57 @@ std::string best_library_file(const Platform& platform, const Strings& files, co
   return contains(files, archive) ? archive : "";
 }
 
-/// The module's own `libraries`, then `also`, then the CUDA runtime.
-Strings link_names(const Module& module, const Strings& also) {
-  const Extension& settings = *module.settings;
-  const bool has_device_code = module.has_source(SourceKind::cuda);
+/// The target's own `libraries`, then the frameworks', then any more, and last the CUDA runtime.
+Strings link_names(const TargetSettings& settings, const LinkNeeds& needs) {
   Strings names = settings.libraries;
-  append(names, also);
-  if (settings.cudart == Extension::Cudart::shared) {
-    names.emplace_back("cudart");
-  } else if (settings.cudart == Extension::Cudart::static_ ||
-             (settings.cudart == Extension::Cudart::automatic && has_device_code)) {
-    names.emplace_back("cudart_static");
+  for (const InstalledFramework* framework : needs.frameworks) {
+    append(names, framework->libraries);
+    if (settings.is_module() && !settings.limited_api) {
+      append(names, framework->python_libraries);
+    }
+  }
+  append(names, needs.more_libraries);
+  if (links_cuda_runtime(settings, needs)) {
+    names.emplace_back(settings.cudart == TargetSettings::Cudart::shared ? "cudart" : "cudart_static");
   }
   return names;
 }
 
+/// A folder of an installed package.
+struct PackageFolder {
+  /// From the folder that holds the packages.
+  std::string path;
+  Mount mount;
+};
+
 class LibraryResolver {
 public:
-  LibraryResolver(Context& context, const Module& module) : context_(context), module_(module) {}
+  LibraryResolver(Context& context, const Target& target) : context_(context), target_(target) {}
 
-  LinkSettings resolve(const Strings& names) {
+  LinkSettings resolve(const Strings& names, const std::vector<const InstalledFramework*>& frameworks = {}) {
+    find_package_folders(frameworks);
     Strings all_names = names;
-    append(all_names, libraries_linked(module_.settings->link_flags));
-    for (const auto& folder : module_.settings->library_dirs) {
+    append(all_names, libraries_linked(target_.settings->link_flags));
+    for (const auto& folder : target_.settings->library_dirs) {
       add_folder(context_.in_project(folder), all_names);
     }
     for (const auto& name : names) {
       if (const Recipe* bundled = find_bundled(name)) {
         add_bundled(*bundled);
+      } else if (add_from_package(name)) {
+        continue;
       } else if (const auto file = find_toolkit_library(context_, name)) {
         add_from_toolkit(name, *file);
       } else {
         settings_.items.push_back({.kind = LinkItem::Kind::name, .text = name});
       }
     }
+    add_ways_to_own_libraries();
     settings_.services = {SystemService::clocks, SystemService::threads, SystemService::dynamic_loading};
-    for (const auto& folder : module_.settings->run_paths) {
+    for (const auto& folder : target_.settings->run_paths) {
       add_run_path({.start = RunPath::Start::root, .path = folder});
     }
-    settings_.user_flags = with_project_paths(context_, module_.settings->link_flags);
+    settings_.user_flags = with_project_paths(context_, target_.settings->link_flags);
     return std::move(settings_);
   }
 
@@ -78,7 +90,7 @@ private:
   void add_run_path_to(const std::string& folder) {
     if (folder.find(':') != std::string::npos) {
       throw Error("{} would load a library from {}, but a library search path cannot hold a ':'; rename that folder",
-                  module_.name, folder);
+                  target_.name, folder);
     }
     add_run_path({.start = RunPath::Start::root, .path = folder});
   }
@@ -86,6 +98,74 @@ private:
   /// The way to a folder from a module's file. Both are paths of the build folder.
   void add_run_path_between(const fs::path& module_file, const fs::path& folder) {
     add_run_path({.start = RunPath::Start::own_folder, .path = folder.lexically_relative(module_file.parent_path())});
+  }
+
+  /// For a folder of another wheel: the way from the target's own place, and from its place in a wheel of several
+  /// majors.
+  void add_run_paths_to_package(const fs::path& folder) {
+    add_run_path_between("site/" + target_.path(), "site" / folder);
+    if (!context_.manifest.package.empty()) {
+      add_run_path_between(context_.in_package("_cu/" + target_.path()), "site" / folder);
+    }
+  }
+
+  void add_ways_to_own_libraries() {
+    for (const TargetSettings& library : context_.manifest.targets.at(context_.major())) {
+      if (library.is_shared_library() && contains(target_.settings->used.shared_libraries, library.name)) {
+        add_run_path_between("site/" + target_.path(), fs::path("site/" + library.installed_path).parent_path());
+      }
+    }
+  }
+
+  void find_package_folders(const std::vector<const InstalledFramework*>& frameworks) {
+    for (const auto& folder : target_.settings->package_library_dirs) {
+      package_folders_.push_back({.path = folder, .mount = context_.mount_package_folder(folder, target_.name)});
+    }
+    for (const InstalledFramework* framework : frameworks) {
+      if (const std::string& folder = framework->description.library_dir; !folder.empty()) {
+        const std::string real = fs::path(framework->site) / folder;
+        package_folders_.push_back(
+            {.path = folder, .mount = context_.graph().add_mount("framework-" + flat_name(folder), real)});
+      }
+    }
+    for (const PackageFolder& folder : package_folders_) {
+      settings_.items.push_back({.kind = LinkItem::Kind::folder, .text = folder.mount.name});
+    }
+  }
+
+  /// False if no package's folder has the library.
+  bool add_from_package(const std::string& name) {
+    for (const PackageFolder& folder : package_folders_) {
+      const Strings& files = context_.observer.list(folder.mount.folder);
+      const std::string file =
+          name.starts_with(':') ? name.substr(1) : best_library_file(context_.platform, files, name);
+      if (!contains(files, file)) {
+        continue;
+      }
+      settings_.items.push_back({.kind = LinkItem::Kind::file_name, .text = file});
+      if (file.ends_with(".a")) {
+        return true;
+      }
+      add_run_paths_within(folder, ".");
+      // conda's packages hold links into the environment's own lib folder. The C++ library that they need is there
+      // too, and an older one from the system must not be loaded first.
+      const fs::path real_folder = context_.observer.real_path(folder.mount.folder);
+      const fs::path home = fs::path(context_.observer.real_path(real_folder / file)).parent_path();
+      if (real_folder.string().starts_with(home.string() + "/")) {
+        add_run_paths_within(folder, home.lexically_relative(real_folder));
+      }
+      return true;
+    }
+    return false;
+  }
+
+  void add_run_paths_within(const PackageFolder& folder, const fs::path& way) {
+    const auto joined = [&](const fs::path& start) { return (start / way / "x").lexically_normal().parent_path(); };
+    if (context_.destination == Destination::this_machine) {
+      add_run_path_to(joined(folder.mount.folder));
+    } else {
+      add_run_paths_to_package(joined(folder.path));
+    }
   }
 
   void add_folder(const SourcePath& folder, const Strings& names) {
@@ -118,7 +198,7 @@ private:
     const fs::path staged = context_.in_project(recipe.bundle).text;
     settings_.items.push_back({.kind = LinkItem::Kind::folder, .text = staged.parent_path()});
     settings_.items.push_back({.kind = LinkItem::Kind::file_name, .text = staged.filename()});
-    add_run_path_between("site/" + module_.path(), fs::path(bundled_path(context_, recipe)).parent_path());
+    add_run_path_between("site/" + target_.path(), fs::path(bundled_path(context_, recipe)).parent_path());
   }
 
   void add_from_toolkit(const std::string& name, const SourcePath& file) {
@@ -133,10 +213,7 @@ private:
       add_run_path_to(real.parent_path());
       return;
     }
-    // The way to NVIDIA's wheels: from the module's own place, and from its place in a wheel of several majors.
-    const fs::path folder = "site" / wheel_folder(name);
-    add_run_path_between("site/" + module_.path(), folder);
-    add_run_path_between(context_.in_package("_cu/" + module_.path()), folder);
+    add_run_paths_to_package(wheel_folder(name));
   }
 
   fs::path wheel_folder(const std::string& name) const {
@@ -151,7 +228,8 @@ private:
   }
 
   Context& context_;
-  const Module& module_;
+  const Target& target_;
+  std::vector<PackageFolder> package_folders_;
   LinkSettings settings_;
 };
 
@@ -197,8 +275,13 @@ std::optional<SourcePath> find_toolkit_library(Context& context, const std::stri
   return std::nullopt;
 }
 
-LinkSettings module_link_settings(Context& context, const Module& module, const Strings& also) {
-  return LibraryResolver(context, module).resolve(link_names(module, also));
+bool links_cuda_runtime(const TargetSettings& target, const LinkNeeds& needs) {
+  return target.cudart == TargetSettings::Cudart::automatic ? needs.has_device_code
+                                                            : target.cudart != TargetSettings::Cudart::none;
+}
+
+LinkSettings target_link_settings(Context& context, const Target& target, const LinkNeeds& needs) {
+  return LibraryResolver(context, target).resolve(link_names(*target.settings, needs), needs.frameworks);
 }
 
 Strings link_folders(Context& context, const LinkSettings& settings) {
@@ -221,8 +304,8 @@ Strings link_folders(Context& context, const LinkSettings& settings) {
   return folders;
 }
 
-std::vector<SourcePath> find_static_inputs(Context& context, const Module& module) {
-  const LinkSettings settings = LibraryResolver(context, module).resolve(module.settings->libraries);
+std::vector<SourcePath> find_static_inputs(Context& context, const Target& target) {
+  const LinkSettings settings = LibraryResolver(context, target).resolve(target.settings->libraries);
   Strings paths = files_linked(settings.user_flags);
   Strings names = libraries_linked(settings.user_flags);
   for (const LinkItem& item : settings.items) {
@@ -230,6 +313,8 @@ std::vector<SourcePath> find_static_inputs(Context& context, const Module& modul
       paths.push_back(item.text);
     } else if (item.kind == LinkItem::Kind::name) {
       names.push_back(item.text);
+    } else if (item.kind == LinkItem::Kind::file_name) {
+      names.push_back(":" + item.text);
     }
   }
   const Strings folders = link_folders(context, settings);

@@ -3,6 +3,8 @@
 #include "rules/library_headers.hpp"
 
 #include "rules/compiling.hpp"
+#include "rules/user_flags.hpp"
+#include "toolchain/flags.hpp"
 
 namespace orchestrate::rules {
 namespace {
@@ -30,9 +32,17 @@ std::string literal_pattern(const std::string& path) { return replace_all(replac
 
 } // namespace
 
-std::vector<IncludeFolder> library_include_folders(const Context& context, std::span<const Recipe> libraries) {
+std::vector<IncludeFolder> library_include_folders(Context& context, std::span<const Recipe> libraries) {
   std::vector<IncludeFolder> folders;
   add_include_folders(libraries, context.project(), folders);
+  for (const auto& step : steps_of_libraries(libraries)) {
+    folders.push_back({.path = context.steps.at(step).folder});
+  }
+  for (const Recipe& recipe : libraries) {
+    for (const auto& folder : recipe.target ? recipe.target->package_include_dirs : Strings()) {
+      folders.push_back({.path = context.mount_package_folder(folder, recipe.name).name});
+    }
+  }
   for (const Context::Dependency& dependency : context.dependencies()) {
     add_include_folders(dependency.manifest->libraries.at(context.major()), dependency.root, folders);
   }
@@ -42,14 +52,33 @@ std::vector<IncludeFolder> library_include_folders(const Context& context, std::
   return folders;
 }
 
-CompileSettings library_settings(const Context& context, const Recipe& recipe) {
+CompileSettings library_settings(Context& context, const Recipe& recipe) {
   CompileSettings settings = base_settings(context);
   // The code only forwards arguments, which deeper optimisation would not make faster.
   settings.optimisation = CompileSettings::Optimisation::least;
   settings.has_exceptions = false;
   settings.is_generated = true;
   settings.include_folders = library_include_folders(context, {&recipe, 1});
+  if (recipe.target) {
+    // The header must read as it does to the library's own sources.
+    settings.user_flags = with_project_paths(context, recipe.target->flags);
+    for (const Flag& flag : parse_flags(with_project_paths(context, recipe.target->nvcc_flags))) {
+      if (matches("-D|-U|-I", flag.option)) {
+        append(settings.user_flags, flag.words);
+      }
+    }
+  }
   return settings;
+}
+
+Strings steps_of_libraries(std::span<const Recipe> libraries) {
+  Strings steps;
+  for (const Recipe& recipe : libraries) {
+    for (const auto& step : recipe.target ? recipe.target->used.steps : Strings()) {
+      append_unique(steps, step);
+    }
+  }
+  return steps;
 }
 
 Strings own_file_patterns(const Context& context, const Recipe& recipe) {
@@ -72,6 +101,9 @@ Strings own_file_patterns(const Context& context, const Recipe& recipe) {
     }
   }
   patterns.push_back(context.project().name + "/*");
+  for (const auto& step : steps_of_libraries({&recipe, 1})) {
+    patterns.push_back(context.steps.at(step).folder + "/*");
+  }
   for (const auto& folder : recipe.include_dirs) {
     if (folder.starts_with('/') && !folder.starts_with("/usr/")) {
       patterns.push_back(literal_pattern(context.in_project(folder).text) + "/*");

@@ -4,12 +4,13 @@
 
 #include "rules/bindings.hpp"
 #include "rules/bundles.hpp"
-#include "rules/extensions.hpp"
 #include "rules/generation.hpp"
+#include "rules/linked_targets.hpp"
 #include "rules/python_steps.hpp"
 #include "rules/runtime.hpp"
 #include "rules/site.hpp"
 #include "rules/stand_ins.hpp"
+#include "rules/steps.hpp"
 
 namespace orchestrate {
 namespace {
@@ -24,31 +25,52 @@ Strings package_folders(const rules::Context& context) {
   return folders;
 }
 
+TargetSearch target_search(const rules::Context& context) {
+  TargetSearch search = {.packages = package_folders(context)};
+  for (const auto& [name, step] : context.steps) {
+    if (!step.pending_pack) {
+      Strings& files = search.step_files[name];
+      for (const auto& [path, file] : step.files) {
+        files.push_back(path.substr(step.folder.size() + 1));
+      }
+    }
+  }
+  return search;
+}
+
 } // namespace
+
+ProjectGraph step_graph(Observer& observer, Toolchain& toolchain, const GraphRequest& request) {
+  rules::Context context(observer, toolchain, request);
+  rules::add_steps_that_can_run(context, request.step_results);
+  return std::move(context.result);
+}
 
 ProjectGraph project_graph(Observer& observer, Toolchain& toolchain, const GraphRequest& request) {
   rules::Context context(observer, toolchain, request);
-  const std::vector<Module> modules =
-      find_modules(observer, request.manifest, context.major(), package_folders(context));
-  const rules::Runtime runtime = rules::add_runtime(context, modules);
+  rules::add_steps(context, request.step_results);
+  const std::vector<Target> targets = find_targets(observer, request.manifest, context.major(), target_search(context));
+  const rules::Runtime runtime = rules::add_runtime(context, targets);
   for (const Recipe& recipe : context.libraries()) {
     rules::add_bindings(context, recipe, runtime);
   }
   const rules::BundledNeeds bundled = rules::add_bundles(context);
-  rules::add_extensions(context, modules, runtime);
-  rules::add_site(context, modules, bundled);
-  rules::add_module_stubs(context, modules);
+  rules::add_targets(context, targets, runtime);
+  rules::add_site(context, targets, bundled);
+  rules::add_module_stubs(context, targets);
   return std::move(context.result);
 }
 
 ProjectGraph stand_in_graph(Observer& observer, Toolchain& toolchain, const GraphRequest& request) {
   rules::Context context(observer, toolchain, request);
+  rules::add_steps(context, request.step_results);
   rules::add_stand_ins(context);
   return std::move(context.result);
 }
 
 ProjectGraph description_graph(Observer& observer, Toolchain& toolchain, const GraphRequest& request) {
   rules::Context context(observer, toolchain, request);
+  rules::add_steps(context, request.step_results);
   for (const Recipe& recipe : context.libraries()) {
     const OutputPath description = {fmt::format("descriptions/{}.json", recipe.name)};
     rules::add_generation(context, recipe, "describe " + recipe.name,

@@ -10,7 +10,7 @@ namespace orchestrate {
 
 class Observer;
 class Toolchain;
-struct Extension;
+struct TargetSettings;
 struct Manifest;
 struct Recipe;
 struct Toolkit;
@@ -29,6 +29,8 @@ struct GraphRequest {
   std::vector<Dependency> dependencies;
   Configuration configuration = Configuration::release;
   Destination destination = Destination::this_machine;
+  /// The pack of each step that has run; see `step_graph`.
+  std::map<std::string, std::string> step_results;
 };
 
 /// How one source is compiled, for compile_commands.json.
@@ -37,29 +39,40 @@ struct EditorCommand {
   Strings arguments;
 };
 
-/// A hand-written module or a bundled library. What these load is up to the user, so see inspection.hpp.
+/// A hand-written module, or a library that is built or bundled. What these load is up to the user, so see
+/// inspection.hpp.
 struct Binary {
-  /// The module's name, or the library's path in the project.
+  /// The target's name, or a bundled library's path in the project.
   std::string name;
   /// Within the build folder.
   std::string path;
   /// The real folders that its libraries were taken from.
   Strings library_folders;
   /// Null for a bundled library.
-  std::shared_ptr<const Extension> extension;
+  std::shared_ptr<const TargetSettings> settings;
+  /// A module that only registers itself with a framework needs no init function.
+  bool needs_init_function = true;
 };
+
+/// Where a build lists what a library with `sources` must export; see `emit::File::needed_symbols`.
+inline std::string needed_symbols_file(const std::string& library) { return "generated/" + library + ".symbols"; }
 
 struct ProjectGraph {
   Graph graph;
   /// What the build folder holds, by the path within it.
   std::map<std::string, Input> published;
-  /// Each library and hand-written module, to the files that it comes down to.
+  /// Each library, target and step, to the files that it comes down to.
   std::map<std::string, std::vector<Input>> targets;
   std::vector<EditorCommand> editor_commands;
   std::vector<Binary> binaries;
   /// Shown for every build of this graph, even one with nothing to do.
   Strings warnings;
 };
+
+/// What a step makes decides the rest of the graph, so steps run first. This has those that lack a result and whose own
+/// steps have one, and publishes each one's pack under its name. Any other graph takes the results as they are. Where
+/// one is missing, it has the step, and can be explained or traced but not built.
+ProjectGraph step_graph(Observer& observer, Toolchain& toolchain, const GraphRequest& request);
 
 /// The whole importable project, published under `site/`, with the sources that it was compiled from.
 ProjectGraph project_graph(Observer& observer, Toolchain& toolchain, const GraphRequest& request);

@@ -2,7 +2,9 @@
 
 #include "rules/python_steps.hpp"
 
+#include "rules/framework_use.hpp"
 #include "rules/source_tree.hpp"
+#include "rules/steps.hpp"
 #include "support/quote.hpp"
 #include "support/resources.hpp"
 
@@ -23,7 +25,7 @@ std::string python_dict(const std::map<std::string, std::string>& values) {
   return text + "}";
 }
 
-Action script_action(Context& context, const std::string& verb, const Module& module) {
+Action script_action(Context& context, const std::string& verb, const Target& module) {
   Action action = {.label = verb + " " + module.name,
                    .product = module.name,
                    .ingredients = {Ingredient::setting("Python", context.toolchain.python().abi_tag)}};
@@ -49,8 +51,15 @@ Command script_command(Context& context, const std::string& script, const String
 }
 
 /// Where Cython looks for .pxd and .pxi files, in order.
-Strings cython_search_path(Context& context, const Module& module, const fs::path& cython_package) {
-  Strings folders = {context.in_project(source_folder(context.observer, context.manifest)).text, "site"};
+Strings cython_search_path(Context& context, const Target& module, const fs::path& cython_package) {
+  Strings folders;
+  for (const auto& folder : source_folders(context.observer, context.manifest, context.major())) {
+    folders.push_back(context.in_project(folder).text);
+  }
+  folders.emplace_back("site");
+  for (const auto& step : module.settings->used.steps) {
+    folders.push_back(context.steps.at(step).folder);
+  }
   for (const auto& folder : module.settings->include_dirs) {
     folders.push_back(context.in_project(folder).text);
   }
@@ -67,9 +76,36 @@ Strings cython_search_path(Context& context, const Module& module, const fs::pat
   return folders;
 }
 
-void add_module_stub(Context& context, const Module& module, const std::map<std::string, Input>& site) {
+/// A module for a wheel finds the libraries of other packages beside itself, and in the scratch folder none is.
+void use_frameworks_for_stub(Context& context, const Target& module, Command& command) {
+  Strings library_folders;
+  for (const auto& folder : module.settings->package_library_dirs) {
+    library_folders.push_back(context.toolchain.find_in_packages(folder));
+  }
+  for (const auto& name : frameworks_of(*module.settings, context.major())) {
+    const InstalledFramework& framework = *context.toolchain.framework(name, context.major());
+    if (!framework.description.library_dir.empty()) {
+      const fs::path folder = fs::path(framework.site) / framework.description.library_dir;
+      library_folders.push_back(folder);
+      // conda has links there, to the folder that holds their C++ library too.
+      for (const auto& library : framework.libraries) {
+        const fs::path file = context.observer.real_path(folder / context.platform.shared_library_file(library));
+        append_unique(library_folders, file.parent_path());
+      }
+    }
+    if (!framework.description.stub_generator.empty()) {
+      command.argv.push_back(framework.description.stub_generator);
+    }
+  }
+  if (!library_folders.empty() && context.destination == Destination::wheel) {
+    append(library_folders, split(context.toolchain.variable("LD_LIBRARY_PATH"), ":"));
+    command.folder_variables["LD_LIBRARY_PATH"] = join(library_folders, ":");
+  }
+}
+
+void add_module_stub(Context& context, const Target& module, const std::map<std::string, Input>& site) {
   const OutputPath stub = {fmt::format("site/{}.pyi", module.path())};
-  if (!module.settings->stubs || context.is_published(stub.text)) {
+  if (!module.settings->is_module() || !module.settings->stubs || context.is_published(stub.text)) {
     return;
   }
   Action action = script_action(context, "stub", module);
@@ -81,12 +117,13 @@ void add_module_stub(Context& context, const Module& module, const std::map<std:
   }
 
   Command command = script_command(context, "write_stub.py", {module.name, stub.text});
+  use_frameworks_for_stub(context, module, command);
   command.stopgap_status = untyped_stub_status;
   std::string dependency_sites;
   for (const Context::Dependency& dependency : context.dependencies()) {
     dependency_sites += dependency.site.name + ":";
     // A build's folder is named after its content.
-    action.ingredients.push_back(Ingredient::setting("the build of " + dependency.manifest->package,
+    action.ingredients.push_back(Ingredient::setting("the build of " + dependency.manifest->title(),
                                                      fs::path(dependency.site.folder).parent_path().filename()));
   }
   command.folder_variables["PYTHONPATH"].insert(0, dependency_sites);
@@ -101,13 +138,13 @@ LiteralPath publish_tool(Context& context, const std::string& name) {
   return context.publish_text(tools_folder + name, std::string(resources().at(tools_source + name)));
 }
 
-OutputPath add_cythonize(Context& context, const Module& module, const std::string& source) {
+OutputPath add_cythonize(Context& context, const Target& module, const std::string& source) {
   const fs::path version_file = context.toolchain.find_in_packages("Cython/Shadow.py");
   if (version_file.empty()) {
     throw Error("{0} needs Cython, which {1} does not have; run `{1} -m pip install cython`", source,
                 context.toolchain.python().executable);
   }
-  const SourcePath pyx = context.in_project(source);
+  const Input pyx = context.source_named(source);
   OutputPath output = {fmt::format("generated/extensions/{}.cpp", module.name)};
   CythonSettings settings = module.settings->cython;
   settings.directives.try_emplace("language_level", "3");
@@ -115,7 +152,7 @@ OutputPath add_cythonize(Context& context, const Module& module, const std::stri
 
   Command command = script_command(
       context, "cythonize.py",
-      {pyx.text, module.name, output.text, python_dict(settings.directives), python_dict(settings.compile_time)});
+      {pyx.text(), module.name, output.text, python_dict(settings.directives), python_dict(settings.compile_time)});
   command.search_dirs = cython_search_path(context, module, version_file.parent_path());
   // It lists a folder only to find declarations that are meant for some versions of Cython, such as m.cython-30.pxd.
   command.sought_names = "*.cython-*";
@@ -127,6 +164,8 @@ OutputPath add_cythonize(Context& context, const Module& module, const std::stri
   action.ingredients.push_back(Ingredient::setting("Cython version", context.observer.digest(version_file)));
   action.inputs.emplace_back(pyx);
   action.offered = context.published_matching("site/*.pxd");
+  offer_step_files(context, module.settings->used.steps, action.inputs, action.offered);
+  action.offered.erase(pyx.text());
   action.outputs = {output};
   action.work = std::move(command);
   action.demand.time = 15;
@@ -135,10 +174,10 @@ OutputPath add_cythonize(Context& context, const Module& module, const std::stri
   return output;
 }
 
-void add_module_stubs(Context& context, const std::vector<Module>& modules) {
+void add_module_stubs(Context& context, const std::vector<Target>& targets) {
   std::map<std::string, Input> site = context.published_matching("site/*");
   std::erase_if(site, [](const auto& file) { return file.first.ends_with(".pyi"); });
-  for (const Module& module : modules) {
+  for (const Target& module : targets) {
     add_module_stub(context, module, site);
   }
 }

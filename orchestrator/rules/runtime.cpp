@@ -111,11 +111,13 @@ void add_runtime_module(Context& context, const std::string& module, std::vector
 
 } // namespace
 
-Runtime add_runtime(Context& context, const std::vector<Module>& modules) {
+Runtime add_runtime(Context& context, const std::vector<Target>& targets) {
   Runtime runtime;
   std::vector<Input> headers = publish_headers(context, runtime);
-  const std::optional<std::string> name = runtime_name(context.observer, context.manifest, modules);
-  publish_python_files(context, name);
+  const std::optional<std::string> name = runtime_name(context.observer, context.manifest, context.major(), targets);
+  if (!context.manifest.package.empty()) {
+    publish_python_files(context, name);
+  }
   if (!name) {
     return runtime;
   }

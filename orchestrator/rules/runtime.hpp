@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rules/context.hpp"
-#include "rules/modules.hpp"
+#include "rules/targets.hpp"
 
 namespace orchestrate::rules {
 
@@ -18,6 +18,6 @@ struct Runtime {
 
 /// Publishes the headers that modules include, and the Python files that every package needs. Where the project has a
 /// use for it, also builds the module that interprets every library's tables, and publishes its Python half.
-Runtime add_runtime(Context& context, const std::vector<Module>& modules);
+Runtime add_runtime(Context& context, const std::vector<Target>& targets);
 
 } // namespace orchestrate::rules

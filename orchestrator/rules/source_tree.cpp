@@ -1,4 +1,4 @@
-// Finds the project's Python package, and walks folders through the observer.
+// Finds the project's Python packages, and walks folders through the observer.
 
 #include "rules/source_tree.hpp"
 
@@ -11,41 +11,166 @@ namespace {
 
 constexpr int deepest_folder = 32;
 
-void walk(Observer& observer, const fs::path& root, const fs::path& relative, const std::string& skipped, int depth,
-          Strings& files) {
-  if (depth > deepest_folder) {
-    throw Error("{} is more than {} folders deep; is a link there pointing to its own parent?",
-                (root / relative).string(), deepest_folder);
-  }
-  for (const auto& name : observer.list(relative.empty() ? root : root / relative)) {
-    if (matches(".*|*~|*.pyc|#*#", name) || relative / name == skipped) {
-      continue;
+struct FolderWalk {
+  Observer& observer;
+  const fs::path root;
+  /// A subfolder to leave out.
+  const std::string skipped = {};
+  const bool takes_hidden = false;
+  Strings files = {};
+
+  void enter(const fs::path& relative, int depth) {
+    if (depth > deepest_folder) {
+      throw Error("{} is more than {} folders deep; is a link there pointing to its own parent?",
+                  (root / relative).string(), deepest_folder);
     }
-    if (observer.is_directory(root / relative / name)) {
-      walk(observer, root, relative / name, skipped, depth + 1, files);
-    } else if (observer.is_file(root / relative / name)) {
-      files.push_back(relative / name);
+    for (const auto& name : observer.list(relative.empty() ? root : root / relative)) {
+      if (matches(".git|*~|*.pyc|#*#", name) || (name.starts_with('.') && !takes_hidden) ||
+          relative / name == skipped) {
+        continue;
+      }
+      if (observer.is_directory(root / relative / name)) {
+        enter(relative / name, depth + 1);
+      } else if (observer.is_file(root / relative / name)) {
+        files.push_back(relative / name);
+      }
     }
   }
+};
+
+/// A pattern, cut after its last fixed folder.
+struct SplitPattern {
+  explicit SplitPattern(const std::string& written) : whole(fs::path(written).lexically_normal()) {
+    const size_t wildcard = whole.find_first_of("*?[");
+    has_wildcard = wildcard != std::string::npos;
+    base = whole.substr(0, whole.rfind('/', wildcard) + 1);
+    below = whole.substr(base.size());
+  }
+
+  std::string whole;
+  std::string base;
+  std::string below;
+  bool has_wildcard = false;
+};
+
+std::string first_name_in(const std::string& path) { return path.substr(0, path.find_first_of("./")); }
+
+Strings likely_top_names(const Manifest& manifest, int major) {
+  if (!manifest.package.empty()) {
+    return {first_name_in(manifest.package)};
+  }
+  Strings names;
+  for (const TargetSettings& target : manifest.written.at(major).targets) {
+    if (target.kind != TargetSettings::Kind::static_library) {
+      append_unique(names, first_name_in(target.name));
+    }
+  }
+  append_unique(names, lower(join(split(manifest.metadata("name").text, "-_."), "_")));
+  std::erase_if(names, [](const std::string& name) { return !is_identifier(name); });
+  return names;
+}
+
+std::vector<OwnPackage> find_packages_by_name(Observer& observer, const Manifest& manifest, int major) {
+  std::vector<OwnPackage> packages;
+  for (const auto& name : likely_top_names(manifest, major)) {
+    std::vector<OwnPackage> candidates = {{.folder = "src", .name = name}, {.folder = ".", .name = name}};
+    if (manifest.package.empty()) {
+      candidates.insert(candidates.end(),
+                        {{.folder = "src", .name = name + ".py"}, {.folder = ".", .name = name + ".py"}});
+    }
+    const auto found = std::ranges::find_if(candidates, [&](const OwnPackage& candidate) {
+      const std::string path = manifest.root / candidate.folder / candidate.name;
+      return candidate.name == name ? observer.is_directory(path) : observer.is_file(path);
+    });
+    if (found != candidates.end()) {
+      packages.push_back(*found);
+    }
+  }
+  return packages;
+}
+
+OwnPackage listed_package(Observer& observer, const Manifest& manifest, const Node& entry) {
+  const fs::path path = entry.text;
+  const bool is_module = path.extension() == ".py";
+  if (is_module ? !observer.is_file(manifest.root / path) : !observer.is_directory(manifest.root / path)) {
+    entry.location.fail(fmt::format("there is no folder or .py file '{}'{}", entry.text,
+                                    nearest_file(observer, manifest.root, entry.text)));
+  }
+  if (!is_identifier((is_module ? path.stem() : path.filename()).string())) {
+    entry.location.fail(fmt::format("Python cannot import '{}'; rename it, or name the package within it", entry.text));
+  }
+  return {.folder = path.has_parent_path() ? path.parent_path() : ".", .name = path.filename()};
 }
 
 } // namespace
 
-std::string top_package(const Manifest& manifest) { return manifest.package.substr(0, manifest.package.find('.')); }
-
-std::string source_folder(Observer& observer, const Manifest& manifest) {
-  for (const char* folder : {"src", "."}) {
-    if (observer.is_directory(manifest.root / folder / top_package(manifest))) {
-      return folder;
-    }
+std::vector<OwnPackage> own_packages(Observer& observer, const Manifest& manifest, int major) {
+  const auto& listed = manifest.packaging.at(major).files.packages;
+  if (!listed) {
+    return find_packages_by_name(observer, manifest, major);
   }
-  return {};
+  std::vector<OwnPackage> packages;
+  for (const Node& entry : *listed) {
+    OwnPackage package = listed_package(observer, manifest, entry);
+    for (const OwnPackage& earlier : packages) {
+      if (first_name_in(earlier.name) == first_name_in(package.name)) {
+        entry.location.fail(
+            fmt::format("{} and {} would be imported by the same name; keep one", earlier.path(), package.path()));
+      }
+    }
+    packages.push_back(std::move(package));
+  }
+  return packages;
 }
 
-Strings files_under(Observer& observer, const fs::path& folder, const std::string& skipped) {
-  Strings files;
-  walk(observer, folder, {}, skipped, 0, files);
-  return files;
+Strings source_folders(Observer& observer, const Manifest& manifest, int major) {
+  Strings folders;
+  for (const OwnPackage& package : own_packages(observer, manifest, major)) {
+    append_unique(folders, package.folder);
+  }
+  return folders.empty() ? Strings{"."} : folders;
+}
+
+Strings files_under(Observer& observer, const fs::path& folder) {
+  FolderWalk walk = {.observer = observer, .root = folder};
+  walk.enter({}, 0);
+  return std::move(walk.files);
+}
+
+std::vector<FileMatch> match_files(Observer& observer, const fs::path& root, const std::string& written) {
+  const SplitPattern pattern(written);
+  if (observer.is_file(root / pattern.whole)) {
+    return {{.file = pattern.whole, .rest = fs::path(pattern.whole).filename()}};
+  }
+  if (!pattern.has_wildcard) {
+    return {};
+  }
+  FolderWalk walk = {.observer = observer,
+                     .root = root / pattern.base,
+                     .skipped = pattern.base.empty() ? "build" : "",
+                     .takes_hidden = matches(".*|*/.*", pattern.below)};
+  if (pattern.below.find('/') == std::string::npos && pattern.below != "**") {
+    walk.files = observer.list(walk.root);
+  } else {
+    walk.enter({}, 0);
+  }
+  std::vector<FileMatch> found;
+  for (const auto& rest : walk.files) {
+    if ((walk.takes_hidden || !rest.starts_with('.')) && matches_path(pattern.below, rest) &&
+        !observer.is_directory(walk.root / rest)) {
+      found.push_back({.file = fs::path(pattern.base) / rest, .rest = rest});
+    }
+  }
+  return found;
+}
+
+std::vector<FileMatch> match_files_or_folder(Observer& observer, const fs::path& root, const std::string& pattern) {
+  return match_files(observer, root, observer.is_directory(root / pattern) ? pattern + "/**" : pattern);
+}
+
+std::string nearest_file(Observer& observer, const fs::path& root, const std::string& written) {
+  const SplitPattern pattern(written);
+  return did_you_mean(pattern.below, observer.list(root / pattern.base));
 }
 
 } // namespace orchestrate

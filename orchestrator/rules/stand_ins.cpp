@@ -5,6 +5,7 @@
 #include "rules/compiling.hpp"
 #include "rules/generation.hpp"
 #include "rules/library_headers.hpp"
+#include "rules/steps.hpp"
 #include "support/resources.hpp"
 
 namespace orchestrate::rules {
@@ -33,11 +34,13 @@ void add_stand_in(Context& context, const Recipe& recipe) {
   CompileSettings settings = library_settings(context, recipe);
   settings.hides_symbols = false;
   settings.include_folders.insert(settings.include_folders.begin(), {.path = stand_in_folder});
-  const OutputPath object = add_compile(context, {.subject = subject,
-                                                  .source = source,
-                                                  .object = object_path(context, stem),
-                                                  .settings = std::move(settings),
-                                                  .headers = {add_fixed_part(context, "stand_in.h")}});
+  Compile compile = {.subject = subject,
+                     .source = source,
+                     .object = object_path(context, stem),
+                     .settings = std::move(settings),
+                     .headers = {add_fixed_part(context, "stand_in.h")}};
+  offer_step_files(context, steps_of_libraries({&recipe, 1}), compile.headers, compile.offered);
+  const OutputPath object = add_compile(context, compile);
   // No soname is set, so that the stand-in never answers for the real library.
   context.publish(soname, add_link(context, {.subject = subject,
                                              .objects = {object},

@@ -2,6 +2,7 @@
 
 #include "scaffold/project.hpp"
 
+#include "scaffold/kernel_files.hpp"
 #include "scaffold/manifest_file.hpp"
 #include "support/error.hpp"
 #include "support/quote.hpp"
@@ -48,6 +49,25 @@ EditedManifest save_with_libraries(ManifestFile& file, const BuildOptions& optio
     }
   }
   return {.file = file.save(), .warnings = warnings};
+}
+
+EditedManifest save_with_kernel(ManifestFile& file, const fs::path& root, const Strings& names) {
+  if (names.size() > 1 || (!names.empty() && contains(catalogue_names(), names[0]))) {
+    throw UsageError("with --kernel, give at most one name, for your own library; `orchestrate add` adds others");
+  }
+  const KernelFiles kernel = kernel_files(names.empty() ? "ops" : names[0]);
+  for (const auto& [path, text] : kernel.sources) {
+    if (fs::exists(root / path)) {
+      throw UsageError("{} exists already; give the library another name, as in `orchestrate init --kernel filters`",
+                       path);
+    }
+  }
+  file.append(kernel.tables);
+  EditedManifest edited = {.file = file.save()};
+  for (const auto& [path, text] : kernel.sources) {
+    os::write_file(root / path, text);
+  }
+  return edited;
 }
 
 std::string project_name(const NewProject& project, const Node& document, const fs::path& root) {
@@ -102,7 +122,8 @@ EditedManifest start_project(const BuildOptions& options, const NewProject& proj
     file.append("\n");
   }
   file.append(join(first_tables(document, options, project), "\n"));
-  EditedManifest edited = save_with_libraries(file, options, libraries);
+  EditedManifest edited = project.has_kernel ? save_with_kernel(file, options.root, libraries.names)
+                                             : save_with_libraries(file, options, libraries);
   if (!fs::exists(options.root / ".gitignore")) {
     os::write_file(options.root / ".gitignore", "/build/\n/dist/\n/stand-ins/\n__pycache__/\n");
   }

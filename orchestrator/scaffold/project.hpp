@@ -19,6 +19,8 @@ struct NewProject {
   std::string name;
   /// By default `<name>.bindings`.
   std::string package;
+  /// Start with a library that is built from a kernel's source. The libraries' first name, if any, is then its name.
+  bool has_kernel = false;
 };
 
 struct EditedManifest {

@@ -246,6 +246,9 @@ Command Dialect::link(const LinkSettings& settings, const Strings& objects, cons
   Strings argv = compiler_.command;
   append(argv, {"-shared", "-o", output, "-Wl,--trace", "-Wl,--as-needed", "-Wl,--gc-sections", "-Wl,-z,noexecstack"});
   append(argv, export_flags(settings));
+  if (!settings.soname.empty()) {
+    append(argv, {"-Xlinker", "-soname=" + settings.soname});
+  }
   if (!keeps_symbols(settings)) {
     argv.emplace_back("-s");
   }

@@ -156,7 +156,7 @@ void check_host_compiler(Observer& observer, const Toolkit& toolkit, const Nvcc&
 }
 
 std::vector<GpuTarget> choose_gpu_targets(Observer& observer, const Nvcc& nvcc, WantedArchitectures wanted) {
-  if (Strings chosen = split(observer.variable("CUDAARCHS"), ";, "); !chosen.empty()) {
+  if (Strings chosen = split(observer.variable("CUDAARCHS"), ";, "); !chosen.empty() && !wanted.is_fixed) {
     wanted.entries = std::move(chosen);
     wanted.place = "CUDAARCHS";
   } else if (wanted.entries.empty() && wanted.from_flags.empty() && !wanted.has_other_targets) {

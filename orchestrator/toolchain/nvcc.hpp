@@ -49,6 +49,8 @@ struct WantedArchitectures {
   Strings from_flags;
   /// Those flags name a target of their own, so none need be chosen.
   bool has_other_targets = false;
+  /// The sources suit these architectures alone, so CUDAARCHS does not replace them.
+  bool is_fixed = false;
 };
 
 /// CUDAARCHS if that is set, or else `wanted`, or else a default if no flag names one either.

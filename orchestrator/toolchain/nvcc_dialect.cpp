@@ -29,6 +29,17 @@ Strings undoing_unsuitable_flags(const Strings& argv) {
   return flags;
 }
 
+const char* option_for(DeviceFormat format) {
+  switch (format) {
+  case DeviceFormat::object: break;
+  case DeviceFormat::fatbin: return "-fatbin";
+  case DeviceFormat::cubin: return "-cubin";
+  case DeviceFormat::ptx: return "-ptx";
+  case DeviceFormat::lto_ir: return "-ltoir";
+  }
+  return "-c";
+}
+
 bool names_standard(const std::string& flag) { return flag.starts_with("-std="); }
 
 } // namespace
@@ -50,6 +61,11 @@ Strings NvccDialect::opening(Step step) const {
   Strings argv = {nvcc_.path, "-ccbin", host[0], "-Xcompiler=-fPIC", "-Wno-deprecated-gpu-targets"};
   append(argv, through_nvcc({host.begin() + 1, host.end()}));
   for (const GpuTarget& target : device_.targets) {
+    if (step == Step::compile_to_lto_ir) {
+      // nvcc 12 insists on -dlto, which goes with no -gencode.
+      append(argv, {"-dlto", "-arch=sm_" + target.architecture});
+      continue;
+    }
     const char* form = "sm";
     if (target.form == GpuTarget::Form::ptx) {
       form = "compute";
@@ -70,8 +86,9 @@ Strings NvccDialect::debug_flags() const {
 }
 
 CompileCommands NvccDialect::compile(const CompileSettings& settings, const std::string& source,
-                                     const std::string& object) const {
-  Strings argv = opening(Step::compile);
+                                     const std::string& output, DeviceFormat format) const {
+  const bool is_lto_ir = format == DeviceFormat::lto_ir;
+  Strings argv = opening(is_lto_ir ? Step::compile_to_lto_ir : Step::compile);
   Strings host_flags = host_.flags(settings);
   // nvcc takes one language standard, without GNU's extensions. The last one named is the user's.
   if (!device_.user_flags.names_standard) {
@@ -79,17 +96,20 @@ CompileCommands NvccDialect::compile(const CompileSettings& settings, const std:
   }
   std::erase_if(host_flags, names_standard);
   append(argv, through_nvcc(host_flags));
-  append(argv, debug_flags());
-  if (device_.is_relocatable) {
+  if (!is_lto_ir) {
+    append(argv, debug_flags());
+  }
+  if (device_.is_relocatable || is_lto_ir) {
     argv.emplace_back("-rdc=true");
   }
   append(argv, device_.user_flags.others);
   append(argv, undoing_unsuitable_flags(argv));
 
-  const Strings survey = survey_command(argv, source);
+  // Launchers know only compiles to an object.
+  const Strings survey = format == DeviceFormat::object ? survey_command(argv, source) : Strings();
   Strings for_editors = argv;
   append(for_editors, {"-c", source});
-  append(argv, {"-MD", "-MF", Command::depfile, "-c", source, "-o", object});
+  append(argv, {"-MD", "-MF", Command::depfile, option_for(format), source, "-o", output});
   Command command = {.argv = std::move(argv),
                      .environment = host_.environment(),
                      .reports = Command::Reports::depfile,
@@ -109,8 +129,8 @@ std::string NvccDialect::place_for_nvvm() const {
   return {};
 }
 
-Command NvccDialect::device_link(const Strings& inputs, const Strings& library_folders,
-                                 const std::string& output) const {
+Command NvccDialect::device_link(const Strings& inputs, const Strings& library_folders, const std::string& output,
+                                 DeviceFormat format) const {
   Strings argv = opening(Step::device_link);
   append(argv, debug_flags());
   if (!place_for_nvvm().empty()) {
@@ -123,6 +143,9 @@ Command NvccDialect::device_link(const Strings& inputs, const Strings& library_f
   append(argv, undoing_unsuitable_flags(argv));
   for (const auto& folder : library_folders) {
     argv.push_back("-L" + folder);
+  }
+  if (format != DeviceFormat::object) {
+    argv.emplace_back(option_for(format));
   }
   append(argv, {"-dlink", "-o", output});
   append(argv, inputs);

@@ -6,7 +6,10 @@
 
 namespace orchestrate {
 
-/// How one module's device code is made.
+/// What nvcc writes. All but an object are device code alone, for a program to load at run time.
+enum class DeviceFormat { object, fatbin, cubin, ptx, lto_ir };
+
+/// How the device code of some sources is made.
 struct DeviceSettings {
   std::vector<GpuTarget> targets;
   /// Its objects may call into each other, and so need a device link.
@@ -28,15 +31,17 @@ public:
   /// A compile can use one thread for each.
   unsigned architecture_count() const;
 
-  CompileCommands compile(const CompileSettings& settings, const std::string& source, const std::string& object) const;
+  CompileCommands compile(const CompileSettings& settings, const std::string& source, const std::string& output,
+                          DeviceFormat format = DeviceFormat::object) const;
   /// `inputs` are objects and archives. nvcc adds the device runtime by itself, from the first of `library_folders`
   /// that has it.
-  Command device_link(const Strings& inputs, const Strings& library_folders, const std::string& output) const;
+  Command device_link(const Strings& inputs, const Strings& library_folders, const std::string& output,
+                      DeviceFormat format = DeviceFormat::object) const;
   /// Where the device link must be given libnvvm in its scratch folder, or "" if it need not be.
   std::string place_for_nvvm() const;
 
 private:
-  enum class Step { compile, device_link };
+  enum class Step { compile, compile_to_lto_ir, device_link };
 
   Strings opening(Step step) const;
   Strings debug_flags() const;

@@ -21,6 +21,9 @@ public:
   std::string python_headers() override { return find_in_packages("python"); }
   std::string find_in_packages(const std::string& path) override { return nowhere + path; }
   const Compiler& compiler(Language language) override { return language == Language::cxx ? cxx_ : c_; }
+  std::string find_program(const std::string& name) override { return nowhere + name; }
+  std::string variable(const std::string& /*name*/) override { return ""; }
+  uint64_t store_limit() override { return 0; }
   Strings implied_run_paths() override { return {}; }
   Ingredients processor_identity(const Compiler& /*compiler*/, const Strings& /*words*/) override { return {}; }
   Strings launcher() override { return {}; }
@@ -32,6 +35,15 @@ public:
   const std::map<std::string, std::string>& predefined_macros(const Strings& /*command*/,
                                                               const Strings& /*flags*/) override {
     return no_macros_;
+  }
+
+  const InstalledFramework* framework(const std::string& name, int major) override {
+    const Framework description = read_framework(name, major);
+    const InstalledFramework outline = {.description = description,
+                                        .site = nowhere,
+                                        .include_dirs = description.layouts.front(),
+                                        .libraries = description.libraries};
+    return &frameworks_.try_emplace(name, outline).first->second;
   }
 
   /// The entries stay as they were written, so that a change to them is a change to the graph.
@@ -52,6 +64,7 @@ private:
   const Compiler c_ = outline_compiler(Language::c, "cc");
   const Nvcc nvcc_ = {.path = "nvcc", .host = cxx_};
   const Scanner scanner_ = {.path = "orchestrate-scan", .clang_headers = std::string(nowhere) + "clang"};
+  std::map<std::string, InstalledFramework> frameworks_;
   const Ingredients no_identity_;
   const std::map<std::string, std::string> no_macros_;
 };

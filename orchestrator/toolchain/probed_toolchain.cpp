@@ -1,5 +1,6 @@
 // The toolchain of this machine.
 
+#include "engine/store.hpp"
 #include "support/elf.hpp"
 #include "support/error.hpp"
 #include "toolchain/link_flags.hpp"
@@ -61,6 +62,22 @@ public:
       }
     }
     return {};
+  }
+
+  const InstalledFramework* framework(const std::string& name, int major) override {
+    if (!frameworks_.contains({name, major})) {
+      frameworks_.emplace(std::pair(name, major), find_framework(observer_, python_, name, major));
+    }
+    const std::optional<InstalledFramework>& found = frameworks_.at({name, major});
+    return found ? &*found : nullptr;
+  }
+
+  std::string find_program(const std::string& name) override { return observer_.find_program(name); }
+  std::string variable(const std::string& name) override { return observer_.variable(name.c_str()); }
+
+  uint64_t store_limit() override {
+    observer_.variable(Store::size_variable);
+    return Store::size_limit();
   }
 
   const Compiler& compiler(Language language) override {
@@ -137,6 +154,7 @@ private:
   const Ingredients generator_identity_;
   std::optional<Compiler> c_;
   std::optional<Strings> implied_run_paths_;
+  std::map<std::pair<std::string, int>, std::optional<InstalledFramework>> frameworks_;
   std::map<std::string, Nvcc> nvcc_by_path_;
   std::map<std::string, Ingredient> processors_;
   std::map<std::string, std::map<std::string, std::string>> macros_;

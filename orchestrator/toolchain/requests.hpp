@@ -91,6 +91,8 @@ struct LinkSettings {
   };
 
   Exports exports = Exports::module_init;
+  /// The name by which others will ask for it, or "".
+  std::string soname;
   std::vector<LinkItem> items;
   std::vector<RunPath> run_paths;
   std::vector<SystemService> services;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "toolchain/frameworks.hpp"
 #include "toolchain/nvcc.hpp"
 #include "toolchain/platform.hpp"
 #include "toolchain/python.hpp"
@@ -29,6 +30,14 @@ public:
   virtual std::string python_headers() = 0;
   /// The real path of a file or folder that an installed Python package has, or "".
   virtual std::string find_in_packages(const std::string& path) = 0;
+  /// Null if it is not installed.
+  virtual const InstalledFramework* framework(const std::string& name, int major) = 0;
+  /// The absolute path of a program on PATH, or "".
+  virtual std::string find_program(const std::string& name) = 0;
+  /// The value of one of the user's variables.
+  virtual std::string variable(const std::string& name) = 0;
+  /// The bytes that the store may hold.
+  virtual uint64_t store_limit() = 0;
 
   virtual const Compiler& compiler(Language language) = 0;
   /// See the function of this name in compiler.hpp. This is for C++.

@@ -20,7 +20,7 @@ def test_the_tutorial(project, environment):
             expected.append(text.strip())
     path = f"{environment.root}/bin:{project.env['PATH']}"
     printed = environment.call("bash", "-ec", "trap 'cat $VIRTUAL_ENV/errors.txt' ERR\n" + script, PATH=path)
-    assert len(expected) == 4
+    assert len(expected) == 5
     assert re.findall(r"^(.*)\n---$", printed, re.M) == expected
 
 
@@ -29,3 +29,18 @@ def test_the_setup_py_example_builds(project):
     for name in ("src/acme/core/fast_linux.pyx", "src/acme/core/fast_windows.pyx"):
         project.write(name, "from acme.bindings cimport cyruntime\ndef size(): return sizeof(cyruntime.dim3)\n")
     assert project.python("from acme.core import fast; print(fast.size(), fast.size.__doc__)") == "12 size()"
+
+
+def test_the_cmake_example_builds(project):
+    need_nvcc(13)
+    project.write("pyproject.toml", blocks(PAGES["from-cmake.md"], "toml")[2][1])
+    project.write("python/acme/__init__.py", "")
+    project.write("tools/tables.py", "import sys\nopen(sys.argv[1] + '/tables.cpp', 'w').write('int table = 40;')\n")
+    project.write("include/core.h", "extern int table;\nint core();\n")
+    project.write(
+        "src/core.cu", '#include "core.h"\n#include <zlib.h>\nint core() { return table + *zlibVersion() - 48; }\n'
+    )
+    project.write(
+        "src/module.cpp", '#include "core.h"\n#include <nanobind/nanobind.h>\nNB_MODULE(_core, m) { m.def("f", core); }'
+    )
+    assert project.python("from acme import _core; print(_core.f())", "--strict") == "41"

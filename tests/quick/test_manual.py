@@ -39,6 +39,13 @@ TABLES = {
     "ci": "ci.",
     "cython": "cython.",
     "extension": "extension.e.",
+    "linked-library": "static-library.s.",
+    "device-code": 'device-code."k.ptx".',
+    "group": "extension.e.group.",
+    "step": "step.s.",
+    "feature": "feature.f.",
+    "files": "files.",
+    "version": "version.",
     "library": "library.x.",
     "status": "library.x.status.",
     "pointer-mode": "library.x.pointer-mode.",
@@ -58,7 +65,8 @@ def test_the_schema_and_the_manual_have_the_keys_that_the_tool_reads(project, ta
     project.write("pyproject.toml", f'[tool.orchestrate]\npackage = "p"\n{TABLES[table]}qqqqqqqqqqqq = 1\n')
     read = set(re.search(r"the keys here are (.*)", project.fails("build", status=2))[1].split(", "))
     assert SCHEMA["$defs"][table]["properties"].keys() == read
-    manual = "".join(PAGES[name] for name in ("manifest.md", "extensions.md", "release-lines.md"))
+    references = ("manifest", "extensions", "targets", "steps", "packaging", "release-lines")
+    manual = "".join(PAGES[f"{name}.md"] for name in references)
     assert [key for key in read if not re.search(rf"[`{{ .\n]{key}[`, .\]]", manual)] == []
 
 

@@ -26,7 +26,6 @@ class OldInstall(Environment):
 
     def __init__(self, project, version):
         super().__init__(project.root.parent / "venv", project.copy_from("tests/saved/editable-v1/project"))
-        self.site_packages = next(self.root.glob("lib/python*/site-packages"))
         editable_tools = project.root.parent / "editable-tools"
         places = {"@PROJECT@": project.root, "@EDITABLE_TOOLS@": editable_tools, "@STORE@": project.store}
         places |= {
@@ -83,7 +82,7 @@ def test_todays_commands_keep_an_old_editable_whole(project, old, tmp_path):
     # Lending the tests' pip is far quicker than installing one.
     (tmp_path / "lent").mkdir()
     (tmp_path / "lent/pip").symlink_to(Path(pip.__file__).parent)
-    (old.site_packages / "lent.pth").write_text(f"{tmp_path}/lent\n")
+    old.lend(tmp_path / "lent")
     project.env |= {"PIP_NO_INDEX": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
     project.run("develop", "--python", old.executable, "--cuda", 12)
     assert old.python(VALUES) == "12 1 one"

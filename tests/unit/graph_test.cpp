@@ -139,7 +139,9 @@ TEST(Schedule, RanksByTheLongestChain) {
   graph.add(step("slow", {OutputPath{"a"}}, "b", 10));
   graph.add(step("quick", {OutputPath{"a"}}, "c", 2));
   graph.add(step("first", {}, "a", 1));
-  EXPECT_EQ(Schedule(graph).node(2).priority, 11);
+  Schedule schedule(graph);
+  schedule.prioritise([&](size_t action) { return graph.actions()[action].demand.time; });
+  EXPECT_EQ(schedule.node(2).priority, 11);
 }
 
 } // namespace

@@ -22,9 +22,9 @@ TEST(Manifest, ALineThatIsListedTwiceGetsEachTargetOnce) {
     library.nvrtc = { cuda = [13, 13] }
     extension."acme.fast" = { sources = ["fast.cpp"], cuda = [13, 13] })");
   EXPECT_EQ(manifest.libraries.at(13).size(), 1);
-  EXPECT_EQ(manifest.extensions.at(13).size(), 1);
+  EXPECT_EQ(manifest.targets.at(13).size(), 1);
   EXPECT_TRUE(manifest.libraries.at(12).empty());
-  EXPECT_TRUE(manifest.extensions.at(12).empty());
+  EXPECT_TRUE(manifest.targets.at(12).empty());
 }
 
 TEST(Manifest, TheWorkflowTakesTheCurrentLinesValues) {

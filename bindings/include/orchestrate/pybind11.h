@@ -6,6 +6,10 @@
 
 #include <cstdint>
 
+#ifndef ORCHESTRATE_PACKAGE
+#error "The casters need orchestrate's runtime, which goes into `package`; add that key to [tool.orchestrate]."
+#endif
+
 // The name of the runtime's module. The build sets another where the package has an `_internal.utils` of its own.
 #ifndef ORCHESTRATE_RUNTIME
 #define ORCHESTRATE_RUNTIME "utils"

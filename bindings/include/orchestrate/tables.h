@@ -91,6 +91,8 @@ inline constexpr uint16_t written_back = 1 << 12;
 inline constexpr uint16_t receives_struct = 1 << 13;
 /// Points to pointers or handles.
 inline constexpr uint16_t points_to_pointers = 1 << 14;
+/// A CUDA stream which, if it is left out, is the current one of the call's arrays.
+inline constexpr uint16_t current_stream = 1 << 15;
 } // namespace parameter_flag
 
 /// What the elements of an array are, apart from their size.
@@ -214,6 +216,8 @@ inline constexpr uint8_t negative_fails = 4;
 inline constexpr uint8_t retains_memory = 8;
 /// It is some parameter's `ending_function`.
 inline constexpr uint8_t releases_memory = 16;
+/// Some parameter is a `current_stream`.
+inline constexpr uint8_t has_stream = 32;
 } // namespace function_flag
 
 /// Functions have the same index here and in the loader's table.
@@ -293,6 +297,8 @@ struct Lowpp {
   /// The function that tells where a handle's scalars are, or -1, and its answer for the host.
   int32_t pointer_mode_function;
   int32_t host_pointer_mode;
+  /// The project's own module whose names this one gains, or "".
+  const char* additions;
 };
 
 /// One way to find a function.

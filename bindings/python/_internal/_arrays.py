@@ -21,7 +21,7 @@ _BYTE = (OPAQUE, 1)
 _DEVICES_WITH_STREAMS = (2, 13)
 
 
-def _derives(kind: type, module: str, name: str) -> bool:
+def derives(kind: type, module: str, name: str) -> bool:
     """A module that is not imported has no objects yet, so none is imported here."""
     base = getattr(sys.modules.get(module), name, None)
     return isinstance(base, type) and issubclass(kind, base)
@@ -38,29 +38,29 @@ def _ctypes_element(kind: Any) -> tuple[int, int]:
 
 
 def _form_of(kind: Any, *, is_integer_like: bool) -> int:
-    if _derives(kind, "numpy", "integer"):
+    if derives(kind, "numpy", "integer"):
         return ADDRESS if sys.modules["numpy"].dtype(kind).itemsize == _ADDRESS_SIZE else NARROW_INTEGER
     if is_integer_like:
         return ADDRESS
-    if _derives(kind, "numpy.ma", "MaskedArray"):
+    if derives(kind, "numpy.ma", "MaskedArray"):
         return MASKED
-    if _derives(kind, "numpy", "number") or _derives(kind, "numpy", "bool_"):
+    if derives(kind, "numpy", "number") or derives(kind, "numpy", "bool_"):
         return NUMBER
-    if _derives(kind, "_ctypes", "_SimpleCData"):
+    if derives(kind, "_ctypes", "_SimpleCData"):
         # `py_object` is neither.
         return {"P": CTYPES_POINTER, "z": CTYPES_POINTER, "Z": CTYPES_POINTER, "O": OTHER}.get(kind._type_, NUMBER)
-    if _derives(kind, "_ctypes", "_Pointer") or _derives(kind, "_ctypes", "CFuncPtr"):
+    if derives(kind, "_ctypes", "_Pointer") or derives(kind, "_ctypes", "CFuncPtr"):
         return CTYPES_POINTER
     if kind.__name__ == "CArgObject" and kind.__module__ in ("_ctypes", "builtins"):
         return CTYPES_REFERENCE
     if hasattr(kind, "__dlpack_c_exchange_api__"):
-        return TORCH if _derives(kind, "torch", "Tensor") else EXCHANGE
-    return CUPY if _derives(kind, "cupy", "ndarray") else OTHER
+        return TORCH if derives(kind, "torch", "Tensor") else EXCHANGE
+    return CUPY if derives(kind, "cupy", "ndarray") else OTHER
 
 
 def classify(kind: Any, is_integer_like: int) -> tuple[int, object, tuple[int, int]]:
     """Return the form of a type's objects, its DLPack exchange table or None, and what a ctypes pointer points to."""
-    pointee = _ctypes_element(getattr(kind, "_type_", None)) if _derives(kind, "_ctypes", "_Pointer") else _BYTE
+    pointee = _ctypes_element(getattr(kind, "_type_", None)) if derives(kind, "_ctypes", "_Pointer") else _BYTE
     exchange = getattr(kind, "__dlpack_c_exchange_api__", None)
     return _form_of(kind, is_integer_like=bool(is_integer_like)), exchange, pointee
 
@@ -95,7 +95,7 @@ def _capsule_of(array: Any) -> object:
 
 
 def is_jax_array(array: object) -> bool:
-    return _derives(type(array), "jax", "Array")
+    return derives(type(array), "jax", "Array")
 
 
 def export_dlpack(array: Any) -> tuple[object, bool]:

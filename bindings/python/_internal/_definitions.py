@@ -104,6 +104,25 @@ class Factory:
         }
         return type(self.name, (StatusError,), namespace)
 
+    def cuda_exception(self, doc: str, status_type: str, soname: str, text_function: str) -> type:
+        """For a library that was built with the package. Its own copy of the CUDA runtime describes a status."""
+
+        def describe(code: int) -> str:
+            import ctypes
+            import os
+
+            from ._build import BUNDLED_FOLDER
+
+            # A library that does not link the CUDA runtime lacks the function.
+            if not (text_of := getattr(ctypes.CDLL(os.path.join(BUNDLED_FOLDER, soname)), text_function, None)):
+                return ""
+            text_of.restype = ctypes.c_char_p
+            return str(text_of(code), "utf-8")
+
+        made: Any = self.exception(doc, status_type, "")
+        made._describe = staticmethod(describe)
+        return made  # type: ignore[no-any-return]
+
     def status_checker(self, exception: str, success: list[int]) -> Callable[[int], None]:
         def check_status(status: int) -> None:
             """Raise the library's exception unless the status means success."""

@@ -12,7 +12,7 @@ _DEVICE_READS_PAGEABLE_MEMORY = 88
 
 
 @functools.cache
-def _driver() -> ctypes.CDLL | None:
+def driver_if_any() -> ctypes.CDLL | None:
     """Return None without a driver. A stand-in counts as none."""
     try:
         driver = ctypes.CDLL("libcuda.so.1")
@@ -22,7 +22,7 @@ def _driver() -> ctypes.CDLL | None:
 
 
 def has_driver() -> bool:
-    return _driver() is not None
+    return driver_if_any() is not None
 
 
 def _ask_of_pointer(driver: ctypes.CDLL, attribute: int, address: int) -> tuple[int, bool]:
@@ -40,7 +40,7 @@ def _device_reads_any_memory(driver: ctypes.CDLL) -> bool:
 
 
 def check_device_reaches(address: int, by_pointer_mode: int) -> None:
-    driver = _driver()
+    driver = driver_if_any()
     if driver and (_ask_of_pointer(driver, _POINTER_DEVICE_ADDRESS, address)[1] or _device_reads_any_memory(driver)):
         return
     reason = ", since the handle is in device pointer mode" if by_pointer_mode else ""
@@ -48,7 +48,7 @@ def check_device_reaches(address: int, by_pointer_mode: int) -> None:
 
 
 def check_host_reaches(address: int, by_pointer_mode: int) -> None:
-    driver = _driver()
+    driver = driver_if_any()
     if driver and _ask_of_pointer(driver, _POINTER_HOST_ADDRESS, address)[1]:
         return
     reason = ", since the handle is in host pointer mode" if by_pointer_mode else ""
@@ -57,7 +57,7 @@ def check_host_reaches(address: int, by_pointer_mode: int) -> None:
 
 def check_kernel_argument(address: int) -> None:
     """No recipe says where a kernel's arrays are, so only the driver's own word refuses one."""
-    driver = _driver()
+    driver = driver_if_any()
     if driver and _ask_of_pointer(driver, _POINTER_DEVICE_ADDRESS, address)[0] == _INVALID_VALUE:
         check_device_reaches(address, by_pointer_mode=False)
 

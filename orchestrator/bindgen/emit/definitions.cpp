@@ -85,10 +85,18 @@ void define_aliases(const Strings& aliases, const std::string& name, std::vector
   }
 }
 
-void define_exception(const surface::Exception& exception, const std::string& library, std::vector<Definition>& into) {
-  into.push_back({.name = exception.name,
-                  .source = fmt::format(R"(make.exception("A {} function failed. `status` holds its code.","{}","{}"))",
-                                        library, exception.status.class_name, exception.message_function)});
+std::string exception_source(const surface::Exception& exception, const Recipe& recipe) {
+  const std::string first_arguments =
+      fmt::format(R"("A {} function failed. `status` holds its code.","{}")", recipe.name, exception.status.class_name);
+  if (recipe.target && recipe.rules->status->type == StatusRule::cuda_type && exception.message_function.empty()) {
+    return fmt::format(R"(make.cuda_exception({},{},"{}"))", first_arguments, quote(recipe.sonames.front()),
+                       status_text_function);
+  }
+  return fmt::format(R"(make.exception({},"{}"))", first_arguments, exception.message_function);
+}
+
+void define_exception(const surface::Exception& exception, const Recipe& recipe, std::vector<Definition>& into) {
+  into.push_back({.name = exception.name, .source = exception_source(exception, recipe)});
   if (!exception.check_function.empty()) {
     into.push_back({.name = exception.check_function,
                     .source = fmt::format("make.status_checker(\"{}\",[{}])", exception.name,
@@ -118,7 +126,7 @@ std::vector<Definition> definitions(const surface::Module& module) {
     all.push_back({.name = constant.name, .source = constant_source(*constant.facts)});
   }
   if (module.exception) {
-    define_exception(*module.exception, module.library.recipe.name, all);
+    define_exception(*module.exception, module.library.recipe, all);
   }
   return all;
 }

@@ -15,6 +15,7 @@ namespace orchestrate::emit {
 
 // These keep C's names and calling convention, so they are the same under any surface.
 std::string loader_source(const model::Library& library);
+std::string needed_symbols(const model::Library& library);
 std::string cy_source(const model::Library& library);
 std::string cy_declarations(const model::Library& library);
 std::string cy_header(const model::Library& library, const std::string& package);

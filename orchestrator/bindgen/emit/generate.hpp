@@ -15,6 +15,8 @@ namespace orchestrate::emit {
 
 enum class File {
   loader_source,
+  /// A line for each function that the library must export: its name, and then the symbols that would do.
+  needed_symbols,
   cy_source,
   lowpp_source,
   cy_declarations,

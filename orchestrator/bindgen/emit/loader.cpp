@@ -20,6 +20,9 @@ std::string remedy(const model::Library& library) {
   if (recipe.from_driver) {
     return "It comes with the NVIDIA display driver; install that.";
   }
+  if (recipe.target) {
+    return "It is built with the package; install that again.";
+  }
   Strings ways;
   if (!recipe.pip_packages.empty()) {
     Strings command = {"pip", "install"};
@@ -95,6 +98,16 @@ tables::Symbol symbol_row(const model::Function& function, StringTable& strings)
 }
 
 } // namespace
+
+std::string needed_symbols(const model::Library& library) {
+  std::string lines;
+  for (const auto& function : library.functions) {
+    if (!function.is_wrapper) {
+      lines += fmt::format("{} {}\n", function.name, join(function.usual.symbols, " "));
+    }
+  }
+  return lines;
+}
 
 std::string loader_source(const model::Library& library) {
   TableSource source(library);

@@ -44,6 +44,7 @@ uint8_t function_flags(const surface::Function& function) {
       {function.raises, flag::checks_status},
       {function.facts->negative_fails, flag::negative_fails},
       {std::ranges::any_of(function.parameters, is_retained), flag::retains_memory},
+      {std::ranges::any_of(function.facts->parameters, &model::Parameter::is_stream), flag::has_stream},
       {function.facts->ends_a_use, flag::releases_memory},
   };
   uint8_t flags = 0;
@@ -116,11 +117,12 @@ private:
         "const Lowpp table = {{{}, \"{}\", strings, (const Function*)functions, {}, (const Parameter*)parameters, "
         "thunks,\n"
         "                     (const Definition*)definitions, {}, initializers, (const Export*)exports, {},\n"
-        "                     statuses, {}, Scalar({}), {}, {}, {}, (const Step*)steps, {}, {}, {}}};\n",
+        "                     statuses, {}, Scalar({}), {}, {}, {}, (const Step*)steps, {}, {}, {}, \"{}\"}};\n",
         module_.library.cuda_major, module_.library.recipe.name, functions_.size(), definitions_.size(),
         exports_.size(), status.successes.size(), static_cast<int>(status.value.scalar), status.offset,
         definition_index(exception.status.class_name), definition_index(exception.name), too_small_,
-        pointer_mode ? static_cast<int>(pointer_mode->function) : -1, pointer_mode ? pointer_mode->host : 0);
+        pointer_mode ? static_cast<int>(pointer_mode->function) : -1, pointer_mode ? pointer_mode->host : 0,
+        module_.library.recipe.additions);
   }
 
   /// -1 for "".

@@ -55,10 +55,48 @@ std::string enum_declaration(const c::Enum& declaration) {
                      declaration.spelling, loading_error);
 }
 
+/// The types that a recipe's `types-from` leaves to other .pxd files.
+class BorrowedTypes {
+public:
+  explicit BorrowedTypes(const Recipe& recipe) : sources_(recipe.types_from), names_(sources_.size()) {}
+
+  /// Whether the type is one of them. If so, it will be cimported.
+  bool take(const std::string& name) {
+    for (size_t i = 0; i < sources_.size(); ++i) {
+      if (matches_any(sources_[i].patterns, name)) {
+        names_[i].insert(name);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /// Fails for a pattern that no type has matched.
+  std::string cimports() const {
+    std::string lines;
+    for (size_t i = 0; i < sources_.size(); ++i) {
+      for (const auto& pattern : sources_[i].patterns) {
+        if (std::ranges::none_of(names_[i], [&](const std::string& name) { return matches(pattern, name); })) {
+          sources_[i].location.fail(fmt::format("the library uses no type '{}'; correct or remove it", pattern));
+        }
+      }
+      for (const auto& name : names_[i]) {
+        lines += fmt::format("from {} cimport {}\n", sources_[i].module, cython_name(name));
+      }
+    }
+    return lines.empty() ? lines : lines + "\n";
+  }
+
+private:
+  const std::vector<Recipe::TypeSource>& sources_;
+  /// For each source.
+  std::vector<std::set<std::string>> names_;
+};
+
 /// Spells types for Cython, and collects a declaration of each one that it has named.
 class Declarer {
 public:
-  explicit Declarer(const model::Library& library) : library_(library) {
+  explicit Declarer(const model::Library& library) : borrowed(library.recipe), library_(library) {
     for (const auto& declaration : library.declarations.records) {
       records_[declaration.name] = &declaration;
     }
@@ -67,12 +105,14 @@ public:
     }
   }
 
+  BorrowedTypes borrowed;
+
   std::string spell(const c::Type& type, const std::string& name) {
     return c::spell(type, name, [this](const c::Type& leaf) { return declare(leaf); });
   }
 
   void declare_record(const c::Record& record) {
-    if (!declared_.insert("tag " + record.name).second) {
+    if (borrowed.take(record.name) || !declared_.insert("tag " + record.name).second) {
       return;
     }
     std::string body;
@@ -86,10 +126,12 @@ public:
   }
 
   /// Enums, then typedefs, then structs: Cython lets a struct be named before its definition.
-  std::string text() const {
+  std::string text() {
     std::string enums;
     for (const auto& declaration : library_.declarations.enums) {
-      enums += enum_declaration(declaration);
+      if (declaration.spelling.empty() || !borrowed.take(declaration.name)) {
+        enums += enum_declaration(declaration);
+      }
     }
     return enums + typedefs_ + structs_;
   }
@@ -122,7 +164,7 @@ private:
   }
 
   std::string declare_typedef(const c::Type& type) {
-    if (type.alias != "size_t" && declared_.insert(type.alias).second) {
+    if (type.alias != "size_t" && !borrowed.take(type.alias) && declared_.insert(type.alias).second) {
       const std::string label = type.inner ? cython_name(type.alias) : named(type.alias, type.alias);
       const std::string line = fmt::format("    ctypedef {}\n", spell(*type.aliased, label));
       if (has_array_of_structs(type)) {
@@ -161,11 +203,19 @@ private:
 /// Tells Cython which result means that the function may have set an exception.
 std::string exception_clause(Declarer& declarer, const c::Type& result) {
   using Kind = c::Type::Kind;
+  const auto as_cast = [&] {
+    return fmt::format("except? <{}>{}", declarer.spell(unqualified(result), ""), loading_error);
+  };
   switch (result.kind) {
   case Kind::pointer: return "except? NULL";
-  case Kind::enumeration: return "except? " + loading_error_member(result.name);
+  case Kind::enumeration: {
+    // Another package's enum lacks our member.
+    const bool is_borrowed =
+        (result.aliased && declarer.borrowed.take(result.alias)) || declarer.borrowed.take(result.name);
+    return is_borrowed ? as_cast() : "except? " + loading_error_member(result.name);
+  }
   case Kind::integer:
-  case Kind::floating: return fmt::format("except? <{}>{}", declarer.spell(unqualified(result), ""), loading_error);
+  case Kind::floating: return as_cast();
   default: return "except *";
   }
 }
@@ -230,8 +280,9 @@ std::string cy_declarations(const model::Library& library) {
   for (const auto& function : library.functions) {
     functions += function_declaration(declarer, function);
   }
-  return fmt::format("# {}\n# cython: language_level=3\n\ncdef extern from * nogil:\n    {}\n{}{}\n{}",
-                     generated_notice, quote(includes(library.recipe)), declarer.text(),
+  const std::string types = declarer.text();
+  return fmt::format("# {}\n# cython: language_level=3\n\n{}cdef extern from * nogil:\n    {}\n{}{}\n{}",
+                     generated_notice, declarer.borrowed.cimports(), quote(includes(library.recipe)), types,
                      constant_declarations(library.declarations), functions);
 }
 

@@ -86,6 +86,10 @@ public:
   std::string write() {
     text_ = fmt::format("# {}\n{}\n__all__ = {}\n\n__cuda_major__: {}\n", generated_notice, imports,
                         python_list({exported_.begin(), exported_.end()}), builtin("int"));
+    if (const std::string& additions = module_.library.recipe.additions; !additions.empty()) {
+      // In a stub, this form exports what it imports.
+      text_ += fmt::format("\nfrom {} import *\n\n", additions);
+    }
     for (const auto& constant : module_.constants) {
       text_ += fmt::format("{}: _typing.Final[{}]\n", constant.name, builtin(constant_type(*constant.facts)));
     }
@@ -299,6 +303,12 @@ private:
     for (const auto& parameter : function.parameters) {
       if (!surface::is_left_out(parameter, form)) {
         annotated.push_back(fmt::format("{}: {}", parameter.name, input_type(parameter)));
+      }
+    }
+    // Naming the stream changes nothing else about a call.
+    for (const auto& parameter : function.parameters) {
+      if (parameter.has(tables::parameter_flag::current_stream) && surface::is_left_out(parameter, form)) {
+        annotated.push_back(fmt::format("*, {}: {} | None = None", parameter.name, input_type(parameter)));
       }
     }
     return join(annotated, ", ");

@@ -56,14 +56,26 @@ std::string describe_results(const surface::Function& function) {
     return {};
   }
   std::string text = fmt::format("Returns {}.", as_returned(full));
+  const auto is_stream = [](const surface::Parameter& each) {
+    return each.has(tables::parameter_flag::current_stream);
+  };
+  if (const auto stream = std::ranges::find_if(function.parameters, is_stream); stream != function.parameters.end()) {
+    text += fmt::format(" By default {} is the current one of the arrays, on their device.", stream->name);
+  }
+  bool is_first = true;
   for (size_t i = 1; i < forms.size(); ++i) {
     Strings names;
     for (const auto& parameter : function.parameters) {
-      if (surface::is_left_out(parameter, forms[i]) && !surface::is_left_out(parameter, forms[i - 1])) {
+      if (surface::is_left_out(parameter, forms[i]) && !surface::is_left_out(parameter, forms[i - 1]) &&
+          !is_stream(parameter)) {
         names.push_back(parameter.name);
       }
     }
-    text += fmt::format(" Called without {}{}, it ", join(names, ", "), i > 1 ? " too" : "");
+    if (names.empty()) {
+      continue;
+    }
+    text += fmt::format(" Called without {}{}, it ", join(names, ", "), is_first ? "" : " too");
+    is_first = false;
     if (forms[i] == CallForm::without_counts) {
       text += "measures the arrays.";
     } else {

@@ -1,4 +1,4 @@
-// Adds a place, an element type, a lifetime or a direction to a parameter whose kind is settled.
+// Adds a place, an element type, a lifetime, a direction or the role of a stream to a parameter whose kind is settled.
 
 #include "bindgen/model/additions.hpp"
 
@@ -49,6 +49,18 @@ Misfit add_lifetime(const ParameterAnnotation& annotation, Parameter& parameter)
   return std::nullopt;
 }
 
+Misfit make_stream(Parameter& parameter, const Function& function, const Types& types) {
+  const c::Type& type = *parameter.type;
+  if (!type.is_pointer() || !(types.is_handle(type) || type.inner->is_void())) {
+    return "a stream is a handle such as cudaStream_t, or a void*";
+  }
+  if (!parameter.is_stream && std::ranges::any_of(function.parameters, &Parameter::is_stream)) {
+    return "a function has only one `stream`";
+  }
+  parameter = {.name = parameter.name, .type = parameter.type, .value = {.scalar = Scalar::address}, .is_stream = true};
+  return std::nullopt;
+}
+
 } // namespace
 
 Misfit add_to_parameter(const ParameterAnnotation& annotation, Parameter& parameter, const Function& function,
@@ -56,6 +68,9 @@ Misfit add_to_parameter(const ParameterAnnotation& annotation, Parameter& parame
   using Says = ParameterAnnotation::Kind;
   if (annotation.kind == Says::outlives) {
     return add_lifetime(annotation, parameter);
+  }
+  if (annotation.kind == Says::stream) {
+    return make_stream(parameter, function, types);
   }
   if (parameter.kind != Parameter::Kind::memory) {
     return "it is not passed as plain memory, as `buffers`, `scalars` and `raw` are";

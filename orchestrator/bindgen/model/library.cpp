@@ -63,7 +63,8 @@ Library build(const Recipe& recipe, int cuda_major, const c::Declarations& decla
   types.add_own();
   add_functions(library, types, usage);
   choose_lookups(library, variant);
-  if (recipe.rules->status) {
+  const std::optional<StatusRule>& status = recipe.rules->status;
+  if (status && (!status->is_assumed || std::ranges::any_of(library.functions, &Function::returns_status))) {
     library.status = describe_status(library, types);
   }
   add_members_of_unnamed_enums(library);

@@ -88,6 +88,8 @@ struct Parameter {
   Contents contents = Contents::items;
   tables::Place place = tables::Place::anywhere;
   bool is_nullable = false;
+  /// It is the CUDA stream on which the function queues its work.
+  bool is_stream = false;
   /// It is named by `may-return` as well as by `scalars`.
   bool is_optional_scalar = false;
   /// It points to pointers or handles.

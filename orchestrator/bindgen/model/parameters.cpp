@@ -162,6 +162,20 @@ void apply_annotations(Function& function, bool only_adding, Types& types, Usage
   }
 }
 
+/// A rule has the last word. With none, a function's one CUDA stream is taken for that of its work on its memory.
+void settle_stream(Function& function, const DeclarationRules& rules) {
+  std::optional<bool> is_stated;
+  for (const auto* rule : function.rules) {
+    is_stated = rule->has_stream ? rule->has_stream : is_stated;
+  }
+  const auto is_cuda_stream = [](const Parameter& each) { return each.type->has_alias({"cudaStream_t", "CUstream"}); };
+  const bool is_found = rules.finds_streams && std::ranges::count_if(function.parameters, is_cuda_stream) == 1 &&
+                        std::ranges::count(function.parameters, Parameter::Kind::memory, &Parameter::kind) > 0;
+  for (Parameter& parameter : function.parameters) {
+    parameter.is_stream = is_stated ? *is_stated && parameter.is_stream : is_found && is_cuda_stream(parameter);
+  }
+}
+
 } // namespace
 
 void describe_parameters(Function& function, Types& types, Usage& usage) {
@@ -175,6 +189,7 @@ void describe_parameters(Function& function, Types& types, Usage& usage) {
   }
   settle_lengths(function.parameters, types);
   find_received_structs(function, types);
+  settle_stream(function, *types.recipe().rules);
 }
 
 } // namespace orchestrate::model

@@ -88,6 +88,7 @@ uint16_t flags_of_facts(const model::Parameter& facts) {
       {facts.length_is_in_bytes, flag::counts_bytes},
       {is_scalar_result(facts), flag::scalar_result},
       {facts.is_optional_scalar, flag::optional},
+      {facts.is_stream, flag::optional | flag::current_stream},
       {facts.points_to_length, flag::points_to_count},
       {facts.outlives != nullptr, flag::outlives},
       {facts.receives_struct, flag::receives_struct},

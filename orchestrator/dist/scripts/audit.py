@@ -13,8 +13,9 @@ from archives import record_hash
 from binaries import SharedLibrary, is_binary, outside_needs, shared_libraries_among
 from manylinux import level_of_tag
 from packaging.tags import Tag
-from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 from request import Catalogue, Request
+from wheel_facts import FILE_NAME, WheelFacts, read_facts
 
 
 @dataclass
@@ -26,6 +27,7 @@ class Wheel:
 
     files: dict[str, bytes]
     libraries: dict[str, SharedLibrary]
+    facts: WheelFacts
 
 
 def file_problems(wheel: Wheel) -> Iterator[str]:
@@ -83,7 +85,7 @@ def tag_problems(wheel: Wheel, catalogue: Catalogue) -> Iterator[str]:
         if levels and library.glibc_minor() > min(levels):
             yield f"{name}: it needs manylinux_2_{library.glibc_minor()}, but the tag is {platforms}"
     if levels:
-        for soname in sorted(outside_needs(wheel.libraries, catalogue)):
+        for soname in sorted(outside_needs(wheel.libraries, catalogue, wheel.facts)):
             yield f"{soname}: the wheel links to it, but neither has it nor may assume it under {platforms}"
 
 
@@ -113,9 +115,9 @@ def place_problems(name: str, library: SharedLibrary, files: dict[str, bytes]) -
         yield f"{name}: its loader is not in {folder}/_internal"
 
 
-def allows_mixed_majors(files: dict[str, bytes]) -> bool:
-    facts = (data for name, data in files.items() if name.endswith("/_internal/_build.py"))
-    return any(b"\nALLOWS_MIXED_MAJORS = True" in data for data in facts)
+def allows_mixed_majors(wheel: Wheel) -> bool:
+    facts = (data for name, data in wheel.files.items() if name.endswith("/_internal/_build.py"))
+    return wheel.facts.allows_mixed_majors or any(b"\nALLOWS_MIXED_MAJORS = True" in data for data in facts)
 
 
 def major_problems(name: str, library: SharedLibrary, major: int | None, catalogue: Catalogue) -> Iterator[str]:
@@ -132,17 +134,46 @@ def major_problems(name: str, library: SharedLibrary, major: int | None, catalog
 
 def library_problems(wheel: Wheel, catalogue: Catalogue) -> Iterator[str]:
     majors = majors_by_folder(wheel.files)
+    if not majors and wheel.facts.cuda_majors:
+        majors = {"": wheel.facts.cuda_majors[0]}
     if not majors:
         yield "_internal/_build.py: it is missing, so this is no wheel of an orchestrate build"
     for name, library in wheel.libraries.items():
         major = next((major for folder, major in majors.items() if name.startswith(folder)), None)
         yield from place_problems(name, library, wheel.files)
-        if not allows_mixed_majors(wheel.files):
+        if not allows_mixed_majors(wheel):
             yield from major_problems(name, library, major, catalogue)
         for run_path in library.run_paths:
             if not run_path.startswith(("$ORIGIN", "${ORIGIN}")):
                 remedy = "link it with none, or with one that starts at $ORIGIN"
                 yield f"{name}: its library search path {run_path} leads outside the wheel; {remedy}"
+
+
+def reaches(name: str, library: SharedLibrary, file: str) -> bool:
+    """Whether a library's search path leads from where it is installed to that file."""
+    paths = (path.replace("${ORIGIN}", "$ORIGIN") for path in library.run_paths)
+    folders = (os.path.normpath(path.replace("$ORIGIN", os.path.dirname(name) or ".")) for path in paths)
+    return os.path.dirname(file) in folders
+
+
+def provider_problems(wheel: Wheel) -> Iterator[str]:
+    metadata = wheel.files.get(f"{wheel.dist_info}/METADATA", b"").decode(errors="replace")
+    required = set(map(canonicalize_name, re.findall(r"^Requires-Dist: *([\w.-]+)", metadata, re.M)))
+    majors = set(majors_by_folder(wheel.files).values()) or set(wheel.facts.cuda_majors)
+    for provider in wheel.facts.providers:
+        if canonicalize_name(provider.name) not in required:
+            yield f"METADATA: the wheel links to libraries of {provider.name}, but does not require it"
+        if provider.cuda_major and majors != {provider.cuda_major} and not allows_mixed_majors(wheel):
+            built_against = f"the wheel was built against one for CUDA {provider.cuda_major}"
+            yield f"{provider.name}: {built_against}, but is not for that major alone"
+    for name, library in wheel.libraries.items():
+        for soname in sorted(wheel.facts.provided_sonames().intersection(library.needed)):
+            files = [
+                file for provider in wheel.facts.providers for file in provider.files if file.endswith(f"/{soname}")
+            ]
+            if not any(reaches(name, library, file) for file in files) and library.cuda_majors:
+                remedy = "name that folder in `package-library-dirs`"
+                yield f"{name}: its library search path does not lead to {files[0]}; {remedy}"
 
 
 def find_problems(request: Request, path: Path, file_name: str) -> list[str]:
@@ -158,8 +189,15 @@ def find_problems(request: Request, path: Path, file_name: str) -> list[str]:
         return [f"{file_name}: it is no whole zip file ({error})"]
     # The parser gives normal forms, but the folder is spelled as the file's name is.
     name, version, *rest = file_name.removesuffix(".whl").split("-")
+    dist_info = f"{name}-{version}.dist-info"
+    try:
+        facts_file = f"{dist_info}/{FILE_NAME}"
+        facts = read_facts(files[facts_file]) if facts_file in files else WheelFacts()
+    except ValueError as error:
+        return [f"{facts_file}: {error}"]
     wheel = Wheel(
-        dist_info=f"{name}-{version}.dist-info",
+        dist_info=dist_info,
+        facts=facts,
         tags=tags,
         written_tags="-".join(rest[-3:]),
         files=files,
@@ -170,4 +208,5 @@ def find_problems(request: Request, path: Path, file_name: str) -> list[str]:
         *record_problems(wheel),
         *tag_problems(wheel, request.catalogue),
         *library_problems(wheel, request.catalogue),
+        *provider_problems(wheel),
     ]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from manylinux import OLDEST_LEVEL, level_of_version
 from request import Catalogue, Request
+from wheel_facts import WheelFacts
 
 ALWAYS_PRESENT = re.compile(r"(lib(c|m|dl|rt|pthread|util|resolv|gcc_s|stdc\+\+|atomic|z)|ld-linux[-\w]*)\.so\.\d")
 
@@ -46,9 +47,9 @@ def shared_libraries_among(files: dict[str, bytes], program: str) -> dict[str, S
     return {name: SharedLibrary(**facts) for name, facts in zip(names, answers, strict=True) if facts}
 
 
-def outside_needs(libraries: dict[str, SharedLibrary], catalogue: Catalogue) -> set[str]:
-    """Libraries that neither the wheel, every Linux, nor CUDA provides."""
-    provided = {os.path.basename(name) for name in libraries} | catalogue.all_sonames()
+def outside_needs(libraries: dict[str, SharedLibrary], catalogue: Catalogue, facts: WheelFacts) -> set[str]:
+    """Libraries that neither the wheel, a package that it requires, every Linux, nor CUDA provides."""
+    provided = {os.path.basename(name) for name in libraries} | catalogue.all_sonames() | facts.provided_sonames()
     return {
         soname
         for library in libraries.values()
@@ -57,7 +58,8 @@ def outside_needs(libraries: dict[str, SharedLibrary], catalogue: Catalogue) -> 
     }
 
 
-def platform_tag(libraries: dict[str, SharedLibrary], request: Request) -> str:
-    if outside_needs(libraries, request.catalogue):
+def platform_tag(libraries: dict[str, SharedLibrary], request: Request, facts: WheelFacts) -> str:
+    if outside_needs(libraries, request.catalogue, facts):
         return f"linux_{request.machine}"
-    return f"manylinux_2_{max(library.glibc_minor() for library in libraries.values())}_{request.machine}"
+    level = max((library.glibc_minor() for library in libraries.values()), default=OLDEST_LEVEL)
+    return f"manylinux_2_{level}_{request.machine}"

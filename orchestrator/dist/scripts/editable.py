@@ -12,6 +12,7 @@ from pathlib import Path
 import kept_variables
 from archives import Member
 from importer.inputs import InputRecord
+from kept_packages import packages_to_keep
 from metadata import Metadata
 from notes import Notes
 from omissions import note_code_left_out
@@ -38,6 +39,7 @@ def needed_by_rebuilds(request: Request) -> dict[str, Path]:
         if (spec := importlib.util.find_spec(name)) and spec.origin:
             origin = Path(spec.origin).parent if spec.submodule_search_locations else Path(spec.origin)
             needed[f"packages/{origin.name}"] = origin
+    needed |= {f"packages/{path.name}": path for path in packages_to_keep(request)}
     toolkit = Path(request.builds[0].toolkit)
     nvidia = next((folder for folder in (toolkit, toolkit.parent) if folder.name == "nvidia"), None)
     # Wheels that live elsewhere are far too large to copy, and will be found again.
@@ -96,12 +98,12 @@ def settings_of(request: Request, link: Path) -> str:
     project = request.project
     settings = {
         "ROOT": project.root,
-        "SOURCE": str(Path(project.root, project.source_folder)) if project.source_folder else "",
         "CUDA": str(request.builds[0].major),
+        "FOLLOWS_FRAMEWORK": request.follows_framework,
         "OPTIONS": request.rebuild_options,
         "TOOLS": str(keep_tools(request)),
         "LINK": str(link),
-        "COMPILER_VARIABLES": kept_variables.compiler_variables(),
+        "COMPILER_VARIABLES": kept_variables.compiler_variables(request.manifest_variables),
         "TOOLKIT_VARIABLES": kept_variables.toolkit_variables(),
         "SEARCH_PATHS": kept_variables.search_paths(),
         "DEFAULT_VARIABLES": kept_variables.default_variables(),

@@ -23,8 +23,9 @@ def is_temporary(path: str) -> bool:
     return any(part.startswith(TEMPORARY_ENVIRONMENTS) for part in path.split("/"))
 
 
-def compiler_variables() -> dict[str, str]:
-    variables = {name: os.environ.get(name, "") for name in COMPILER_VARIABLES.split()}
+def compiler_variables(more_names: list[str]) -> dict[str, str]:
+    """`more_names` are those that the manifest has the build read."""
+    variables = {name: os.environ.get(name, "") for name in [*COMPILER_VARIABLES.split(), *more_names]}
     # Rebuilds start in the project's root, which this process may not have.
     for name in ("CC", "CXX", "CUDAHOSTCXX", "NVCC_CCBIN"):
         program, space, arguments = variables[name].partition(" ")

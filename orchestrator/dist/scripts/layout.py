@@ -8,6 +8,7 @@ from pathlib import Path
 
 from archives import Member, read_member
 from binaries import is_binary
+from importer.finder import read_layout
 from notes import Notes
 from omissions import WheelFilter, note_code_left_out
 from request import Request
@@ -46,6 +47,8 @@ def choosing_facts(request: Request) -> Member:
         driver_soname=request.catalogue.driver["soname"],
         driver_version_function=request.catalogue.driver["version_function"],
     )
+    if request.project.has_features:
+        text += f"FEATURES = frozenset[str]({ {line.major: line.features for line in request.lines}!a}[CUDA_MAJOR])\n"
     return Member(text.encode())
 
 
@@ -67,6 +70,16 @@ def wheel_contents(request: Request, notes: Notes) -> dict[str, Member]:
     package_folder = request.project.package.replace(".", "/")
     shim = Member(SHIM.format(package=request.project.package).encode())
     contents: dict[str, Member] = {}
+    notes.add_list(
+        f"these differ between majors, so they are not at these paths; "
+        f"find each with {request.project.package}.built_file(path)",
+        (
+            name
+            for build in request.builds
+            for name in read_layout(build.site, "built")
+            if not serves_every_major(name, builds[build.major][name], builds)
+        ),
+    )
     for major, files in builds.items():
         for name, member in files.items():
             if serves_every_major(name, member, builds):

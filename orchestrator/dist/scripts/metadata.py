@@ -4,10 +4,12 @@ import dataclasses
 import email.utils
 from collections.abc import Iterator
 
+from line_requirements import requirements_of_line
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 from project_table import ProjectTable
 from request import Request
+from version import with_local_label
 
 
 def address_of(person: dict[str, str]) -> str:
@@ -33,7 +35,8 @@ class Metadata:
         self.request = request
         self.table = ProjectTable(request.project)
         name = self.table.standard.name + request.name_suffix
-        self.standard = dataclasses.replace(self.table.standard, name=name)
+        version = with_local_label(self.table.standard.version, request)
+        self.standard = dataclasses.replace(self.table.standard, name=name, version=version)
         # As in the names of a wheel, an sdist and .dist-info.
         self.normal_name = canonicalize_name(name).replace("-", "_")
         self.stem = f"{self.normal_name}-{self.standard.version}"
@@ -50,15 +53,29 @@ class Metadata:
 
     def requirement_fields(self) -> Iterator[tuple[str, str]]:
         """Requirements keep their author's spelling, which the library would change."""
-        for requirement in self.table.written.get("dependencies", []):
-            yield "Requires-Dist", self.of_this_line(requirement, "dependencies")
+        always = list(self.table.written.get("dependencies", []))
         optional = self.table.written.get("optional-dependencies", {})
-        stated: dict[str, list[str]] = {canonicalize_name(extra): needs for extra, needs in optional.items()}
-        added = self.request.project.extras
-        for extra in sorted(stated.keys() | added.keys()):
+        extras: dict[str, list[str]] = {canonicalize_name(extra): list(needs) for extra, needs in optional.items()}
+        for extra, needs in self.request.project.extras.items():
+            extras.setdefault(extra, []).extend(needs)
+
+        by_line = {f"cu{line.major}": requirements_of_line(line, always) for line in self.request.lines}
+        for extra, needs in by_line.items():
+            for requirement in needs:
+                # A wheel of several majors needs what they all do. The rest goes with each one's extra.
+                is_shared = all(requirement in others for others in by_line.values())
+                (always if is_shared else extras[extra]).append(requirement)
+            if self.request.name_suffix:
+                always += extras[extra]
+
+        for requirement in dict.fromkeys(always):
+            yield "Requires-Dist", self.of_this_line(requirement, "dependencies")
+        for extra, needs in sorted(extras.items()):
             yield "Provides-Extra", extra
-            for requirement in stated.get(extra, []) + added.get(extra, []):
+            for requirement in needs:
                 yield "Requires-Dist", for_extra(self.of_this_line(requirement, "optional-dependencies"), extra)
+        if self.request.verb == "sdist" and self.request.project.has_dynamic_dependencies:
+            yield "Dynamic", "Requires-Dist"
 
     def text(self) -> bytes:
         message = dataclasses.replace(self.standard, dependencies=[], optional_dependencies={}).as_rfc822()

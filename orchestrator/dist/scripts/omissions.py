@@ -33,15 +33,16 @@ def is_importable(entry: Path) -> bool:
 
 def code_left_out(project: Project, shipped: Collection[str]) -> Iterator[str]:
     """Top-level packages and modules beside the project's own, as paths from its root."""
-    root, own = Path(project.root), project.package.partition(".")[0]
+    root = Path(project.root)
+    own = [root / folder / name for name, folder in project.packages.items()]
     shipped_tops = {name.partition("/")[0] for name in shipped}
     folders = [root / "src"]
     # With the package in `src`, the Python files at the root are the project's own tools.
-    if project.source_folder != "src":
+    if "src" not in project.packages.values():
         folders.append(root)
     for folder in filter(Path.is_dir, folders):
         for entry in filter(is_importable, folder.iterdir()):
-            if entry in (root / project.source_folder / own, root / "src") or (entry / "pyproject.toml").exists():
+            if entry in (*own, root / "src") or (entry / "pyproject.toml").exists():
                 continue
             # At the root, a folder that merely holds a script is no package.
             is_package = folder != root or entry.name in shipped_tops or any(entry.glob("__init__.py"))
@@ -51,11 +52,14 @@ def code_left_out(project: Project, shipped: Collection[str]) -> Iterator[str]:
 
 
 def note_code_left_out(project: Project, shipped: Collection[str], notes: Notes) -> None:
-    own = project.package.partition(".")[0]
-    home = os.path.normpath(os.path.join(project.source_folder or "src", own))
+    if project.lists_packages:
+        return
+    own, folder = next(iter(project.packages.items()), (project.package.partition(".")[0], "src"))
+    installed = f"only the package {', '.join(project.packages) or own} is" if own else "no Python package is"
+    moving = f"move it into {os.path.normpath(os.path.join(folder, own))}, " if own else ""
     notes.add_list(
-        f"only the package {own} is installed, so the Python files of these are left out; to ship one, move it into "
-        f"{home}, or make it a project of its own",
+        f"{installed} installed, so the Python files of these are left out; to ship one, list it with the others in "
+        f"`packages` of [tool.orchestrate.files], {moving}or make it a project of its own",
         code_left_out(project, shipped),
     )
 
@@ -86,8 +90,9 @@ class WheelFilter:
     def shippable(self, files: dict[str, Member]) -> dict[str, Member]:
         kept = {}
         for name, member in files.items():
-            source = os.path.normpath(os.path.join(self.project.source_folder, name))
-            if self.project.source_folder and (self.checkout.root / source).is_file():
+            folder = self.project.packages.get(name.partition("/")[0], "")
+            source = os.path.normpath(os.path.join(folder, name))
+            if folder and (self.checkout.root / source).is_file():
                 if private := private_part(self.checkout, source):
                     self.private.add(private)
                     continue

@@ -18,7 +18,7 @@ from project_values import IMPORT_KEYS, import_name_in, value_problems
 from pyproject_metadata import ConfigurationError, StandardMetadata
 from pyproject_metadata.constants import KNOWN_PROJECT_FIELDS
 from request import Mistake, Project
-from version import dynamic_version, parse_version
+from version import dynamic_version, parse_version, version_in_file
 
 METADATA_VERSION = "2.4"
 # Older tools refuse to upload a version that they do not know, so only a project with import names gets this one.
@@ -53,7 +53,7 @@ class ProjectTable:
     """`written` is the table in its author's words, and `standard` is what the library made of it."""
 
     def __init__(self, project: Project) -> None:
-        self.root, self.lines = Path(project.root), project.lines
+        self.project, self.root, self.lines = project, Path(project.root), project.lines
         # What the metadata is made from, as paths from the root.
         self.files_read: list[str] = []
         untidied = tomllib.loads(self.read("pyproject.toml", "")).get("project", {})
@@ -120,9 +120,21 @@ class ProjectTable:
 
     def version(self) -> Version:
         is_stated = "version" in self.written
-        if self.written.get("dynamic", []) != ([] if is_stated else ["version"]):
-            problem = 'state it, or take it from git tags with dynamic = ["version"]; nothing else can be dynamic'
+        dynamic = self.written.get("dynamic", [])
+        if self.project.has_dynamic_dependencies and isinstance(dynamic, list):
+            dynamic = [key for key in dynamic if key != "dependencies"]
+        if dynamic != ([] if is_stated else ["version"]):
+            problem = (
+                'state it, or take it from git tags or a file with dynamic = ["version"]; nothing else can be dynamic, '
+                "but for dependencies that [tool.orchestrate] adds"
+            )
             raise self.mistake("version", problem)
+        if file := self.project.version_file:
+            if is_stated:
+                raise self.mistake("version", f'it comes from {file} too; replace this with dynamic = ["version"]')
+            if not (self.root / file).is_file():
+                raise Mistake(f"{self.project.version_place}there is no file {file}; give its path from the project")
+            return version_in_file(self.project, self.read(file, "dynamic"))
         try:
             if not is_stated:
                 return dynamic_version(self.root)

@@ -48,9 +48,20 @@ class NamedPath:
 @dataclass
 class Project:
     root: str = ""
+    # Empty when it generates nothing.
     package: str = ""
-    # Where its Python sources are, from the root. Empty when it has none.
-    source_folder: str = ""
+    # Each top-level name, such as "acme" or "single.py", with the folder that holds it, from the root.
+    packages: dict[str, str] = field(default_factory=dict)
+    # Those were chosen by `files.packages`.
+    lists_packages: bool = False
+    has_features: bool = False
+    allows_mixed_majors: bool = False
+    # A wheel's requirements depend on what it is built for.
+    has_dynamic_dependencies: bool = False
+    # The keys of [tool.orchestrate.version], and the start of a message about that table.
+    version_file: str = ""
+    version_pattern: str = ""
+    version_place: str = ""
     # The names of the projects that it depends on, which take the name's suffix too.
     siblings: list[str] = field(default_factory=list)
     dependency_roots: list[str] = field(default_factory=list)
@@ -61,6 +72,52 @@ class Project:
     extras: dict[str, list[str]] = field(default_factory=dict)
     # The staged libraries, which an sdist holds even if git ignores them.
     bundles: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Dependency:
+    text: str
+    # The start of a message about it.
+    place: str
+
+
+@dataclass
+class Framework:
+    """One that must be installed where the wheel is."""
+
+    name: str
+    version: str
+    requirement: str
+    # 0 for a build without CUDA.
+    cuda_major: int
+
+
+@dataclass
+class LinkedFolder:
+    """A folder of an installed package, in which a target looks for these libraries."""
+
+    site: str
+    path: str
+    libraries: list[str]
+
+
+@dataclass
+class Line:
+    """What one major's build adds to the metadata."""
+
+    major: int
+    dependencies: list[Dependency]
+    frameworks: list[Framework]
+    linked_folders: list[LinkedFolder]
+    # Requirements that only the build has.
+    build_packages: list[str]
+    local_version: str
+    features: list[str]
+
+
+def read_line(fields: dict[str, Any]) -> Line:
+    kinds = {"dependencies": Dependency, "frameworks": Framework, "linked_folders": LinkedFolder}
+    return Line(**fields | {key: [kind(**each) for each in fields[key]] for key, kind in kinds.items()})
 
 
 @dataclass
@@ -88,6 +145,8 @@ class Request:
     output_folder: str = ""
     name_suffix: str = ""
     abi_tag: str = ""
+    # The majors of a wheel, an editable or their metadata.
+    lines: list[Line] = field(default_factory=list)
     # The current line comes first.
     builds: list[Build] = field(default_factory=list)
 
@@ -97,6 +156,8 @@ class Request:
 
     # For `editable`.
     rebuild_options: list[str] = field(default_factory=list)
+    manifest_variables: list[str] = field(default_factory=list)
+    follows_framework: bool = False
     kept_tools_folder: str = ""
 
 
@@ -109,6 +170,7 @@ def read_request(fields: dict[str, Any]) -> Request:
     nested: dict[str, Any] = {
         "catalogue": Catalogue(**catalogue | {"sonames": sonames}),
         "project": Project(**project | {"named_paths": named_paths}),
+        "lines": [read_line(line) for line in fields.get("lines", [])],
         "builds": [Build(**build) for build in fields.get("builds", [])],
     }
     return Request(**fields | nested)

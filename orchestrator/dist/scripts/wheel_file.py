@@ -10,17 +10,19 @@ from typing import IO
 
 from archives import Member, appearing_whole, record_hash, timestamp
 from audit import find_problems
-from binaries import platform_tag, shared_libraries_among
+from binaries import SharedLibrary, platform_tag, shared_libraries_among
 from metadata import Metadata
 from request import Failure, Request
+from wheel_facts import FILE_NAME, WheelFacts, facts_of_build
 
 
-def tag_of(request: Request, contents: dict[str, Member]) -> str:
-    libraries = shared_libraries_among({name: member.data for name, member in contents.items()}, request.program)
-    if not libraries:
-        # An editable builds for whichever interpreter imports it.
+def tag_of(request: Request, libraries: dict[str, SharedLibrary], facts: WheelFacts) -> str:
+    if request.verb == "editable":
+        # It builds for whichever interpreter imports it.
         return f"py3-none-linux_{request.machine}"
-    platform = platform_tag(libraries, request)
+    platform = platform_tag(libraries, request, facts)
+    if not any(library.python_modules for library in libraries.values()):
+        return f"py3-none-{platform}"
     if all(name.endswith(".abi3.so") for name, library in libraries.items() if library.python_modules):
         return f"{request.oldest_python_tag}-abi3-{platform}"
     # An ABI tag ends in "t" for a free-threaded interpreter and "d" for a debug one.
@@ -52,10 +54,14 @@ def write_zip(file: IO[bytes], members: dict[str, Member]) -> None:
 
 
 def write_wheel(request: Request, metadata: Metadata, contents: dict[str, Member]) -> Path:
-    tag, dist_info = tag_of(request, contents), f"{metadata.stem}.dist-info"
+    libraries = shared_libraries_among({name: member.data for name, member in contents.items()}, request.program)
+    facts = facts_of_build(request, {soname for library in libraries.values() for soname in library.needed})
+    tag, dist_info = tag_of(request, libraries, facts), f"{metadata.stem}.dist-info"
     description = f"Wheel-Version: 1.0\nGenerator: orchestrate\nRoot-Is-Purelib: false\nTag: {tag}\n"
     members = dict(sorted(contents.items()))
     members |= {f"{dist_info}/{name}": Member(data) for name, data in metadata.dist_info().items()}
+    if request.verb == "wheel" and (facts.providers or not request.project.package):
+        members[f"{dist_info}/{FILE_NAME}"] = Member(facts.to_bytes())
     members[f"{dist_info}/WHEEL"] = Member(description.encode())
     members[f"{dist_info}/RECORD"] = record_of(members, f"{dist_info}/RECORD")
 

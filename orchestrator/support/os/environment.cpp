@@ -8,6 +8,14 @@
 
 namespace orchestrate::os {
 
+Strings environment_of(const Variables& variables) {
+  Strings entries;
+  for (const auto& [name, value] : variables) {
+    entries.push_back(name + "=" + value);
+  }
+  return entries;
+}
+
 Strings environment_with(const Variables& added) {
   Strings entries;
   for (char** entry = environ; *entry; ++entry) {
@@ -16,9 +24,7 @@ Strings environment_with(const Variables& added) {
       entries.push_back(text);
     }
   }
-  for (const auto& [name, value] : added) {
-    entries.push_back(name + "=" + value);
-  }
+  append(entries, environment_of(added));
   return entries;
 }
 

@@ -4,7 +4,9 @@
 
 namespace orchestrate::os {
 
-/// This process's environment with `added` laid over it, as "NAME=value" entries.
+/// The variables as "NAME=value" entries.
+Strings environment_of(const Variables& variables);
+/// The same for this process's environment with `added` laid over it.
 Strings environment_with(const Variables& added);
 
 } // namespace orchestrate::os

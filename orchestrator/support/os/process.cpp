@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -42,7 +43,8 @@ int spawn(const Command& command, int out, int err, pid_t& pid) {
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  const Strings environment = environment_with(command.environment);
+  const Strings environment =
+      command.inherits_environment ? environment_with(command.environment) : environment_of(command.environment);
   const int error = posix_spawnp(&pid, command.argv.at(0).c_str(), &actions, &attributes,
                                  c_strings(command.argv).data(), c_strings(environment).data());
   posix_spawnattr_destroy(&attributes);
@@ -53,12 +55,14 @@ int spawn(const Command& command, int out, int err, pid_t& pid) {
 Outcome wait_for(pid_t pid) {
   const InterruptibleGroup group(pid);
   int wait_status = 0;
-  while (waitpid(pid, &wait_status, 0) < 0 && errno == EINTR) {
+  rusage usage = {};
+  while (wait4(pid, &wait_status, 0, &usage) < 0 && errno == EINTR) {
   }
+  const auto peak_memory_mib = static_cast<unsigned>(usage.ru_maxrss / 1024);
   if (WIFSIGNALED(wait_status)) {
-    return {.signal = WTERMSIG(wait_status)};
+    return {.signal = WTERMSIG(wait_status), .peak_memory_mib = peak_memory_mib};
   }
-  return {.exit_status = WEXITSTATUS(wait_status)};
+  return {.exit_status = WEXITSTATUS(wait_status), .peak_memory_mib = peak_memory_mib};
 }
 
 std::string captured(const Descriptor& file) {
@@ -73,11 +77,7 @@ std::string Outcome::describe() const {
   if (signal == 0) {
     return fmt::format("exited with status {}", exit_status);
   }
-  std::string text = fmt::format("was killed by signal {} ({})", signal, strsignal(signal));
-  if (signal == SIGKILL) {
-    text += "; if memory ran out, try a lower -j";
-  }
-  return text;
+  return fmt::format("was killed by signal {} ({})", signal, strsignal(signal));
 }
 
 Outcome run(const Command& command) {

@@ -15,6 +15,8 @@ struct Command {
   fs::path directory = {};
   /// Added to this process's own environment.
   Variables environment = {};
+  /// Without it, the program gets `environment` alone.
+  bool inherits_environment = true;
   /// Sends both streams to our stderr as they come, instead of capturing them.
   bool show_output = false;
 };
@@ -25,6 +27,8 @@ struct Outcome {
   int signal = 0;
   std::string out;
   std::string err;
+  /// Of the largest single process, be it the program's own or one that it waited for.
+  unsigned peak_memory_mib = 0;
 
   bool succeeded() const { return exit_status == 0 && signal == 0; }
   /// "exited with status 1", or the signal and its likely cause.

@@ -17,9 +17,6 @@ extern "C" __attribute__((visibility("hidden"))) const char watcher_start[], wat
 namespace orchestrate::os {
 namespace {
 
-/// The loader adds a process's number to this.
-constexpr const char* loader_report_prefix = ".loader";
-
 /// A file with no name, which children open through our descriptor. Unlike a path in the store, that one holds no
 /// space or colon for LD_PRELOAD to split at, and its file system always lets it be run.
 class MemoryFile {
@@ -71,11 +68,13 @@ Watched run_watched(Command command) {
   static const MemoryFile watcher({watcher_start, watcher_end});
   const MemoryFile log("");
   const fs::path folder = fs::canonical(command.directory);
+  // Not in the working folder, where the program would see them.
+  const fs::path reports = make_unique_directory(folder.parent_path());
   // Ours goes last, since a sanitizer's library insists on being first.
   command.environment["LD_PRELOAD"] = trim(variable("LD_PRELOAD") + " " + watcher.path());
   command.environment[watch_log_variable] = log.path();
   command.environment["LD_DEBUG"] = "libs,files";
-  command.environment["LD_DEBUG_OUTPUT"] = folder / loader_report_prefix;
+  command.environment["LD_DEBUG_OUTPUT"] = reports / "loader";
 
   Watched watched = {.outcome = run(command)};
   const std::string entries = read_file(log.path()).value();
@@ -84,12 +83,11 @@ Watched run_watched(Command command) {
                 command.argv.front());
   }
   read_watcher_log(entries, watched.accesses);
-  for (const auto& entry : fs::directory_iterator(folder)) {
-    if (entry.path().stem() == loader_report_prefix) {
-      read_loader_report(read_file(entry).value_or(""), folder, watched.accesses);
-      fs::remove(entry);
-    }
+  // The loader writes one for each process.
+  for (const auto& entry : fs::directory_iterator(reports)) {
+    read_loader_report(read_file(entry).value_or(""), folder, watched.accesses);
   }
+  fs::remove_all(reports);
   return watched;
 }
 

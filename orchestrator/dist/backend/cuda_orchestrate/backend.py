@@ -8,7 +8,7 @@ import sys
 
 Settings = dict[str, str | list[str]] | None
 
-_WITH_VALUE = ("cuda", "toolkit", "config", "jobs")
+_WITH_VALUE = ("cuda", "toolkit", "config", "jobs", "features", "no-features", "local-version")
 _SWITCHES = ("strict", "suffix")
 
 
@@ -17,7 +17,9 @@ def _options(settings: Settings) -> list[str]:
     for key, given in (settings or {}).items():
         values = [given] if isinstance(given, str) else given
         if key in _WITH_VALUE:
-            options += [f"--{key}={value}" for value in values]
+            options += [
+                f"--{key.replace('features', 'feature')}={value}" for value in values if value or "features" not in key
+            ]
         elif key in _SWITCHES and values[-1] in ("true", "false"):
             if values[-1] == "true":
                 options.append(f"--{key}")
@@ -61,7 +63,11 @@ def build_wheel(wheel_directory: str, config_settings: Settings = None, metadata
 
 
 get_requires_for_build_editable = get_requires_for_build_wheel
-prepare_metadata_for_build_editable = prepare_metadata_for_build_wheel
+
+
+def prepare_metadata_for_build_editable(metadata_directory: str, config_settings: Settings = None) -> str:
+    arguments = ("wheel", "--metadata", "--editable", "-o", metadata_directory)
+    return os.path.basename(_run(*arguments, settings=config_settings))
 
 
 def build_editable(

@@ -23,5 +23,5 @@ def find(name: str, path: "list[str] | None") -> "ModuleSpec | None":
         if not _finder:
             site = leased_site(sys.executable)
             sys.path[:] = [site if entry == settings.LINK else entry for entry in sys.path]
-            _finder = BuildFinder(site, settings.SOURCE)
+            _finder = BuildFinder(site, settings.ROOT)
     return _finder.find_spec(name, path)

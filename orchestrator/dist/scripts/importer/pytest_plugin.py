@@ -18,23 +18,14 @@ from .finder import BuildFinder
 class _ProjectFinder(BuildFinder):
     """Answers for one project's names alone."""
 
-    def __init__(self, site: Path, source: str) -> None:
-        super().__init__(str(site), source)
+    def __init__(self, site: Path, root: str) -> None:
+        super().__init__(str(site), root)
         self._names = {path.name.partition(".")[0] for path in site.iterdir()}
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if name.partition(".")[0] not in self._names:
             return None
         return super().find_spec(name, path, target)
-
-
-def _source_of(site: Path) -> str:
-    """A site is <root>/build/cu<major>/<key>/site."""
-    root = site.parents[3]
-    for folder in (root / "src", root):
-        if any((folder / package.name).is_dir() for package in site.iterdir() if package.name != "__pycache__"):
-            return str(folder)
-    return ""
 
 
 def _may_collect_from(site: Path, config: Any) -> bool:
@@ -48,8 +39,7 @@ def pytest_load_initial_conftests(early_config: Any) -> None:
         if str(site) not in sys.path or not site.is_absolute():
             continue
         # Unless pytest needs the originals, modules come from the build, as they do for every other command.
-        source = ""
-        if _may_collect_from(site, early_config):
-            source = _source_of(site)
+        # A site is <root>/build/cu<major>/<key>/site.
+        root = str(site.parents[3]) if _may_collect_from(site, early_config) else ""
         # After pytest's own finder, which rewrites assertions.
-        sys.meta_path.insert(sys.meta_path.index(PathFinder), _ProjectFinder(site, source))
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), _ProjectFinder(site, root))

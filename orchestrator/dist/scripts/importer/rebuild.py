@@ -51,7 +51,9 @@ def _environment(major: str) -> "dict[str, str]":
 
 
 def _build(major: str, python: str) -> str:
-    command = [_PROGRAM, "build", "-q", "-C", settings.ROOT, "--cuda", major, "--python", python, *settings.OPTIONS]
+    command = [_PROGRAM, "build", "-q", "-C", settings.ROOT, "--python", python, *settings.OPTIONS]
+    if not settings.FOLLOWS_FRAMEWORK or os.environ.get("ORCHESTRATE_CUDA"):
+        command += ["--cuda", major]
     # The tool's own lease ends with it, so a `clean` may come before ours.
     for _ in range(_MOST_ATTEMPTS):
         site = os.fsdecode(run_tool(command, _environment(major)).removesuffix(b"\n"))

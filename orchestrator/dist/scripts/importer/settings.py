@@ -2,10 +2,10 @@
 
 # The project's folder.
 ROOT = ""
-# The folder of its Python sources, or "" when it has none.
-SOURCE = ""
 # The major that it was installed for.
 CUDA = ""
+# A framework such as torch chose that major, and so chooses it again at each import.
+FOLLOWS_FRAMEWORK = False
 # More arguments for `orchestrate build`.
 OPTIONS: "list[str]" = []
 # The kept copy of the tool, and of the packages that rebuilds need.

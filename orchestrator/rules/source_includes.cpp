@@ -1,7 +1,8 @@
 // Walks the preprocessor's directives of a source and of the project's headers.
 
-#include "rules/pybind11_use.hpp"
+#include "rules/source_includes.hpp"
 
+#include "manifest/framework.hpp"
 #include "manifest/manifest.hpp"
 #include "toolchain/flags.hpp"
 
@@ -70,11 +71,12 @@ void drop_include_guard(std::vector<Directive>& directives) {
   }
 }
 
-class Pybind11Finder {
+class IncludeFinder {
 public:
-  Pybind11Finder(Observer& observer, Strings folders) : observer_(observer), folders_(std::move(folders)) {}
+  IncludeFinder(Observer& observer, Strings folders, bool sees_steps)
+      : observer_(observer), folders_(std::move(folders)), sees_steps_(sees_steps) {}
 
-  Pybind11Use use;
+  SourceIncludes use;
 
   /// `outer_conditions` is the number of `#if`s around the file's own `#include`.
   void walk(const fs::path& file, int outer_conditions) {
@@ -114,24 +116,35 @@ private:
     const bool has_casters = holder == folders.end() && matches("orchestrate/pybind11.h|*_pybind11.h", name);
     if (has_casters || name.starts_with("pybind11/")) {
       use.may_use_casters = use.may_use_casters || has_casters;
-      use.can_come_first = use.can_come_first || (conditions == 0 && !has_set_macro_);
-      use.is_certain = use.is_certain || conditions == 0;
-      use.is_possible = true;
+      note_outside_header(pybind11_header, conditions);
+      use.surely_uses_pybind11 = use.surely_uses_pybind11 || conditions == 0;
+      use.may_use_pybind11 = true;
     } else if (holder != folders.end()) {
       walk(fs::path(*holder) / name, conditions);
+    } else {
+      note_outside_header(name, conditions);
+      // It may be one of a step's, which could set any macro.
+      has_set_macro_ = has_set_macro_ || (sees_steps_ && operand.starts_with('"'));
+    }
+  }
+
+  void note_outside_header(const std::string& name, int conditions) {
+    if (conditions == 0 && !has_set_macro_) {
+      append_unique(use.leading_headers, name);
     }
   }
 
   Observer& observer_;
   const Strings folders_;
+  const bool sees_steps_;
   std::set<std::string> seen_;
   bool has_set_macro_ = false;
 };
 
 /// The folders that the manifest adds to the search.
-Strings own_include_folders(const Manifest& manifest, const Module& module) {
-  Strings written = module.settings->include_dirs;
-  append(written, folders_searched(module.settings->flags));
+Strings own_include_folders(const Manifest& manifest, const CompileKeys& keys) {
+  Strings written = keys.include_dirs;
+  append(written, folders_searched(keys.flags));
   Strings folders;
   for (const auto& folder : written) {
     folders.push_back(manifest.root / folder);
@@ -141,27 +154,31 @@ Strings own_include_folders(const Manifest& manifest, const Module& module) {
 
 } // namespace
 
-Pybind11Use find_pybind11_use(Observer& observer, const Manifest& manifest, const Module& module,
-                              const std::string& source) {
-  if (source_kind(source) != SourceKind::cxx && source_kind(source) != SourceKind::cuda) {
+SourceIncludes find_includes(Observer& observer, const Manifest& manifest, const Target& target,
+                             const std::string& source) {
+  if (as_generated(source) || (source_kind(source) != SourceKind::cxx && source_kind(source) != SourceKind::cuda)) {
     return {};
   }
-  Pybind11Finder finder(observer, own_include_folders(manifest, module));
+  IncludeFinder finder(observer, own_include_folders(manifest, target.keys_for(source)),
+                       !target.settings->used.steps.empty());
   finder.walk(manifest.root / source, 0);
   return finder.use;
 }
 
-bool has_own_pybind11(Observer& observer, const Manifest& manifest, const Module& module) {
-  return std::ranges::any_of(own_include_folders(manifest, module), [&](const std::string& folder) {
-    return observer.is_file(folder + "/pybind11/pybind11.h");
-  });
+bool has_own_pybind11(Observer& observer, const Manifest& manifest, const Target& target) {
+  const auto holds_copy = [&](const fs::path folder) { return observer.is_file(folder / pybind11_header); };
+  const auto provides_copy = [&](const std::string& name) {
+    return contains(read_framework(name, manifest.majors.front()).provides, "pybind11");
+  };
+  return std::ranges::any_of(own_include_folders(manifest, *target.settings), holds_copy) ||
+         std::ranges::any_of(target.settings->used.frameworks, provides_copy);
 }
 
-bool may_need_pybind11(Observer& observer, const Manifest& manifest, const Module& module) {
+bool may_need_pybind11(Observer& observer, const Manifest& manifest, const Target& target) {
   const auto may_use = [&](const std::string& source) {
-    return find_pybind11_use(observer, manifest, module, source).is_possible;
+    return find_includes(observer, manifest, target, source).may_use_pybind11;
   };
-  return std::ranges::any_of(module.sources, may_use) && !has_own_pybind11(observer, manifest, module);
+  return std::ranges::any_of(target.sources, may_use) && !has_own_pybind11(observer, manifest, target);
 }
 
 } // namespace orchestrate

@@ -1,0 +1,1 @@
+"""Sums and means, bound with nanobind."""
