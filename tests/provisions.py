@@ -27,6 +27,10 @@ CONDA_ENVIRONMENTS = {
 }
 # What pip adds to those, for want of a package in conda-forge.
 PIP_ADDITIONS = {"torch": ["apache-tvm-ffi==0.1.*", "pybind11>=3"]}
+# Environments that pip fills, on conda's python3.12. This torch is PyPI's, and is built for CUDA 13.
+PIP_ENVIRONMENTS = {
+    "cuda-torch": ["torch==2.11.*", "numpy", "nanobind", "apache-tvm-ffi==0.1.*", "ninja", "setuptools"],
+}
 
 
 def conda():
@@ -66,6 +70,13 @@ def fetch():
             )
             if name in PIP_ADDITIONS:
                 subprocess.run([DOWNLOADS / name / "bin/pip", "install", "--quiet", *PIP_ADDITIONS[name]], check=True)
+            (DOWNLOADS / name / "complete").touch()
+    for name, packages in PIP_ENVIRONMENTS.items():
+        if conda() and not (DOWNLOADS / name / "complete").exists():
+            subprocess.run([DOWNLOADS / "python3.12/bin/python", "-m", "venv", "--clear", DOWNLOADS / name], check=True)
+            # uv unpacks these gigabytes several times faster than pip, but must be told of the system's certificates.
+            install = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--no-cache", "--native-tls"]
+            subprocess.run([*install, "--python", DOWNLOADS / name / "bin/python", *packages], check=True)
             (DOWNLOADS / name / "complete").touch()
 
 
