@@ -12,11 +12,24 @@ from calling import calling, importing, launching
 from chart import draw
 from developing import editable, extensions
 from growth import growth
+from kernels import glue_free, torch_extension
 from measuring import Bench
 from tensors import tensors
 
 PARTS = {
-    part.__name__: part for part in (building, calling, tensors, importing, launching, growth, extensions, editable)
+    part.__name__: part
+    for part in (
+        building,
+        calling,
+        tensors,
+        importing,
+        launching,
+        growth,
+        extensions,
+        glue_free,
+        torch_extension,
+        editable,
+    )
 }
 
 if __name__ == "__main__":
