@@ -150,6 +150,8 @@ CompileCommands Dialect::precompile(const CompileSettings& settings, const std::
   if (compiler_.family == Compiler::Family::clang) {
     // Each scratch folder gets its files anew, and so with new times.
     append(all, {"-Xclang", "-fno-pch-timestamp"});
+    // Otherwise each user instantiates the header's templates again, as it must with GCC.
+    all.emplace_back("-fpch-instantiate-templates");
   }
   append(all, {"-x", "c++-header"});
   return compile_with(all, header, precompiled_file(header));

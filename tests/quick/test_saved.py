@@ -1,4 +1,4 @@
-"""Today's tool with what earlier releases left behind: editable installs, a saved API and a manifest.
+"""Today's tool with what earlier releases left behind: editable installs, a saved API, a manifest and a wheel.
 
 tests/saved/README.md describes the files.
 """
@@ -15,7 +15,7 @@ from harness import Environment, c_module, changes_in, tree
 from provisions import ORCHESTRATE, ROOT
 
 VALUES = "import tiny; from tiny import alpha, helper; print(tiny.CUDA_MAJOR, alpha.VALUE, helper.WORD)"
-SETTINGS_FILES = {1: "_orchestrate_acme.py", 2: "_orchestrate_acme/settings.py"}
+SETTINGS_FILES = {1: "_orchestrate_acme.py", 2: "_orchestrate_acme/settings.py", 3: "_orchestrate_acme/settings.py"}
 
 
 class OldInstall(Environment):
@@ -119,3 +119,8 @@ def test_an_old_saved_api_is_compared_with_todays(every_key):
     every_key.edit("kit/include/kit.h", "int rank;", "long rank;")
     result = every_key.run(*against, "--cuda", 13, "--json", status=1)
     assert changes_in(json.loads(result.stdout))["kitNode.rank", "type"]["breaks"] == ["cimport"]
+
+
+def test_an_old_wheel_that_links_to_torch_passes_verify(project):
+    [wheel] = (ROOT / "tests/saved/wheel-facts-v1").iterdir()
+    assert project.json("verify", wheel)["wheels"] == [{"path": str(wheel), "problems": []}]

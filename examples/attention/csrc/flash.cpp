@@ -34,7 +34,6 @@ Kernel best_kernel(int head_size) {
 
 bool flashSupports(int head_size) { return generic_kernel(head_size) != nullptr; }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): the kernel writes to `out`
 cudaError_t flashForward(const float* q, const float* k, const float* v, float* out, int length, int head_size,
                          cudaStream_t stream) {
   const Kernel kernel = best_kernel(head_size);

@@ -117,7 +117,8 @@ class Line:
 
 def read_line(fields: dict[str, Any]) -> Line:
     kinds = {"dependencies": Dependency, "frameworks": Framework, "linked_folders": LinkedFolder}
-    return Line(**fields | {key: [kind(**each) for each in fields[key]] for key, kind in kinds.items()})
+    lists: dict[str, Any] = {key: [kind(**each) for each in fields[key]] for key, kind in kinds.items()}
+    return Line(**fields | lists)
 
 
 @dataclass
