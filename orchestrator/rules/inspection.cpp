@@ -133,9 +133,12 @@ private:
     Strings python_symbols = symbols.needed;
     std::erase_if(python_symbols, [](const std::string& symbol) { return !matches("Py[A-Z_]*|_Py*", symbol); });
     if (!python_symbols.empty()) {
-      throw Error("{}", library.settings->location.describe(fmt::format(
-                            "{} uses {} of Python, which only a module may; move that code to an `extension`",
-                            library.name, list_of_symbols(python_symbols))));
+      throw Error(
+          "{}",
+          library.settings->location.describe(fmt::format(
+              "{} uses {} of Python, which only a module may. Make it an `extension`, or leave out the headers that "
+              "bring Python in, as those of pybind11 and torch/extension.h do.",
+              library.name, list_of_symbols(python_symbols))));
     }
   }
 

@@ -222,16 +222,19 @@ def test_the_manuals_move_from_cudaextension(project, torch):
     assert {name.partition(".")[0] for name in wheel.installed} == {"acme/__init__", "acme/_C"}
 
 
-LOADED = """#include <torch/extension.h>
-TORCH_LIBRARY(acme, m) { m.def("twice", [](const torch::Tensor& x) { return x * 2; }); }
+LOADED = """#include <ATen/core/Tensor.h>
+#include <torch/library.h>
+TORCH_LIBRARY(acme, m) { m.def("twice", [](const at::Tensor& x) { return x.mul(2); }); }
 """
 
 
-def test_a_shared_library_of_operators_that_includes_torchs_python_header(project, torch):
-    keys = 'sources = "ops.cpp"\nuses = "torch"\nprecompile = false\nflags = "-O0"\n'
+def test_a_shared_library_of_operators_is_loaded_by_torch_and_may_not_use_python(project, torch):
+    keys = 'sources = "ops.cpp"\nuses = "torch"\nflags = "-O0"\n'
     project.write("pyproject.toml", f'[tool.orchestrate.shared-library."acme/libops.so"]\n{keys}')
     project.write("ops.cpp", LOADED)
     torch.pip("install", "--no-index", project.make_installable().wheel("--strict").path)
     library = str(torch.site_packages / "acme/libops.so")
     code = f"import torch; torch.ops.load_library({library!r}); print(torch.ops.acme.twice(torch.ones(1)))"
     assert torch.python(code).endswith("tensor([2.])")
+    project.write("ops.cpp", 'extern "C" int Py_IsInitialized();\nint is_ready = Py_IsInitialized();\n')
+    assert "uses Py_IsInitialized of Python, which only a module may. Make it an `extension`" in project.fails("build")
