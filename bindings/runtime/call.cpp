@@ -60,11 +60,17 @@ bool Call::invoke(uint32_t index, const Slot* slots, void* result) {
   if (releases_gil(function)) {
     released = PyEval_SaveThread();
   }
-  thunk(address, slots, result);
+  tables::Thrown thrown; // NOLINT(*-member-init): it is an output
+  bool has_returned = true;
+  if (const tables::Catcher catcher = module_.table->catcher) {
+    has_returned = catcher(thunk, address, slots, result, thrown);
+  } else {
+    thunk(address, slots, result);
+  }
   if (released) {
     PyEval_RestoreThread(released);
   }
-  return true;
+  return has_returned || raise_error(PyExc_RuntimeError, "%s", thrown.message);
 }
 
 inline PyObject* Call::result_to_python(const void* result) {

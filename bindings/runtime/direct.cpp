@@ -103,7 +103,7 @@ bool describe_call(Callable& callable) {
   direct.address = &callable.module->library->table->addresses[callable.index];
   direct.thunk = table.thunks[function.thunk];
   direct.releases_gil = releases_gil(function);
-  if (!add_result(direct, table, function)) {
+  if (table.catcher || !add_result(direct, table, function)) {
     return false;
   }
   for (uint8_t slot = 0; slot < function.parameter_count; ++slot) {

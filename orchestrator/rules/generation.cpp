@@ -10,11 +10,24 @@
 namespace orchestrate::rules {
 namespace {
 
+/// Outside nvcc, CUDA's headers define `__device__` and its kin as nothing, unless they are defined already.
+Strings execution_space_defines() {
+  Strings defines;
+  for (const char* space : {"host", "device", "global"}) {
+    defines.push_back(fmt::format(R"(__{0}__=__attribute__((annotate("cuda-{0}"))))", space));
+  }
+  return defines;
+}
+
 OutputPath add_scan(Context& context, const Recipe& recipe, const std::string& name) {
   const Scanner& scanner = context.toolchain.scanner();
   const LiteralPath source = context.graph().add_literal(fmt::format("scanned/{}.cpp", name), emit::includes(recipe));
   OutputPath output = {fmt::format("scanned/{}.msgpack", name)};
-  const ScanRequest request = {.settings = library_settings(context, recipe),
+  CompileSettings settings = library_settings(context, recipe);
+  if (recipe.target) {
+    append(settings.defines, execution_space_defines());
+  }
+  const ScanRequest request = {.settings = std::move(settings),
                                .source = source.text,
                                .output = output.text,
                                .own_files = own_file_patterns(context, recipe),

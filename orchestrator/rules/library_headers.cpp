@@ -56,7 +56,7 @@ CompileSettings library_settings(Context& context, const Recipe& recipe) {
   CompileSettings settings = base_settings(context);
   // The code only forwards arguments, which deeper optimisation would not make faster.
   settings.optimisation = CompileSettings::Optimisation::least;
-  settings.has_exceptions = false;
+  settings.has_exceptions = recipe.target != nullptr;
   settings.is_generated = true;
   settings.include_folders = library_include_folders(context, {&recipe, 1});
   if (recipe.target) {

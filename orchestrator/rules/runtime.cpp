@@ -50,7 +50,7 @@ std::vector<Input> publish_headers(Context& context, Runtime& runtime) {
     if (name == "tables.h" || name == "region.h" || header.text.starts_with(limited_api_folder)) {
       own_headers.emplace_back(header);
     }
-    if (name == "tables.h" || name == "forwarders.h") {
+    if (name == "tables.h" || name == "forwarders.h" || name == "catching.h") {
       runtime.headers.emplace_back(header);
     }
   }

@@ -184,7 +184,7 @@ def test_a_killed_compiler_is_reported_as_such(cuda, tmp_path):
     cuda.env["CUDAHOSTCXX"] = str(
         script(tmp_path / "g++", 'case "$*" in *kernel.cu*) kill -9 $$;; esac; exec g++ "$@"')
     )
-    assert "the compiler was killed; if memory ran out" in cuda.fails("build")
+    assert "killed or ran out of memory, even when it ran alone" in cuda.fails("build")
 
 
 CASTERS = """

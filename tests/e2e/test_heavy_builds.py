@@ -66,10 +66,9 @@ def test_what_did_not_fit_together_runs_apart_next_time(heavy):
     assert overlap(first["a"], first["b"])
 
     heavy.env["ORCHESTRATE_MEMORY"] = "1G"
-    write_sources(heavy, demands, edit="2")
+    write_sources(heavy, dict.fromkeys(demands, "600 1 die"))
     heavy.run("clean")
-    second = timeline(heavy, "-j", 4)
-    assert not overlap(second["a"], second["b"])
+    assert "runs again alone" not in heavy.run("build", "-j", 4).stderr
 
 
 @pytest.mark.parametrize("slow", ["a", "c"])

@@ -118,6 +118,42 @@ def test_a_function_that_no_source_defines_is_named(ops):
     assert "opsKeep" in ops.fails("build", "--strict")
 
 
+THROWING = """
+#include <stdexcept>
+extern "C" int opsCheck(int size) {
+  if (size < 0) throw std::invalid_argument("100%s too small \\xff");
+  if (size > 9) throw size;
+  return size;
+}
+"""
+
+
+def test_a_cxx_exception_becomes_a_python_one(ops):
+    ops.append("ops.h", 'extern "C" int opsCheck(int size);\ninline void refuse() { throw 1; }\n')
+    ops.append("ops.cpp", THROWING)
+    code = """
+        from acme import ops
+        for size in (-1, 10, 3):
+            try: print(ops.check(size))
+            except RuntimeError as error: print(ascii(str(error)))
+    """
+    assert ops.python(code).splitlines() == [
+        "'100%s too small \\ufffd'",
+        "'it threw something that is no std::exception'",
+        "3",
+    ]
+
+
+@pytest.mark.parametrize("major", [12, 13])
+def test_device_functions_in_the_header_are_not_bound(ops, major):
+    declarations = "__global__ void opsKernel(float*); __device__ int opsHelper(); __host__ __device__ int opsBoth();"
+    ops.append("ops.h", f'#include <cuda_fp16.h>\nextern "C" {{ {declarations} }}\n')
+    ops.append("ops.cpp", "int opsBoth() { return 4; }\n")
+    code = "from acme import ops; print(ops.both(), hasattr(ops, 'kernel'), hasattr(ops, 'helper'))"
+    assert ops.python(code, "--strict", "--cuda", major) == "4 False False"
+    assert ops.run("coverage", "--cuda", major).stdout.count("it runs on the device") == 2
+
+
 def test_the_header_is_read_as_the_sources_read_it(ops):
     ops.append("ops.h", 'struct Sized { char a[A], b[B], c[C]; };\nextern "C" int opsSize(Sized* sized);\n')
     ops.append("ops.cpp", "int opsSize(Sized*) { return sizeof(Sized); }\n")

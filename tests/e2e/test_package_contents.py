@@ -221,5 +221,5 @@ def test_types_come_from_nvidias_own_pxd(project):
     # Their .pxd names the newest header's types.
     project.env["ORCHESTRATE_CUDA13_HOME"] = str(toolkit("newest"))
     assert project.python("from acme import user; print(user.v)") == "3"
-    project.edit("pyproject.toml", "types-from", "# types-from")
-    assert "Cannot assign type" in project.fails("build")
+    declarations = (project.site() / "acme/cyops.pxd").read_text()
+    assert "from cuda.bindings.cydriver cimport" in declarations and "ctypedef" not in declarations

@@ -26,6 +26,7 @@ import pytest
 from provisions import ROOT
 
 HERE = Path(__file__).parent
+DEFINITIONS = json.loads((ROOT / "docs/manifest.schema.json").read_text())["$defs"]
 
 
 class Case:
@@ -174,7 +175,7 @@ def test_no_case_is_hidden_or_half_removed():
     assert sorted(path.name for path in files) == sorted(expected)
 
 
-# Keys that change nothing that a case shows, since they concern only how a library is found or packaged.
+# Keys that change nothing that a case shows, since they concern only how a library is found, built or packaged.
 # Each names the test that covers it.
 TESTED_ELSEWHERE = {
     "library.bundle": "e2e/test_main_job.py::test_a_library_from_outside_the_catalogue",
@@ -185,6 +186,17 @@ TESTED_ELSEWHERE = {
     "library.supported-version-function": "e2e/test_wheels.py::test_the_wheel_of_all_majors_chooses_at_import",
     "library.known-majors": "unit/rules_test.cpp::WarnOfAMajorThatARecipeDoesNotKnow",
     "library.wheel-folder": "unit/rules_test.cpp::FindNvidiasWheelsWhereTheRecipesSay",
+    "library.sources": "e2e/test_own_libraries.py::test_init_starts_a_kernel",
+    "library.when": "e2e/test_features.py::test_by_flag_variable_and_default",
+    "library.additions": "e2e/test_package_contents.py::test_a_generated_module_gains_the_projects_own_functions",
+    "library.types-from": "e2e/test_package_contents.py::test_types_come_from_nvidias_own_pxd",
+    "function.stream": "e2e/test_own_libraries.py::test_a_stream_that_is_left_out_is_the_arrays_own_on_their_device",
+}
+# The keys that say how to compile a library's `sources` are those of any target, and are tested as such.
+COMPILE_KEYS = {f"library.{key}" for key in DEFINITIONS["linked-library"]["properties"]} - {
+    "library.cuda",
+    "library.defines",
+    "library.include-dirs",
 }
 
 
@@ -216,9 +228,8 @@ def keys_used(values, table, definitions):
 
 
 def test_every_key_of_a_recipe_has_a_case():
-    definitions = json.loads((ROOT / "docs/manifest.schema.json").read_text())["$defs"]
-    used = {key for case in CASES.values() for key in keys_used(case.recipe, "library", definitions)}
-    assert used == set(keys_below("library", definitions))
+    used = {key for case in CASES.values() for key in keys_used(case.recipe, "library", DEFINITIONS)}
+    assert used == set(keys_below("library", DEFINITIONS)) - COMPILE_KEYS
 
 
 @pytest.mark.parametrize("key", TESTED_ELSEWHERE)

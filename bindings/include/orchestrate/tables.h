@@ -252,6 +252,13 @@ union Slot {
 /// whose signatures agree at the machine's level share one.
 using Thunk = void (*)(void* function, const Slot* arguments, void* result);
 
+/// What a C++ exception said, or the start of that.
+struct Thrown {
+  char message[2048];
+};
+/// Calls a thunk. False if the function threw.
+using Catcher = bool (*)(Thunk thunk, void* function, const Slot* arguments, void* result, Thrown& thrown);
+
 /// A class or constant. It is made on first use, by evaluating `source` in `_definitions.py`.
 struct Definition {
   Text name;
@@ -299,6 +306,8 @@ struct Lowpp {
   int32_t host_pointer_mode;
   /// The project's own module whose names this one gains, or "".
   const char* additions;
+  /// Where the library's functions may throw, every call goes through this.
+  Catcher catcher = nullptr;
 };
 
 /// One way to find a function.

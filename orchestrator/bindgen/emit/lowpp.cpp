@@ -104,7 +104,8 @@ public:
             parameters_.definition("parameters") + functions_.definition("functions") +
             array_definition("Initializer", "initializers", initializers_) + definitions_.definition("definitions") +
             exports.definition("exports") + steps_.definition("steps") +
-            array_definition("int64_t", "statuses", statuses_) + root_table());
+            array_definition("int64_t", "statuses", statuses_) + root_table(),
+        catches_exceptions() ? "#include <orchestrate/catching.h>" : "#include <orchestrate/tables.h>");
   }
 
 private:
@@ -117,13 +118,15 @@ private:
         "const Lowpp table = {{{}, \"{}\", strings, (const Function*)functions, {}, (const Parameter*)parameters, "
         "thunks,\n"
         "                     (const Definition*)definitions, {}, initializers, (const Export*)exports, {},\n"
-        "                     statuses, {}, Scalar({}), {}, {}, {}, (const Step*)steps, {}, {}, {}, \"{}\"}};\n",
+        "                     statuses, {}, Scalar({}), {}, {}, {}, (const Step*)steps, {}, {}, {}, \"{}\"{}}};\n",
         module_.library.cuda_major, module_.library.recipe.name, functions_.size(), definitions_.size(),
         exports_.size(), status.successes.size(), static_cast<int>(status.value.scalar), status.offset,
         definition_index(exception.status.class_name), definition_index(exception.name), too_small_,
         pointer_mode ? static_cast<int>(pointer_mode->function) : -1, pointer_mode ? pointer_mode->host : 0,
-        module_.library.recipe.additions);
+        module_.library.recipe.additions, catches_exceptions() ? ", call_and_catch" : "");
   }
+
+  bool catches_exceptions() const { return module_.library.recipe.target != nullptr; }
 
   /// -1 for "".
   int definition_index(const std::string& name) const { return name.empty() ? -1 : definition_indexes_.at(name); }

@@ -80,6 +80,8 @@ struct Function : Declaration {
   std::string symbol;
   bool is_variadic = false;
   bool is_extern_c = false;
+  /// It is `__global__`, or `__device__` and not `__host__`. The scanner sees that only with `execution_space_defines`.
+  bool is_device_code = false;
   /// Defined in the header, so the library need not export it.
   bool is_inline = false;
   /// For an inline function: the undefined functions that it reaches, and whether it does nothing

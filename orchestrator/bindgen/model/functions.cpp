@@ -24,6 +24,9 @@ std::optional<std::string> reason_to_skip(const Function& function, Types& types
   if (std::string stated = last_of(function.rules, &Rule::skip); !stated.empty()) {
     return stated;
   }
+  if (declaration.is_device_code) {
+    return "it runs on the device; declare a host function that launches a kernel";
+  }
   if (declaration.is_variadic) {
     return "it takes variable arguments";
   }

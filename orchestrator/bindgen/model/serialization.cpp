@@ -21,7 +21,7 @@ auto with_base(Declaration& base, auto&... more) { return std::tuple_cat(fields(
 auto fields(Parameter& v) { return std::tie(v.name, v.type, v.length); }
 auto fields(Function& v) {
   return with_base(v, v.result, v.parameters, v.symbol, v.is_variadic, v.is_extern_c, v.is_inline, v.callees,
-                   v.only_forwards);
+                   v.only_forwards, v.is_device_code);
 }
 auto fields(Enumerator& v) { return std::tie(v.name, v.value); }
 auto fields(Enum& v) { return with_base(v, v.spelling, v.aliases, v.members); }

@@ -83,6 +83,16 @@ bool only_forwards(CXCursor definition) {
   return true;
 }
 
+bool is_device_code(CXCursor function) {
+  Strings spaces;
+  for (const CXCursor child : clang::children(function)) {
+    if (clang_getCursorKind(child) == CXCursor_AnnotateAttr) {
+      spaces.push_back(clang::name_of(child));
+    }
+  }
+  return contains(spaces, "cuda-global") || (contains(spaces, "cuda-device") && !contains(spaces, "cuda-host"));
+}
+
 } // namespace
 
 c::Function read_function(TypeReader& types, CXCursor cursor) {
@@ -96,6 +106,7 @@ c::Function read_function(TypeReader& types, CXCursor cursor) {
   }
   function.symbol = clang::text(clang_Cursor_getMangling(cursor));
   function.is_extern_c = is_extern_c(cursor);
+  function.is_device_code = is_device_code(cursor);
   function.is_variadic = clang_Cursor_isVariadic(cursor);
   function.is_inline = is_defined(cursor);
   if (function.is_inline) {
