@@ -166,7 +166,7 @@ SourceIncludes find_includes(Observer& observer, const Manifest& manifest, const
 }
 
 bool has_own_pybind11(Observer& observer, const Manifest& manifest, const Target& target) {
-  const auto holds_copy = [&](const fs::path folder) { return observer.is_file(folder / pybind11_header); };
+  const auto holds_copy = [&](const fs::path& folder) { return observer.is_file(folder / pybind11_header); };
   const auto provides_copy = [&](const std::string& name) {
     return contains(read_framework(name, manifest.majors.front()).provides, "pybind11");
   };

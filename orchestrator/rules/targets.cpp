@@ -15,7 +15,7 @@ namespace orchestrate {
 namespace {
 
 bool names_source(const Strings& patterns, const std::string& source) {
-  return std::ranges::any_of(patterns, [&](const fs::path written) {
+  return std::ranges::any_of(patterns, [&](const fs::path& written) {
     const std::string pattern = written.lexically_normal();
     return pattern == source || matches_path(pattern, source);
   });
@@ -29,7 +29,7 @@ bool is_switched_off(const TargetSettings& target, const std::string& source) {
     if (!names_source(group.sources, source)) {
       continue;
     }
-    const auto is_listed_alike = [&](const fs::path entry) {
+    const auto is_listed_alike = [&](const fs::path& entry) {
       return entry.lexically_normal() == source || (contains(group.sources, entry) && names_source({entry}, source));
     };
     if (group.is_on || std::ranges::any_of(target.sources, is_listed_alike)) {

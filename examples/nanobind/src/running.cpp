@@ -13,6 +13,7 @@ struct Mean {
 
 } // namespace
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the macro declares it
 NB_MODULE(running, module) {
   nb::class_<Mean>(module, "Mean")
       .def(nb::init<>())
