@@ -232,7 +232,8 @@ def test_one_wheel_of_the_example_serves_each_python_and_torch(project, environm
         project.call(conda_program(torch, "python"), "-c", UNDER_TORCH, **installed)
 
     typed = project.write(
-        tmp_path / "typed.py", "from saxpy import ops\nops.negate(0)\nops.scale(0, 2.0, stream=5)\nops.scale(0)\n"
+        tmp_path / "typed.py",
+        "from saxpy import ops\nops.negate(0)\nops.scale(0, 2.0, stream=5)\nops.scale(0, 'two')\n",
     )
     said = environment.call(
         sys.executable, "-m", "mypy", "--python-executable", environment.executable, typed, status=1
