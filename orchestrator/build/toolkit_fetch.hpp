@@ -13,6 +13,7 @@ struct ToolkitOrder {
   Strings libraries;
   /// Even if the project has no .cu source.
   bool with_nvcc = false;
+  bool headers_only = false;
   InstallRequest::Installer via = InstallRequest::Installer::conda_if_found;
 };
 

@@ -214,6 +214,9 @@ private:
     command.add_option("--prefix", hints.prefix, "What its C names start with; by default guessed")->type_name("TEXT");
     add_list(command, "-I,--include-dir", hints.include_dirs, "Another folder that the header includes from")
         ->type_name("DIR");
+    add_list(command, "--include-first", hints.include_first,
+             "A header that it needs and does not include; by default these are looked for")
+        ->type_name("NAME");
     add_scan_options(command);
   }
 
@@ -301,6 +304,8 @@ private:
              "A catalogue library to fetch besides the project's; may be repeated")
         ->type_name("NAME");
     command.add_flag("--nvcc", toolkit_order_.with_nvcc, "Fetch nvcc even if the project has no .cu source");
+    command.add_flag("--headers-only", toolkit_order_.headers_only,
+                     "Fetch what bindings need to build, without the libraries");
     const auto choose_installer = [this](const std::string& name) {
       toolkit_order_.via = name == "pip" ? InstallRequest::Installer::pip : InstallRequest::Installer::conda;
     };

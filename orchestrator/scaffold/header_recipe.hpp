@@ -10,6 +10,7 @@ namespace orchestrate {
 struct HeaderHints {
   std::string header;
   Strings include_dirs;
+  Strings include_first;
   /// Each of these is guessed if it is empty.
   std::string soname;
   std::string prefix;

@@ -5,6 +5,9 @@ import inspect
 import json
 import sys
 
+# Any other library is nvmath's.
+PACKAGES = {"cuda.bindings": ["nvvm", "nvjitlink", "nvfatbin"], "cuquantum.bindings": ["custatevec", "cutensornet"]}
+
 
 def public(module):
     return {name: getattr(module, name) for name in dir(module) if not name.startswith("_")}
@@ -27,7 +30,7 @@ def callable_alike(theirs, ours, described):
 def main(library, coverage_file):
     with open(coverage_file) as file:
         api = next(entry["api"] for entry in json.load(file)["libraries"] if entry["library"] == library)
-    package = "cuda.bindings" if library.startswith("nv") else "nvmath.bindings"
+    package = next((package for package, libraries in PACKAGES.items() if library in libraries), "nvmath.bindings")
     theirs = public(importlib.import_module(f"{package}.{library}"))
     if library == "cusolverDn":
         theirs |= public(importlib.import_module(f"{package}.cusolver"))
