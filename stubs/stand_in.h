@@ -13,11 +13,12 @@ const char* orchestrate_stand_in_functions();
 namespace stand_in {
 
 template <typename Result> Result report(int function, const void* const* arguments) {
-  Result result = Result();
+  // Bytes, since a struct may have a const member or no constructor.
+  alignas(Result) char result[sizeof(Result)] = {};
   if (orchestrate_stand_in_hook) {
-    orchestrate_stand_in_hook(function, arguments, (void*)&result);
+    orchestrate_stand_in_hook(function, arguments, result);
   }
-  return result;
+  return *reinterpret_cast<Result*>(result);
 }
 
 template <> inline void report<void>(int function, const void* const* arguments) { report<int>(function, arguments); }

@@ -88,7 +88,7 @@ inline PyObject* Call::output_to_python(int i) {
   if (parameter.role != Role::output && parameter.role != Role::update) {
     return linked_to_python(i);
   }
-  if (parameter.scalar == Scalar::record) {
+  if (parameter.scalar == Scalar::record && !module_.table->definitions[parameter.type].number) {
     return Py_NewRef(arguments_[i].structs);
   }
   if (ORCHESTRATE_UNLIKELY(parameter.flags & flag::outlives)) {

@@ -181,6 +181,15 @@ PyObject* inspect_one(PyObject* self, PyObject* name) {
   return nullptr;
 }
 
+PyObject* address_of_symbol(PyObject* self, PyObject* name) {
+  auto& library = bound_state<Library>(self);
+  const char* const symbol = PyUnicode_AsUTF8AndSize(name, nullptr);
+  if (!symbol || !ensure_loaded(library)) {
+    return nullptr;
+  }
+  return PyLong_FromVoidPtr(dlsym(__atomic_load_n(&library.handle, __ATOMIC_ACQUIRE), symbol));
+}
+
 PyMethodDef loader_functions[] = {
     {"is_available", is_available, METH_NOARGS, "is_available($module, /)\n--\n\nWhether the library can be loaded."},
     {"library_path", library_path, METH_NOARGS,
@@ -189,6 +198,7 @@ PyMethodDef loader_functions[] = {
      "_inspect_function_pointers($module, /)\n--\n\nMap '__' and each function's name to its address, or to 0."},
     {"_inspect_function_pointer", inspect_one, METH_O,
      "_inspect_function_pointer($module, name, /)\n--\n\nOne function's address, or 0."},
+    {"_address_of", address_of_symbol, METH_O, "_address_of($module, symbol, /)\n--\n\nAny symbol's address, or 0."},
     {nullptr, nullptr, 0, nullptr},
 };
 

@@ -182,6 +182,9 @@ PyObject* Module::to_python(const void* memory, Scalar scalar, int32_t type) {
     }
     return from_scalar(memory, scalar, forms);
   }
+  if (const tables::Definition& entry = table->definitions[type]; entry.number) {
+    return call_helper("_elements", "unpack_number", "(y#I)", memory, Py_ssize_t{entry.size}, entry.number);
+  }
   PyObject* const copy = new_structs(type, 1);
   if (copy) {
     memcpy(block_of(copy).data, memory, made[type].layout.size);
@@ -262,6 +265,8 @@ bool start_lowpp(PyObject* module, const tables::Lowpp* table, PyObject* loader)
     }
   }
   return add_bound_functions(module, lazy_attributes, state) &&
+         (!table->variables[0] ||
+          Ref(call_helper("_variables", "attach", "(OOs)", module, loader, table->variables))) &&
          (!table->additions[0] || Ref(call_helper("_additions", "attach", "(Os)", module, table->additions)));
 }
 

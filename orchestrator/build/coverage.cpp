@@ -62,7 +62,7 @@ Coverage classify_declarations(const std::string& library, int major, const nloh
   for (const auto& function : description["functions"].items()) {
     cover_function(function.key(), function.value(), coverage);
   }
-  for (const std::string kind : {"enum", "struct", "constant"}) {
+  for (const std::string kind : {"enum", "struct", "constant", "variable"}) {
     for (const auto& item : description[kind + "s"].items()) {
       coverage.declarations.push_back(
           {.kind = kind, .c_name = item.key(), .python_name = item.value()["name"].get<std::string>()});

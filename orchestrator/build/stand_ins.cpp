@@ -3,6 +3,7 @@
 #include "build/stand_ins.hpp"
 
 #include "build/library_workspace.hpp"
+#include "rules/stand_ins.hpp"
 
 #include <fmt/core.h>
 
@@ -23,7 +24,7 @@ std::vector<StandIn> write_stand_ins_of(Workspace& workspace, int major, const f
   for (const auto& recipe : workspace.manifest.libraries.at(major)) {
     written.push_back({.library = recipe.name,
                        .major = major,
-                       .path = folder / recipe.sonames[0],
+                       .path = folder / rules::stand_in_file(recipe, workspace.manifest.libraries.at(major)),
                        .variable = "ORCHESTRATE_LIBRARY_" + upper(recipe.name)});
   }
   return written;

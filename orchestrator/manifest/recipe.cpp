@@ -11,12 +11,20 @@
 namespace orchestrate {
 namespace {
 
+Strings read_header_names(const Node& list) {
+  Strings names = list.strings();
+  if (names.empty() || join(names, "").find_first_of("\"\\\r\n") != std::string::npos) {
+    list.location.fail("name at least one header, with / between folders and no quote or line break");
+  }
+  return names;
+}
+
 void read_headers(TableReader& reader, Recipe& recipe) {
   if (const Node* headers = reader.required("headers", fmt::format("[\"{}.h\"]", recipe.name))) {
-    recipe.headers = headers->strings();
-    if (recipe.headers.empty() || join(recipe.headers, "").find_first_of("\"\\\r\n") != std::string::npos) {
-      headers->location.fail("name at least one header, with / between folders and no quote or line break");
-    }
+    recipe.headers = read_header_names(*headers);
+  }
+  if (const Node* first = reader.optional("include-first")) {
+    recipe.include_first = read_header_names(*first);
   }
   recipe.toolkit_headers = reader.strings("toolkit-headers");
   recipe.declared_in = reader.strings("declared-in");
@@ -116,9 +124,10 @@ void read_sources(const Node& table, TableReader& reader, Recipe& recipe) {
     recipe.target = std::make_shared<const TargetSettings>(std::move(target));
     return;
   }
+  recipe.library_dirs = reader.strings("library-dirs");
   for (const char* key : {"exclude", "package-include-dirs", "flags", "c-flags", "nvcc-flags", "architectures",
-                          "link-flags", "library-dirs", "package-library-dirs", "libraries", "provided-symbols", "uses",
-                          "group", "relocatable-device-code", "precompile", "cudart"}) {
+                          "link-flags", "package-library-dirs", "libraries", "provided-symbols", "uses", "group",
+                          "relocatable-device-code", "precompile", "cudart"}) {
     if (const Node* value = table.find(key)) {
       value->location.fail("this key is for a library that is built here; add `sources`, or remove it");
     }

@@ -21,6 +21,7 @@ struct Recipe {
   std::shared_ptr<const TargetSettings> target;
 
   Strings headers;
+  Strings include_first;
   Strings toolkit_headers;
   Strings declared_in;
   Strings include_dirs;
@@ -29,6 +30,8 @@ struct Recipe {
   Strings sonames;
   std::string bundle;
   Strings preload;
+  /// Of a library that is not built here.
+  Strings library_dirs;
   bool from_driver = false;
   bool soname_hides_major = false;
   Strings symbols;

@@ -55,6 +55,18 @@ OutputPath linked_path(const Context& context, const std::string& stem) {
   return {context.platform.shared_object_file("modules/" + stem)};
 }
 
+Ingredients compiler_ingredients(Context& context, const Compiler& host, Ingredients identity, const Command& command) {
+  // Flags also reach a compiler through variables.
+  Strings words = command.argv;
+  for (const Ingredient& ingredient : identity) {
+    if (ingredient.kind == Ingredient::Kind::variable) {
+      words.push_back(ingredient.value);
+    }
+  }
+  std::ranges::move(context.toolchain.processor_identity(host, words), std::back_inserter(identity));
+  return identity;
+}
+
 OutputPath add_compile(Context& context, const Compile& compile, Language language) {
   const Dialect dialect = host_dialect(context, language);
   return add_compile(context, compile, dialect.compile(compile.settings, compile.source.text(), compile.object.text),
@@ -67,20 +79,9 @@ OutputPath add_compile(Context& context, const Compile& compile, CompileCommands
   if (!contains(inputs, compile.source)) {
     inputs.push_back(compile.source);
   }
-  // Flags also reach a compiler through variables.
-  Strings words = commands.command.argv;
-  for (const Ingredient& ingredient : identity) {
-    if (ingredient.kind == Ingredient::Kind::variable) {
-      words.push_back(ingredient.value);
-    }
-  }
-  Ingredients ingredients = identity;
-  for (Ingredient& processor : context.toolchain.processor_identity(*commands.host, words)) {
-    ingredients.push_back(std::move(processor));
-  }
   context.graph().add({.label = "compile " + compile.subject,
                        .product = compile.product,
-                       .ingredients = std::move(ingredients),
+                       .ingredients = compiler_ingredients(context, *commands.host, identity, commands.command),
                        .inputs = std::move(inputs),
                        .offered = compile.offered,
                        .outputs = {compile.object},

@@ -45,6 +45,9 @@ OutputPath object_path(const Context& context, const std::string& stem);
 /// "modules/<stem>.so".
 OutputPath linked_path(const Context& context, const std::string& stem);
 
+/// `identity`, and what the command's flags such as -march=native mean to the host compiler on this machine.
+Ingredients compiler_ingredients(Context& context, const Compiler& host, Ingredients identity, const Command& command);
+
 /// With the host compiler of that language. Returns the object.
 OutputPath add_compile(Context& context, const Compile& compile, Language language = Language::cxx);
 /// With commands that some dialect has spelled for it, and the identity of the compiler that they run.

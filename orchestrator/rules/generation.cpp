@@ -10,34 +10,26 @@
 namespace orchestrate::rules {
 namespace {
 
-/// Outside nvcc, CUDA's headers define `__device__` and its kin as nothing, unless they are defined already.
-Strings execution_space_defines() {
-  Strings defines;
-  for (const char* space : {"host", "device", "global"}) {
-    defines.push_back(fmt::format(R"(__{0}__=__attribute__((annotate("cuda-{0}"))))", space));
-  }
-  return defines;
-}
-
 OutputPath add_scan(Context& context, const Recipe& recipe, const std::string& name) {
   const Scanner& scanner = context.toolchain.scanner();
   const LiteralPath source = context.graph().add_literal(fmt::format("scanned/{}.cpp", name), emit::includes(recipe));
-  OutputPath output = {fmt::format("scanned/{}.msgpack", name)};
-  CompileSettings settings = library_settings(context, recipe);
-  if (recipe.target) {
-    append(settings.defines, execution_space_defines());
-  }
-  const ScanRequest request = {.settings = std::move(settings),
+  OutputPath output = scan_output(name);
+  const ScanRequest request = {.settings = library_settings(context, recipe),
                                .source = source.text,
                                .output = output.text,
                                .own_files = own_file_patterns(context, recipe),
                                .clang_headers = context.graph().add_mount("clang", scanner.clang_headers).name};
+  const Dialect dialect = host_dialect(context);
+  Command command = scan_command(context.toolchain, dialect, request);
+  // The scanner asks the compiler what it predefines.
+  Ingredients ingredients = compiler_ingredients(context, dialect.compiler(), dialect.compiler().identity, command);
+  std::ranges::copy(scanner.identity, std::back_inserter(ingredients));
   Action action = {.label = "scan " + name,
                    .product = context.generated_module(recipe.name),
-                   .ingredients = scanner.identity,
+                   .ingredients = std::move(ingredients),
                    .inputs = {source},
                    .outputs = {output},
-                   .work = scan_command(context.toolchain, host_dialect(context), request),
+                   .work = std::move(command),
                    .demand = {.time = 5}};
   offer_step_files(context, steps_of_libraries({&recipe, 1}), action.inputs, action.offered);
   context.graph().add(std::move(action));
@@ -49,6 +41,8 @@ bool names_package(const GeneratedFile& file) {
 }
 
 } // namespace
+
+OutputPath scan_output(const std::string& library) { return {fmt::format("scanned/{}.msgpack", library)}; }
 
 void add_generation(Context& context, const Recipe& recipe, const std::string& label,
                     const std::vector<GeneratedFile>& files) {

@@ -10,6 +10,9 @@ struct GeneratedFile {
   OutputPath path;
 };
 
+/// What the scanner writes, in a graph that has the library's generation.
+OutputPath scan_output(const std::string& library);
+
 /// Scans a library's headers, and adds one action with that label which writes all of `files`. A graph can do this
 /// once for each library.
 void add_generation(Context& context, const Recipe& recipe, const std::string& label,

@@ -92,6 +92,9 @@ Strings own_file_patterns(const Context& context, const Recipe& recipe) {
   if (!recipe.declared_in.empty() || is_all_from_toolkit(recipe)) {
     return patterns;
   }
+  for (const auto& header : recipe.include_first) {
+    patterns.push_back("!*/" + literal_pattern(header));
+  }
   for (const Recipe& other : context.libraries()) {
     if (other.name == recipe.name || is_all_from_toolkit(other)) {
       continue;

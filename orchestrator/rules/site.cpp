@@ -48,6 +48,11 @@ void publish_build_facts(Context& context, const BundledNeeds& bundled) {
   Strings toolkit_folders;
   std::string lease;
   if (context.destination == Destination::this_machine) {
+    for (const Recipe& recipe : context.libraries()) {
+      for (const auto& folder : recipe.library_dirs) {
+        toolkit_folders.push_back("b" + quote_bytes((context.manifest.root / folder).lexically_normal().string()));
+      }
+    }
     for (const auto& folder : context.toolkit.library_dirs) {
       toolkit_folders.push_back("b" + quote_bytes(folder));
     }

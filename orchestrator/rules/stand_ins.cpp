@@ -20,12 +20,6 @@ LiteralPath add_fixed_part(Context& context, const std::string& name) {
 }
 
 void add_stand_in(Context& context, const Recipe& recipe) {
-  const std::string& soname = recipe.sonames.front();
-  if (context.is_published(soname)) {
-    recipe.location.fail(fmt::format("another library has the soname {} too, and one file cannot stand in for both; "
-                                     "name one library at a time, each with a folder of its own in -o",
-                                     soname));
-  }
   const std::string subject = "stand-in " + recipe.name;
   const std::string stem = fmt::format("{}/{}", stand_in_folder, recipe.name);
   const OutputPath source = {fmt::format("generated/{}.cpp", stem)};
@@ -42,13 +36,20 @@ void add_stand_in(Context& context, const Recipe& recipe) {
   offer_step_files(context, steps_of_libraries({&recipe, 1}), compile.headers, compile.offered);
   const OutputPath object = add_compile(context, compile);
   // No soname is set, so that the stand-in never answers for the real library.
-  context.publish(soname, add_link(context, {.subject = subject,
-                                             .objects = {object},
-                                             .output = linked_path(context, stem),
-                                             .settings = {.exports = LinkSettings::Exports::everything}}));
+  context.publish(stand_in_file(recipe, context.libraries()),
+                  add_link(context, {.subject = subject,
+                                     .objects = {object},
+                                     .output = linked_path(context, stem),
+                                     .settings = {.exports = LinkSettings::Exports::everything}}));
 }
 
 } // namespace
+
+std::string stand_in_file(const Recipe& recipe, const std::vector<Recipe>& libraries) {
+  const std::string& soname = recipe.sonames.front();
+  const auto has_it = [&](const Recipe& other) { return other.sonames.front() == soname; };
+  return std::ranges::find_if(libraries, has_it)->name == recipe.name ? soname : recipe.name + "-" + soname;
+}
 
 void add_stand_ins(Context& context) {
   context.publish("stand_in.py", add_fixed_part(context, "stand_in.py"));

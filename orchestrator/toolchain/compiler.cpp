@@ -151,16 +151,10 @@ void identify(Observer& observer, const std::string& program, const char* variab
     throw Error("'{}' is neither GCC nor Clang; set {} to one of those", join(compiler.command, " "), variable);
   }
 
-  const auto is_flag = [](const std::string& word) { return matches("[-@]*", word); };
-  compiler.bare_command = {compiler.command.begin(),
-                           std::find_if(compiler.command.begin() + 1, compiler.command.end(), is_flag)};
   if (const std::string named = observer.real_path(program); !contains(programs, named)) {
     // It is a wrapper, whose own bytes do not say what it will run next time.
     observer.remember_output(self_query, "/", self);
     programs.push_back(named);
-    if (!programs.front().empty()) {
-      compiler.bare_command = {programs.front()};
-    }
   }
 
   for (const char* query : {"-print-prog-name=as", "-print-prog-name=ld"}) {
@@ -256,18 +250,6 @@ Ingredient resolve_native_flags(Observer& observer, const Compiler& compiler, co
   const os::Outcome answer = os::run({.argv = query, .directory = "/", .environment = {{"LC_ALL", "C"}}});
   observer.remember_output(query, "/", answer);
   return Ingredient::setting("the meaning of " + join(flags, " "), digest_of(answer.err));
-}
-
-std::map<std::string, std::string> predefined_macros(const Strings& command, const Strings& flags, Language language) {
-  constexpr std::string_view directive = "#define ";
-  std::map<std::string, std::string> macros;
-  for (const auto& line : split(ask(question(command, flags, on_empty_source("-dM", language))).out, "\n")) {
-    if (line.starts_with(directive)) {
-      const size_t name_end = std::min(line.find_first_of(" (", directive.size()), line.size());
-      macros[line.substr(directive.size(), name_end - directive.size())] = line.substr(name_end);
-    }
-  }
-  return macros;
 }
 
 } // namespace orchestrate

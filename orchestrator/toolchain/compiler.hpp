@@ -21,8 +21,6 @@ struct Compiler {
   Language language = Language::cxx;
   /// The program and any arguments that its variable gave, without a launcher.
   Strings command;
-  /// The same compiler with no wrapper around it and no flag.
-  Strings bare_command;
   /// A leading sccache, ccache or distcc from the variable.
   Strings launcher;
   /// CPPFLAGS and CFLAGS or CXXFLAGS, and LDFLAGS. Relative paths are taken from the project.
@@ -54,9 +52,5 @@ Compiler probe_compiler(Observer& observer, Language language, const char* varia
 Strings native_flags_in(Observer& observer, const Strings& words);
 /// What the compiler makes of those flags here. Every build asks again, since folders move between machines.
 Ingredient resolve_native_flags(Observer& observer, const Compiler& compiler, const Strings& flags);
-
-/// The `#define` lines in force at the top of a source, when `command` is given `flags`. Each maps a macro's name to
-/// the rest of its line: any parameters, a space, and the replacement.
-std::map<std::string, std::string> predefined_macros(const Strings& command, const Strings& flags, Language language);
 
 } // namespace orchestrate

@@ -9,7 +9,7 @@ namespace {
 constexpr const char* nowhere = "/nowhere/";
 
 Compiler outline_compiler(Language language, const std::string& program) {
-  return {.language = language, .command = {program}, .bare_command = {program}};
+  return {.language = language, .command = {program}};
 }
 
 class OutlineToolchain final : public Toolchain {
@@ -31,11 +31,6 @@ public:
   const Scanner& scanner() const override { return scanner_; }
   const Ingredients& generator_identity() const override { return no_identity_; }
   std::optional<Strings> libraries_needed_by(const std::string& /*file*/) override { return Strings(); }
-
-  const std::map<std::string, std::string>& predefined_macros(const Strings& /*command*/,
-                                                              const Strings& /*flags*/) override {
-    return no_macros_;
-  }
 
   const InstalledFramework* framework(const std::string& name, int major) override {
     const Framework description = read_framework(name, major);
@@ -66,7 +61,6 @@ private:
   const Scanner scanner_ = {.path = "orchestrate-scan", .clang_headers = std::string(nowhere) + "clang"};
   std::map<std::string, InstalledFramework> frameworks_;
   const Ingredients no_identity_;
-  const std::map<std::string, std::string> no_macros_;
 };
 
 } // namespace

@@ -90,14 +90,6 @@ public:
     return *c_;
   }
 
-  const std::map<std::string, std::string>& predefined_macros(const Strings& command, const Strings& flags) override {
-    const std::string question = encode_record(command) + encode_record(flags);
-    if (!macros_.contains(question)) {
-      macros_.emplace(question, orchestrate::predefined_macros(command, flags, Language::cxx));
-    }
-    return macros_.at(question);
-  }
-
   Strings implied_run_paths() override {
     if (!implied_run_paths_) {
       implied_run_paths_ = probe_implied_run_paths(cxx_);
@@ -157,7 +149,6 @@ private:
   std::map<std::pair<std::string, int>, std::optional<InstalledFramework>> frameworks_;
   std::map<std::string, Nvcc> nvcc_by_path_;
   std::map<std::string, Ingredient> processors_;
-  std::map<std::string, std::map<std::string, std::string>> macros_;
 };
 
 } // namespace

@@ -18,8 +18,8 @@ struct ScanRequest {
 };
 
 /// The scanner's flags are made from `dialect.flags(request.settings)`, so that it sees what the compiler will.
-/// It gets those flags that libclang is known to share. For any other, such as -march=native, it gets the macros
-/// that the real compiler says they define.
+/// libclang gets those flags that it is known to share. The others, such as -march=native, reach it through the macros
+/// that the real compiler, whose command the scanner is given, says are defined.
 Command scan_command(Toolchain& toolchain, const Dialect& dialect, const ScanRequest& request);
 
 } // namespace orchestrate

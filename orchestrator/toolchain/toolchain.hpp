@@ -40,8 +40,6 @@ public:
   virtual uint64_t store_limit() = 0;
 
   virtual const Compiler& compiler(Language language) = 0;
-  /// See the function of this name in compiler.hpp. This is for C++.
-  virtual const std::map<std::string, std::string>& predefined_macros(const Strings& command, const Strings& flags) = 0;
   /// The run paths that the C++ compiler adds to every link unasked, as conda's does for its own libraries.
   virtual Strings implied_run_paths() = 0;
   /// What flags such as -march=native, anywhere among a command's words, mean on this machine.

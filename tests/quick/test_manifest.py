@@ -125,7 +125,7 @@ def test_coverage_accounts_for_every_declaration(project):
         "gadgetAddressOf": ("raw", "pointer"),
         "gadgetGetConfig": ("pythonic", "inferred outputs: config"),
         "gadgetPrint": ("skipped", "variable arguments (gadget.h:"),
-        "gadgetVariable": ("skipped", "not bound"),
+        "gadgetVariable": ("pythonic", ""),
         "GADGET_TWICE": ("skipped", "neither a constant"),
         "gadgetScene.unsupported": ("skipped", "no Python form"),
     }

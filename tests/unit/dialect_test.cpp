@@ -12,7 +12,6 @@ namespace {
 
 Compiler compiler_with(const std::string& flags) {
   return {.command = {"c++"},
-          .bare_command = {"c++"},
           .flags = split_words(flags),
           .include_dirs = {"/gcc/include", "/usr/include"},
           .builtin_include_dirs = {"/gcc/include"}};
@@ -22,7 +21,8 @@ std::string scan_flags(const Compiler& compiler, const CompileSettings& settings
                        Configuration configuration = Configuration::release, Platform platform = Platform::native()) {
   const Command command = scan_command(*outline_toolchain(platform), Dialect(compiler, configuration),
                                        {.settings = settings, .clang_headers = "clang"});
-  return join({std::find(command.argv.begin(), command.argv.end(), "--") + 1, command.argv.end()}, " ");
+  const auto start = std::find(command.argv.begin(), command.argv.end(), "--") + 1;
+  return join({start, std::find(start, command.argv.end(), "--")}, " ");
 }
 
 TEST(Flags, AreReadInBothSpellings) {

@@ -156,10 +156,10 @@ TEST_F(Rules, WarnOfAMajorThatARecipeDoesNotKnow) {
   EXPECT_EQ(project.warnings, Strings());
 }
 
-TEST_F(Rules, RefuseOneStandInForTwoLibraries) {
-  EXPECT_HAS(
-      refusal(std::string(widget) + "library.other = { headers = 'o.h', soname = 'libwidget.so.1' }", stand_in_graph),
-      "another library has the soname libwidget.so.1 too");
+TEST_F(Rules, GiveEachOfTwoLibrariesWithOneSonameAStandIn) {
+  apply(std::string(widget) + "library.other = { headers = 'o.h', soname = 'libwidget.so.1' }", stand_in_graph);
+  EXPECT_TRUE(project.published.contains("libwidget.so.1"));
+  EXPECT_TRUE(project.published.contains("other-libwidget.so.1"));
 }
 
 TEST_F(Rules, BundleOneFileForEachSoname) {

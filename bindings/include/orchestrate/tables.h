@@ -263,11 +263,13 @@ using Catcher = bool (*)(Thunk thunk, void* function, const Slot* arguments, voi
 struct Definition {
   Text name;
   Text source;
-  /// Of a struct. Otherwise 0.
+  /// Of a struct, or of a variable whose value is in the header. Otherwise 0.
   uint32_t size;
   uint32_t alignment;
-  /// For a struct whose initial bytes are not all zero: 1 + its index among the initializers.
+  /// For one of those whose initial bytes are not all zero: 1 + its index among the initializers.
   uint32_t initializer;
+  /// An ElementKind. It is `opaque` unless the struct stands for a number, as `__half` does.
+  uint32_t number;
 };
 
 /// Sorted by name. An index past the functions is a definition's.
@@ -306,6 +308,8 @@ struct Lowpp {
   int32_t host_pointer_mode;
   /// The project's own module whose names this one gains, or "".
   const char* additions;
+  /// A Python expression for `_variables.py`, or "" if the library has no variable.
+  const char* variables;
   /// Where the library's functions may throw, every call goes through this.
   Catcher catcher = nullptr;
 };

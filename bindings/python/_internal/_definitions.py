@@ -75,7 +75,10 @@ class Factory:
         made._module = self.module
         return made  # type: ignore[no-any-return]
 
-    def struct(self, doc: str, c_name: str, size: int, alignment: int, fields: list[tuple[Any, ...]]) -> type:
+    def struct(
+        self, doc: str, c_name: str, size: int, alignment: int, fields: list[tuple[Any, ...]], number: int = 0
+    ) -> type:
+        """`number` is the kind of element, for a struct such as `__half` that stands for a number."""
         # A program that uses no struct does not pay for these imports.
         from ._fields import make_fields
         from ._structs import Struct
@@ -90,9 +93,16 @@ class Factory:
             _c_name=c_name,
             _size=size,
             _alignment=alignment,
+            _number=number,
             _fields={field.name: field for field in described},
         )
         return type(self.name, (Struct,), namespace)
+
+    def value(self, size: int, field: tuple[Any, ...]) -> object:
+        """Return a constant from the header, which the layout's initializer writes. It is read as that one field."""
+        kind: Any = self.struct("", self.name, size, 1, [field])
+        holder = kind()
+        return getattr(kind.from_ptr(holder.ptr, readonly=True, owner=holder), self.name)
 
     def exception(self, doc: str, status_type: str, message_function: str) -> type:
         """Either name is "" if the library has no such thing."""

@@ -163,6 +163,18 @@ class _Inline(_Typed):
         memory[:] = data.ljust(len(memory), b"\0")
 
 
+class _NarrowNumber(_Inline):
+    """A `__half` or `__nv_bfloat16`. It reads as a float."""
+
+    def get(self, owner: Struct) -> Any:
+        from ._elements import unpack_number  # few programs need it
+
+        return unpack_number(bytes(self.memory(owner)), self.value_class._number)
+
+    def set(self, owner: Struct, value: Any) -> None:
+        self.store(owner, bytes(coerce(self.value_class, value)))
+
+
 class _Array(_Inline):
     """Reads as a view: an array of structs, or a memoryview of numbers."""
 
@@ -367,6 +379,8 @@ def _make_field(module: ModuleType, row: tuple[Any, ...]) -> Field:
     common = (module, name, bit_offset, scalar, class_name, shape)
     if kind == "scalar":
         return _Number(*common, width=detail)
+    if kind == "record" and getattr(module, class_name)._number:
+        return _NarrowNumber(*common)
     if kind == "pointer_array":
         return _PointerArray(*common, count_field=detail)
     if kind == "callback":

@@ -95,6 +95,8 @@ class Struct(utils._Block):
     _c_name: ClassVar[str]
     _size: ClassVar[int]
     _alignment: ClassVar[int]
+    # The kind of element, for a struct such as `__half` that stands for a number; otherwise 0.
+    _number: ClassVar[int]
     _fields: ClassVar[dict[str, Field]]
     _usual_pointers: ClassVar[list[Pointer] | None] = None
 
@@ -335,6 +337,10 @@ def check_type(kind: type[Struct], value: Struct) -> None:
 
 def coerce(kind: type[S], value: Any) -> Struct:
     """Return one struct, from a struct, its bytes, or its fields in a dict, tuple or complex."""
+    if kind._number and not isinstance(value, Struct) and hasattr(value, "__float__"):
+        from ._elements import pack_number  # few programs need it
+
+        value = pack_number(float(value), kind._number, kind._size)
     if isinstance(value, complex):
         value = (value.real, value.imag)
     if isinstance(value, tuple | list):

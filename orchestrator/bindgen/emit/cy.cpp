@@ -16,7 +16,8 @@ std::string failure_body(const c::Type& result, const std::string& machine_type)
   switch (result.kind) {
   case Kind::void_: return "";
   case Kind::record:
-    return fmt::format("{} failed; __builtin_memset((void*)&failed, 0xff, sizeof failed); return failed; ",
+    return fmt::format("alignas({0}) char failed[sizeof({0})]; __builtin_memset(failed, 0xff, sizeof failed); "
+                       "return *({0}*)failed; ",
                        machine_type);
   case Kind::pointer:
   case Kind::boolean: return "return 0; ";

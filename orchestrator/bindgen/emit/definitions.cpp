@@ -9,6 +9,8 @@
 
 #include <fmt/core.h>
 
+#include <span>
+
 namespace orchestrate::emit {
 namespace {
 
@@ -41,10 +43,10 @@ std::string enum_source(const surface::EnumClass& made) {
 
 /// The last item of a field's tuple, which its kind gives a meaning: the name of the field that holds an array's
 /// length, a callback's description, or else the width of a bitfield.
-std::string kind_argument(const model::Field& field, const surface::StructClass& owner) {
+std::string kind_argument(const model::Field& field, std::span<const surface::Field> siblings) {
   const c::Type& type = *field.declaration->type;
   if (field.kind == model::Field::Kind::pointer_array) {
-    return quote(owner.fields[*field.length_field].name);
+    return quote(siblings[*field.length_field].name);
   }
   if (field.kind == model::Field::Kind::callback && model::is_callback_type(*type.inner)) {
     return quote(callback_description(*type.inner, CallbackLifetime::forever));
@@ -52,27 +54,28 @@ std::string kind_argument(const model::Field& field, const surface::StructClass&
   return std::to_string(field.declaration->width_bits);
 }
 
-std::string field_source(const surface::Field& field, const surface::StructClass& owner) {
+std::string field_source(const surface::Field& field, std::span<const surface::Field> siblings = {}) {
   const model::Field& facts = *field.facts;
   const bool is_string = facts.kind == model::Field::Kind::pointer && field.value.scalar == model::Scalar::string;
   return fmt::format(R"(("{}","{}",{},"{}","{}",({}),{}))", is_string ? "string" : field_kind_name(facts.kind),
                      field.name, facts.declaration->offset_bits, scalar_name(field.value.scalar),
-                     field.value.class_name, comma_terminated(facts.shape), kind_argument(facts, owner));
+                     field.value.class_name, comma_terminated(facts.shape), kind_argument(facts, siblings));
 }
 
 std::string struct_source(const surface::StructClass& made) {
   const c::Record& declaration = *made.facts->declaration;
   Strings fields;
   for (const auto& field : made.fields) {
-    fields.push_back(field_source(field, made));
+    fields.push_back(field_source(field, made.fields));
   }
-  return fmt::format(R"(make.struct({},"{}",{},{},[{}]))", class_doc(made.facts->doc, declaration), declaration.name,
-                     declaration.size, declaration.alignment, join(fields, ","));
+  return fmt::format(R"(make.struct({},"{}",{},{},[{}],{}))", class_doc(made.facts->doc, declaration), declaration.name,
+                     declaration.size, declaration.alignment, join(fields, ","), static_cast<int>(made.facts->number));
 }
 
 std::string constant_source(const model::Constant& constant) {
   switch (constant.kind) {
-  case c::Macro::Value::string: return quote(constant.value);
+  case c::Macro::Value::string:
+    return fmt::format(R"(b{}.decode("utf-8","surrogateescape"))", quote_bytes(constant.value));
   // Python has no literal for `inf` or `nan`.
   case c::Macro::Value::floating: return fmt::format("float(\"{}\")", constant.value);
   default: return constant.value;
@@ -125,10 +128,30 @@ std::vector<Definition> definitions(const surface::Module& module) {
   for (const auto& constant : module.constants) {
     all.push_back({.name = constant.name, .source = constant_source(*constant.facts)});
   }
+  for (const auto& variable : module.variables) {
+    if (!variable.facts->is_in_library()) {
+      all.push_back({.name = variable.field.name,
+                     .source = fmt::format("make.value({},{})", variable.facts->as_field->type->size,
+                                           field_source(variable.field)),
+                     .variable = variable.facts});
+    }
+  }
   if (module.exception) {
     define_exception(*module.exception, module.library.recipe, all);
   }
   return all;
+}
+
+std::string library_variables(const surface::Module& module) {
+  std::string rows;
+  for (const auto& variable : module.variables) {
+    const model::Variable& facts = *variable.facts;
+    if (facts.is_in_library()) {
+      rows += fmt::format("({},{},{},{}),", quote(facts.declaration->symbol), facts.declaration->type->size,
+                          python_bool(facts.is_const), field_source(variable.field));
+    }
+  }
+  return rows;
 }
 
 } // namespace orchestrate::emit

@@ -10,9 +10,14 @@ struct Definition {
   std::string source;
   /// Set for a struct.
   const model::Record* record = nullptr;
+  /// Set for a variable whose value is in the header.
+  const model::Variable* variable = nullptr;
 };
 
-/// Everything that the module exports besides its C functions.
+/// Everything that the module exports besides its C functions and the variables in the library.
 std::vector<Definition> definitions(const surface::Module& module);
+
+/// The variables that lie in the library, as `_variables.py` reads them, or "" if there is none.
+std::string library_variables(const surface::Module& module);
 
 } // namespace orchestrate::emit

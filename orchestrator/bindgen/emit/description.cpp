@@ -50,6 +50,7 @@ const char* skipped_kind_name(model::Skipped::Kind kind) {
   case Kind::field: return "field";
   case Kind::macro: return "macro";
   case Kind::variable: return "variable";
+  case Kind::unreadable: return "declaration";
   }
   return "";
 }
@@ -181,6 +182,7 @@ std::string description(const surface::Module& module) {
                     {"enums", json::object()},
                     {"structs", json::object()},
                     {"constants", json::object()},
+                    {"variables", json::object()},
                     {"typedefs", json::object()},
                     {"skipped", json::array()},
                     {"unused_rules", library.unused_rules},
@@ -199,6 +201,11 @@ std::string description(const surface::Module& module) {
   }
   for (const auto& constant : module.constants) {
     described["constants"][constant.facts->name] = {{"name", constant.name}, {"value", constant.facts->value}};
+  }
+  for (const auto& variable : module.variables) {
+    const c::Variable& declaration = *variable.facts->declaration;
+    described["variables"][declaration.name] = {
+        {"name", variable.field.name}, {"type", resolved(*declaration.type)}, {"symbol", declaration.symbol}};
   }
   for (const auto& skipped : library.skipped) {
     described["skipped"].push_back(describe_skipped(skipped));

@@ -17,8 +17,10 @@ std::string includes(const Recipe& recipe) {
     lines += fmt::format("#ifndef {0}\n#define {0} {1}\n#endif\n", define.substr(0, equals),
                          equals == std::string::npos ? "1" : define.substr(equals + 1));
   }
-  for (const auto& header : recipe.headers) {
-    lines += fmt::format("#include \"{}\"\n", header);
+  for (const auto* headers : {&recipe.include_first, &recipe.headers}) {
+    for (const auto& header : *headers) {
+      lines += fmt::format("#include \"{}\"\n", header);
+    }
   }
   return lines;
 }

@@ -10,6 +10,9 @@
 namespace orchestrate::emit {
 
 void add_layout_checks(const model::Library& library, TableSource& source) {
+  if (library.declarations.is_c_alone) {
+    return;
+  }
   std::set<std::string_view> macros;
   for (const auto& macro : library.declarations.macros) {
     macros.insert(macro.name);
@@ -29,7 +32,7 @@ void add_layout_checks(const model::Library& library, TableSource& source) {
       }
     }
     source.add_with_header(fmt::format("static_assert({},\n  \"the compiler lays out {} differently from the scanner; "
-                                       "check flags such as -fpack-struct\");\n",
+                                       "check flags such as -fpack-struct, or leave it out with `skip`\");\n",
                                        checks, declaration.name));
   }
 }

@@ -3,15 +3,20 @@
 
 #include "bindgen/emit/definitions.hpp"
 #include "bindgen/emit/emitters.hpp"
+#include "bindgen/emit/initial_values.hpp"
 #include "bindgen/emit/python.hpp"
 #include "bindgen/emit/table_source.hpp"
 #include "bindgen/emit/vocabulary.hpp"
 #include "support/error.hpp"
+#include "support/quote.hpp"
 
 #include <fmt/core.h>
 
 namespace orchestrate::emit {
 namespace {
+
+/// No type of CUDA's asks for more.
+constexpr uint32_t alignment_of_any_variable = 128;
 
 /// The tables hold sizes and lengths in 32 bits.
 uint32_t table_size(int64_t size, const c::Declaration& declaration) {
@@ -118,12 +123,13 @@ private:
         "const Lowpp table = {{{}, \"{}\", strings, (const Function*)functions, {}, (const Parameter*)parameters, "
         "thunks,\n"
         "                     (const Definition*)definitions, {}, initializers, (const Export*)exports, {},\n"
-        "                     statuses, {}, Scalar({}), {}, {}, {}, (const Step*)steps, {}, {}, {}, \"{}\"{}}};\n",
+        "                     statuses, {}, Scalar({}), {}, {}, {}, (const Step*)steps, {}, {}, {}, \"{}\", {}{}}};\n",
         module_.library.cuda_major, module_.library.recipe.name, functions_.size(), definitions_.size(),
         exports_.size(), status.successes.size(), static_cast<int>(status.value.scalar), status.offset,
         definition_index(exception.status.class_name), definition_index(exception.name), too_small_,
         pointer_mode ? static_cast<int>(pointer_mode->function) : -1, pointer_mode ? pointer_mode->host : 0,
-        module_.library.recipe.additions, catches_exceptions() ? ", call_and_catch" : "");
+        module_.library.recipe.additions, quote_bytes(library_variables(module_)),
+        catches_exceptions() ? ", call_and_catch" : "");
   }
 
   bool catches_exceptions() const { return module_.library.recipe.target != nullptr; }
@@ -132,21 +138,13 @@ private:
   int definition_index(const std::string& name) const { return name.empty() ? -1 : definition_indexes_.at(name); }
 
   /// Returns the Definition's `initializer`.
-  uint32_t add_initializer(const model::Record& record) {
-    const c::Record& declaration = *record.declaration;
-    const bool starts_as_zeros = record.initializer.empty() && record.defaults.empty() && !declaration.has_constructor;
-    if (starts_as_zeros || declaration.spelling.empty()) {
+  uint32_t add_initializer(const std::string& body) {
+    if (body.empty()) {
       return 0;
     }
-    const std::string type = source_.alias_for(declaration.spelling);
-    // A static has zeroed padding, so equal structs have equal bytes.
-    std::string body = fmt::format("  static const {} first = {};\n  __builtin_memcpy(memory, &first, sizeof first);\n",
-                                   type, record.initializer.empty() ? "{}" : record.initializer);
-    for (const auto& stated : record.defaults) {
-      body += fmt::format("  (({0}*)memory)->{1} = (decltype(first.{1}))({2});\n", type, stated.field, stated.value);
-    }
     initializers_.push_back(fmt::format("orchestrate_initialize_{}", initializers_.size()));
-    source_.add_with_header(fmt::format("static void {}(void* memory) {{\n{}}}\n", initializers_.back(), body));
+    source_.add_with_header(
+        fmt::format("static void {}(void* {}) {{\n{}}}\n", initializers_.back(), initialized_memory, body));
     return initializers_.size();
   }
 
@@ -158,7 +156,13 @@ private:
     if (const model::Record* const record = definition.record) {
       row.size = table_size(record->declaration->size, *record->declaration);
       row.alignment = static_cast<uint32_t>(record->declaration->alignment);
-      row.initializer = add_initializer(*record);
+      row.initializer = add_initializer(initial_value_code(*record, module_.library, source_));
+      row.number = static_cast<uint32_t>(record->number);
+    } else if (const model::Variable* const variable = definition.variable) {
+      const c::Variable& declaration = *variable->declaration;
+      row.size = table_size(declaration.type->size, declaration);
+      row.alignment = alignment_of_any_variable;
+      row.initializer = add_initializer(initial_value_code(*variable));
     }
     definitions_.add(row);
   }

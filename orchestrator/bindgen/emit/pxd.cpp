@@ -256,7 +256,8 @@ std::string constant_declarations(const c::Declarations& declarations) {
   std::string lines;
   for (const auto& macro : declarations.macros) {
     const bool is_declared_otherwise = macro.expansion == macro.name || enumerators.contains(macro.name);
-    if (macro.kind != c::Macro::Value::none && !macro.name.starts_with('_') && !is_declared_otherwise) {
+    if (macro.kind != c::Macro::Value::none && is_identifier(macro.name) && !macro.name.starts_with('_') &&
+        !is_declared_otherwise) {
       lines += fmt::format("    {} {}\n", cython_constant_type(macro), named(macro.name, macro.name));
     }
   }

@@ -1,11 +1,13 @@
 // Writes a stand-in: a library with the same symbols, which reports each call to stubs/stand_in.py.
 //
 // The functions are defined with the header's own types, not the machine types of the other layers, so a call
-// through them checks those layers against the compiler.
+// through them checks those layers against the compiler. Only a header that is C alone has its types restated.
 
 #include "bindgen/emit/emitters.hpp"
 #include "bindgen/emit/generate.hpp"
+#include "bindgen/emit/restated.hpp"
 #include "bindgen/emit/speller.hpp"
+#include "bindgen/emit/table_source.hpp"
 #include "bindgen/emit/vocabulary.hpp"
 #include "support/quote.hpp"
 
@@ -46,28 +48,64 @@ json describe_reported_function(const model::Function& function, const std::stri
           {"parameters", std::move(parameters)}};
 }
 
+/// Gives each type a name of its own, so that the functions can follow the end of the header's macros.
+class StandInTypes {
+public:
+  explicit StandInTypes(const c::Declarations& declarations) : declarations_(declarations), speller_(declarations) {}
+
+  const std::string& name_of(const c::Type& type) {
+    const std::string spelled =
+        declarations_.is_c_alone ? restated_type(type, declarations_) : speller_(unqualified(type));
+    const auto [entry, is_new] = names_.try_emplace(spelled, fmt::format("stand_in_type_{}", names_.size()));
+    if (is_new) {
+      definitions += declarations_.is_c_alone ? fmt::format("typedef {} {};\n", spelled, entry->second)
+                                              : fmt::format("using {} = {};\n", entry->second, spelled);
+    }
+    return entry->second;
+  }
+
+  std::string definitions;
+
+private:
+  const c::Declarations& declarations_;
+  Speller speller_;
+  std::map<std::string, std::string> names_;
+};
+
 /// `index` is the position of the function's description.
 std::string reporting_function(const c::Function& declaration, const std::string& symbol, size_t index,
-                               const Speller& speller) {
-  const Strings names = numbered_names(declaration.parameters.size());
+                               StandInTypes& types) {
+  Strings parameters = numbered_names(declaration.parameters.size());
   std::string addresses;
-  for (const auto& name : names) {
-    addresses += fmt::format("&{}, ", name);
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    addresses += fmt::format("(const void*)&{}, ", parameters[i]);
+    parameters[i].insert(0, types.name_of(*declaration.parameters[i].type) + " ");
   }
-  return fmt::format("{0} __asm__({1});\n"
-                     "{0} {{\n"
-                     "  const void* arguments[] = {{{2}nullptr}};\n"
-                     "  return stand_in::report<{3}>({4}, arguments);\n"
+  return fmt::format("{0} stand_in_{1}({2}) __asm__({3});\n"
+                     "{0} stand_in_{1}({2}) {{\n"
+                     "  const void* arguments[] = {{{4}nullptr}};\n"
+                     "  return stand_in::report<{0}>({1}, arguments);\n"
                      "}}\n",
-                     speller.prototype(declaration, fmt::format("stand_in_{}", index), names), quote_bytes(symbol),
-                     addresses, speller(*declaration.result), index);
+                     types.name_of(*declaration.result), index, join(parameters, ", "), quote_bytes(symbol), addresses);
+}
+
+/// Each starts as zeros.
+std::string stand_in_variables(const model::Library& library) {
+  std::string code;
+  for (const auto& variable : library.variables) {
+    if (const c::Variable& declaration = *variable.declaration; variable.is_in_library()) {
+      code += fmt::format("alignas(128) char stand_in_{}[{}] __asm__({});\n", declaration.name,
+                          declaration.type->size + 1, quote_bytes(declaration.symbol));
+    }
+  }
+  return code;
 }
 
 } // namespace
 
 std::string stand_in_source(const model::Library& library) {
-  const Speller speller(library.declarations);
-  std::string code;
+  StandInTypes types(library.declarations);
+  std::string code = stand_in_variables(library);
   json descriptions = json::array();
   std::set<std::string> defined;
   for (const auto& function : library.functions) {
@@ -76,7 +114,7 @@ std::string stand_in_source(const model::Library& library) {
     }
     for (const auto& symbol : {function.usual.symbols[0], function.variant.symbols[0]}) {
       if (defined.insert(symbol).second) {
-        code += reporting_function(*function.declaration, symbol, descriptions.size(), speller);
+        code += reporting_function(*function.declaration, symbol, descriptions.size(), types);
         descriptions.push_back(describe_reported_function(function, symbol));
         if (library.pointer_mode && &function == &library.functions[library.pointer_mode->function]) {
           descriptions.back()["tells_pointer_mode"] = true;
@@ -84,9 +122,12 @@ std::string stand_in_source(const model::Library& library) {
       }
     }
   }
+  const std::string header_code = library.declarations.is_c_alone ? types.definitions
+                                                                  : includes(library.recipe) + types.definitions +
+                                                                        undefine_plain_words(library.declarations);
   return fmt::format("// {}\n{}#include <stand_in.h>\n\n{}\n"
                      "const char* orchestrate_stand_in_functions() {{\n  return {};\n}}\n",
-                     generated_notice, includes(library.recipe), code,
+                     generated_notice, header_code, code,
                      quote_bytes(descriptions.dump(-1, ' ', false, json::error_handler_t::replace)));
 }
 

@@ -3,12 +3,23 @@
 #include "bindgen/emit/table_source.hpp"
 
 #include "bindgen/emit/generate.hpp"
+#include "bindgen/emit/restated.hpp"
 #include "bindgen/emit/vocabulary.hpp"
 #include "support/quote.hpp"
 
 #include <fmt/core.h>
 
 namespace orchestrate::emit {
+
+std::string undefine_plain_words(const c::Declarations& declarations) {
+  std::string lines;
+  for (const auto& macro : declarations.macros) {
+    if (upper(macro.name) != macro.name) {
+      lines += fmt::format("#undef {}\n", macro.name);
+    }
+  }
+  return lines;
+}
 
 tables::Text StringTable::add(const std::string& text) {
   const auto [entry, added] = offsets_.try_emplace(text, size_);
@@ -48,6 +59,9 @@ std::string TableSource::machine_type(const c::Type& type) {
   case c::Type::Kind::void_:
   case c::Type::Kind::floating: return type.name;
   case c::Type::Kind::record: {
+    if (declarations_.is_c_alone) {
+      return alias_for(restated_type(type, declarations_));
+    }
     c::Type plain = type;
     plain.aliased = nullptr;
     return alias_for(speller_.leaf(plain));
@@ -59,8 +73,10 @@ std::string TableSource::machine_type(const c::Type& type) {
 std::string TableSource::finish(const std::string& module_name, const std::string& tables,
                                 std::string_view opening) const {
   std::string header_code;
-  if (!with_header_.empty()) {
-    header_code = includes(recipe_) + "\n" + with_header_ + "\n";
+  if (declarations_.is_c_alone) {
+    header_code = with_header_;
+  } else if (!with_header_.empty()) {
+    header_code = includes(recipe_) + "\n" + with_header_ + undefine_plain_words(declarations_) + "\n";
   }
   return fmt::format("// {}\n{}\n\n{}namespace orchestrate::tables {{\nnamespace {{\n\n{}{}\n"
                      "}} // namespace\n}} // namespace orchestrate::tables\n\n"

@@ -12,6 +12,9 @@
 /// The parts of a generated module's C++ source. Each of the three layers is such a file of tables.
 namespace orchestrate::emit {
 
+/// Lines that keep a header's macros, such as `#define table 1`, out of the generated code that follows.
+std::string undefine_plain_words(const c::Declarations& declarations);
+
 /// Stores each distinct string once.
 class StringTable {
 public:
@@ -55,11 +58,13 @@ std::string array_definition(std::string_view type, std::string_view name, const
 /// which for most libraries spares the compiler the longest part of its work.
 class TableSource {
 public:
-  explicit TableSource(const model::Library& library) : recipe_(library.recipe), speller_(library.declarations) {}
+  explicit TableSource(const model::Library& library)
+      : recipe_(library.recipe), declarations_(library.declarations), speller_(library.declarations) {}
 
   StringTable strings;
 
-  /// Code that needs the header. It stands at file scope, where the header's names are visible.
+  /// Code that needs the header. It stands at file scope, where the header's names are visible, unless the header is
+  /// C alone.
   void add_with_header(const std::string& code) { with_header_ += code; }
   /// A name for a type of the header, usable anywhere in the file.
   std::string alias_for(const std::string& spelling);
@@ -74,6 +79,7 @@ public:
 
 private:
   const Recipe& recipe_;
+  const c::Declarations& declarations_;
   Speller speller_;
   std::string with_header_;
   std::map<std::string, std::string> aliases_;

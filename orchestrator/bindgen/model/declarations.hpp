@@ -29,6 +29,8 @@ struct Type {
   TypeRef inner;
   std::vector<TypeRef> parameters;
   bool is_variadic = false;
+  /// An attribute such as `ms_abi` gives the function another calling convention than the platform's.
+  bool has_foreign_convention = false;
 
   /// The typedef that the header used here, if any, and the type that it stands for.
   std::string alias;
@@ -42,6 +44,8 @@ struct Type {
   bool is_pointer() const { return kind == Kind::pointer; }
   bool is_array() const { return kind == Kind::array; }
   bool is_function() const { return kind == Kind::function; }
+  /// It is const, or an array of what is.
+  bool is_constant() const { return is_const || (is_array() && inner->is_constant()); }
   bool points_to_integer() const { return is_pointer() && inner->is_integer(); }
 
   /// Whether `const` is written here, and does not merely come with the typedef.
@@ -63,6 +67,8 @@ struct Declaration {
   std::string comment;
   /// Declared by the library itself, not merely used by it.
   bool own = false;
+  /// Why it cannot be bound, where the scanner can tell; otherwise "".
+  std::string problem;
 };
 
 struct Parameter {
@@ -71,6 +77,10 @@ struct Parameter {
   TypeRef type;
   /// A parameter declared as `T name[N]` has a pointer type and this length.
   int64_t length = 0;
+  /// It is declared with brackets, with or without a length.
+  bool is_array = false;
+  /// What stands beside it within the parameter list.
+  std::string comment;
 };
 
 struct Function : Declaration {
@@ -80,8 +90,6 @@ struct Function : Declaration {
   std::string symbol;
   bool is_variadic = false;
   bool is_extern_c = false;
-  /// It is `__global__`, or `__device__` and not `__host__`. The scanner sees that only with `execution_space_defines`.
-  bool is_device_code = false;
   /// Defined in the header, so the library need not export it.
   bool is_inline = false;
   /// For an inline function: the undefined functions that it reaches, and whether it does nothing
@@ -96,6 +104,7 @@ struct Enumerator {
   std::string name;
   /// Decimal.
   std::string value;
+  std::string comment;
 };
 
 struct Enum : Declaration {
@@ -113,6 +122,7 @@ struct Field {
   int width_bits = 0;
   /// Code outside the class may name it.
   bool is_public = true;
+  std::string comment;
 };
 
 struct Record : Declaration {
@@ -125,29 +135,46 @@ struct Record : Declaration {
   int64_t alignment = 0;
   /// C++ gives it a default constructor, as it does `dim3`.
   bool has_constructor = false;
+  /// Its bytes are all that there is to it, so that it can be copied and passed by value.
+  bool is_plain = true;
   /// The members of anonymous structs and unions stand here as the record's own.
   std::vector<Field> fields;
 };
 
-struct Macro : Declaration {
+/// A name that may stand for a value which the compiler knows.
+struct Constant : Declaration {
   enum class Value { none, integer, floating, string };
 
-  /// Fully expanded. Empty for a macro with parameters, or one that is no expression.
-  std::string expansion;
   Value kind = Value::none;
   /// As the compiler evaluated it: a decimal number, or a string's bytes.
   std::string value;
 };
 
+struct Macro : Constant {
+  /// Fully expanded. Empty for a macro with parameters, or one that is no expression.
+  std::string expansion;
+  /// It has no parameters, and its body ends in a list in braces.
+  bool is_initializer = false;
+};
+
+struct Variable : Constant {
+  TypeRef type;
+  /// The linker's name, for a variable that lies in the library. Empty for one whose value is in the header.
+  std::string symbol;
+};
+
 struct Declarations {
+  /// The headers are C and no valid C++, so generated C++ cannot include them.
+  bool is_c_alone = false;
   std::vector<Function> functions;
   std::vector<Enum> enums;
   std::vector<Record> records;
   std::vector<Macro> macros;
   /// The library's own typedefs.
   std::vector<TypeRef> typedefs;
-  /// Exported variables, which are reported and not bound.
-  std::vector<Declaration> variables;
+  std::vector<Variable> variables;
+  /// Places that the compiler accepts and libclang could make nothing of.
+  std::vector<Declaration> unreadable;
 };
 
 /// The bytes that pass from the scanner to the generator.

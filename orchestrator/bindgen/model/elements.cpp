@@ -64,6 +64,14 @@ ElementKind element_kind_of(const c::Type& type, const Types& types) {
   }
 }
 
+ElementKind narrow_number_kind(const c::Record& record) {
+  if (record.size == 2 && matches("half|__half", record.name)) {
+    return ElementKind::floating;
+  }
+  return record.size == 2 && matches("nv_bfloat16|__nv_bfloat16", record.name) ? ElementKind::brain_floating
+                                                                               : ElementKind::opaque;
+}
+
 const NamedElement* find_named_element(std::string_view name) {
   const auto* const found = std::ranges::find(named_elements, name, &NamedElement::name);
   return found == std::end(named_elements) ? nullptr : found;

@@ -8,6 +8,9 @@ namespace orchestrate::model {
 /// `opaque` for `void`, for the characters that C uses as raw bytes, and for structs that are no numbers.
 tables::ElementKind element_kind_of(const c::Type& type, const Types& types);
 
+/// For CUDA's `__half` and `__nv_bfloat16`. Any other record is `opaque`.
+tables::ElementKind narrow_number_kind(const c::Record& record);
+
 struct NamedElement {
   std::string_view name;
   tables::ElementKind kind;

@@ -60,10 +60,13 @@ bool annotate_field(const FieldAnnotation& annotation, Field& field, const Recor
   return false;
 }
 
-/// What `{stem}` stands for in a default.
-std::string stem_of(const std::string& name) { return name.ends_with("_t") ? name.substr(0, name.size() - 2) : name; }
+bool is_whole_integer(const c::Field& field) {
+  return field.width_bits == 0 && (field.type->is_integer() || field.type->is_enum());
+}
 
 } // namespace
+
+std::string stem_of(const std::string& name) { return name.ends_with("_t") ? name.substr(0, name.size() - 2) : name; }
 
 std::optional<Field> describe_field(const c::Field& declaration, Types& types) {
   Field field = {.declaration = &declaration};
@@ -91,6 +94,7 @@ std::optional<Field> describe_field(const c::Field& declaration, Types& types) {
 
 void apply_struct_rule(const StructRule& rule, Record& record, Types& types, Usage& usage) {
   const std::string& name = record.declaration->name;
+  const bool is_c_alone = types.declarations().is_c_alone;
   const auto expect_field = [&](const Location& location, const std::string& target) {
     usage.expect(rule, location, target, fmt::format("{} has no field '{}' that this can apply to", name, target));
   };
@@ -110,17 +114,23 @@ void apply_struct_rule(const StructRule& rule, Record& record, Types& types, Usa
     }
   }
   for (const auto& stated : rule.defaults) {
-    const std::string value = replace_all(stated.value, "{stem}", stem_of(name));
+    const std::string value = replace_all(replace_all(stated.value, "{stem}", stem_of(name)), "{size}",
+                                          std::to_string(record.declaration->size));
     expect_field(rule.location, stated.field);
-    if (find_field(record, stated.field) && types.integer_named(value)) {
+    const auto position = find_field(record, stated.field);
+    const auto number = types.integer_named(value);
+    // With no header to compile against, the field's bytes are written, which a bitfield shares with others.
+    if (position && number && (!is_c_alone || is_whole_integer(*record.fields[*position].declaration))) {
       usage.mark(rule.location, stated.field);
-      record.defaults.push_back({.field = stated.field, .value = value});
+      record.defaults.push_back({.field = stated.field, .value = is_c_alone ? std::to_string(*number) : value});
     }
   }
   if (!rule.initializer.empty()) {
     usage.expect(rule, rule.location, rule.initializer,
-                 fmt::format("the headers define no macro {}", rule.initializer));
-    if (types.has_macro(rule.initializer)) {
+                 is_c_alone
+                     ? "the headers are no C++, so an initializer cannot be compiled; set the fields with `defaults`"
+                     : fmt::format("the headers define no macro {}", rule.initializer));
+    if (types.has_macro(rule.initializer) && !is_c_alone) {
       usage.mark(rule.location, rule.initializer);
       record.initializer = rule.initializer;
     }

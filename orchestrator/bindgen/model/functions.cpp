@@ -24,8 +24,11 @@ std::optional<std::string> reason_to_skip(const Function& function, Types& types
   if (std::string stated = last_of(function.rules, &Rule::skip); !stated.empty()) {
     return stated;
   }
-  if (declaration.is_device_code) {
-    return "it runs on the device; declare a host function that launches a kernel";
+  if (!declaration.problem.empty()) {
+    return declaration.problem;
+  }
+  if (declaration.is_inline && !declaration.only_forwards && types.declarations().is_c_alone) {
+    return "it is inline, in a header that cannot be compiled as C++";
   }
   if (declaration.is_variadic) {
     return "it takes variable arguments";
@@ -34,11 +37,11 @@ std::optional<std::string> reason_to_skip(const Function& function, Types& types
     return fmt::format("it has more than {} parameters", tables::most_parameters - 1);
   }
   for (const auto& parameter : declaration.parameters) {
-    if (types.value_of(*parameter.type).scalar == Scalar::none) {
+    if (!types.can_be_passed(*parameter.type)) {
       return fmt::format("the type of '{}' has no Python form", parameter.name);
     }
   }
-  if (!declaration.result->is_void() && types.value_of(*declaration.result).scalar == Scalar::none) {
+  if (!declaration.result->is_void() && !types.can_be_passed(*declaration.result)) {
     return "the type of its result has no Python form";
   }
   return std::nullopt;

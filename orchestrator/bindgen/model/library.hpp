@@ -221,15 +221,33 @@ struct Record {
   std::vector<Field> fields;
   /// The macro that gives a new struct its value, or "".
   std::string initializer;
-  /// Set after the initializer. Each value is a C expression.
+  /// Set after the initializer. Each value is a number, a macro or an enumerator; for headers that are C alone, a
+  /// number.
   std::vector<FieldDefault> defaults;
+  /// For `__half` and `__nv_bfloat16`, which are classes in C++ alone, the kind of number. Otherwise `opaque`.
+  tables::ElementKind number = tables::ElementKind::opaque;
 };
 
-/// A macro with a value, or a member of an enum that has no name.
+/// A variable in the library, or one in the header whose constant value is more than a number.
+struct Variable {
+  const c::Variable* declaration = nullptr;
+  Doc doc;
+  /// It is read as the one field of a struct would be. `field.declaration` points to this.
+  std::shared_ptr<const c::Field> as_field;
+  Field field;
+  /// Its size is not stated, so what is read is its address, or for characters the string there.
+  bool is_unsized = false;
+  bool is_const = false;
+
+  bool is_in_library() const { return !declaration->symbol.empty(); }
+};
+
+/// A macro or a constant variable with a value, or a member of an enum that has no name.
 struct Constant {
   std::string name;
   c::Macro::Value kind = c::Macro::Value::integer;
   std::string value;
+  bool is_variable = false;
 };
 
 /// The type by which functions report failure.
@@ -264,6 +282,7 @@ struct Skipped {
     field,
     macro,
     variable,
+    unreadable, ///< a place in a header that the scanner could make nothing of
   };
 
   Kind kind = Kind::function;
@@ -286,6 +305,7 @@ struct Library {
   std::vector<Enum> enums;
   std::vector<Record> records;
   std::vector<Constant> constants;
+  std::vector<Variable> variables;
   std::optional<Status> status;
   std::optional<PointerMode> pointer_mode;
 

@@ -14,7 +14,7 @@ void add_declared_parameters(Function& function, Types& types) {
   function.parameters.reserve(function.declaration->parameters.size());
   for (const auto& declared : function.declaration->parameters) {
     std::string name = declared.name;
-    if (name.empty()) {
+    if (!is_identifier(name)) {
       name = fmt::format("arg{}", function.parameters.size());
     }
     Parameter parameter = parameter_from_type(std::move(name), *declared.type, types);

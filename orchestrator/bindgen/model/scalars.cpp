@@ -38,7 +38,8 @@ Scalar scalar_of(const c::Type& type) {
 }
 
 bool is_callback_type(const c::Type& function_type) {
-  return !function_type.is_variadic && std::ranges::all_of(function_type.parameters, is_number_or_pointer) &&
+  return !function_type.is_variadic && !function_type.has_foreign_convention &&
+         std::ranges::all_of(function_type.parameters, is_number_or_pointer) &&
          (function_type.inner->is_void() || is_number_or_pointer(function_type.inner));
 }
 

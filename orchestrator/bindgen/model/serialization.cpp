@@ -14,23 +14,26 @@ using nlohmann::json;
 // Each type's fields, listed once for both directions.
 auto fields(Type& v) {
   return std::tie(v.kind, v.name, v.is_const, v.is_signed, v.size, v.length, v.inner, v.parameters, v.is_variadic,
-                  v.alias, v.aliased);
+                  v.has_foreign_convention, v.alias, v.aliased);
 }
-auto fields(Declaration& v) { return std::tie(v.name, v.file, v.line, v.comment, v.own); }
+auto fields(Declaration& v) { return std::tie(v.name, v.file, v.line, v.comment, v.own, v.problem); }
 auto with_base(Declaration& base, auto&... more) { return std::tuple_cat(fields(base), std::tie(more...)); }
-auto fields(Parameter& v) { return std::tie(v.name, v.type, v.length); }
+auto fields(Parameter& v) { return std::tie(v.name, v.type, v.length, v.is_array, v.comment); }
 auto fields(Function& v) {
   return with_base(v, v.result, v.parameters, v.symbol, v.is_variadic, v.is_extern_c, v.is_inline, v.callees,
-                   v.only_forwards, v.is_device_code);
+                   v.only_forwards);
 }
-auto fields(Enumerator& v) { return std::tie(v.name, v.value); }
+auto fields(Enumerator& v) { return std::tie(v.name, v.value, v.comment); }
 auto fields(Enum& v) { return with_base(v, v.spelling, v.aliases, v.members); }
-auto fields(Field& v) { return std::tie(v.name, v.type, v.offset_bits, v.width_bits, v.is_public); }
+auto fields(Field& v) { return std::tie(v.name, v.type, v.offset_bits, v.width_bits, v.is_public, v.comment); }
 auto fields(Record& v) {
-  return with_base(v, v.spelling, v.aliases, v.is_union, v.size, v.alignment, v.has_constructor, v.fields);
+  return with_base(v, v.spelling, v.aliases, v.is_union, v.size, v.alignment, v.has_constructor, v.is_plain, v.fields);
 }
-auto fields(Macro& v) { return with_base(v, v.expansion, v.kind, v.value); }
-auto fields(Declarations& v) { return std::tie(v.functions, v.enums, v.records, v.macros, v.typedefs, v.variables); }
+auto fields(Macro& v) { return with_base(v, v.expansion, v.is_initializer, v.kind, v.value); }
+auto fields(Variable& v) { return with_base(v, v.type, v.symbol, v.kind, v.value); }
+auto fields(Declarations& v) {
+  return std::tie(v.is_c_alone, v.functions, v.enums, v.records, v.macros, v.typedefs, v.variables, v.unreadable);
+}
 
 template <typename T>
 concept Composite = requires(T value) { fields(value); };

@@ -2,7 +2,9 @@
 
 #include "bindgen/model/types.hpp"
 
+#include "bindgen/model/elements.hpp"
 #include "bindgen/model/fields.hpp"
+#include "bindgen/model/leaves.hpp"
 
 #include <fmt/core.h>
 
@@ -27,6 +29,13 @@ template <typename Tagged> Strings all_declared_names(const std::vector<Tagged>&
 void skip_field(Library& library, const c::Record& owner, const c::Field& field, std::string reason) {
   library.skipped.push_back(
       {.kind = Skipped::Kind::field, .declaration = &owner, .field = field.name, .reason = std::move(reason)});
+}
+
+template <typename Facts> std::string reason_to_skip_type(const Facts& facts) {
+  if (std::string stated = last_of(facts.rules, &Rule::skip); !stated.empty()) {
+    return stated;
+  }
+  return is_identifier(facts.declaration->name) ? facts.declaration->problem : "its name is no ASCII identifier";
 }
 
 /// An attribute that is no struct is a number or an address.
@@ -60,8 +69,13 @@ Types::Types(Library& library, Usage& usage)
   }
   for (const auto& macro : library.declarations.macros) {
     macros_by_expansion_.emplace(macro.expansion, &macro);
-    if (macro.kind == c::Macro::Value::integer) {
+    if (macro.kind == c::Macro::Value::integer && macro.problem.empty()) {
       integers_[macro.name] = &macro.value;
+    }
+  }
+  for (const auto& variable : library.declarations.variables) {
+    if (variable.kind == c::Constant::Value::integer && variable.problem.empty()) {
+      integers_[variable.name] = &variable.value;
     }
   }
 }
@@ -73,7 +87,7 @@ void Types::add_own() {
     }
   }
   for (const auto& declaration : library_.declarations.records) {
-    if (declaration.own && declaration.size > 0 && !declaration.spelling.empty()) {
+    if (declaration.own && (declaration.size > 0 || !declaration.problem.empty()) && !declaration.spelling.empty()) {
       add_record(declaration);
     }
   }
@@ -93,6 +107,14 @@ Value Types::value_of(const c::Type& type) {
     }
   }
   return value;
+}
+
+bool Types::can_be_passed(const c::Type& type) {
+  if (value_of(type).scalar == Scalar::none) {
+    return false;
+  }
+  return !type.is_record() ||
+         (record_of(type).is_plain && (!declarations().is_c_alone || leaves_of(type, declarations()).has_value()));
 }
 
 bool Types::is_address(const c::Type& type) const { return type.has_alias(recipe().rules->addresses); }
@@ -184,7 +206,7 @@ const c::Declaration* Types::add_enum(const c::Enum& declaration) {
   }
   const Strings names = declared_names(declaration);
   Enum made = {.declaration = &declaration, .all_names = with_macros(names), .rules = enum_rules_.find(names)};
-  if (const std::string reason = last_of(made.rules, &Rule::skip); !reason.empty()) {
+  if (const std::string reason = reason_to_skip_type(made); !reason.empty()) {
     library_.skipped.push_back({.kind = Skipped::Kind::enumeration, .declaration = &declaration, .reason = reason});
     return nullptr;
   }
@@ -194,7 +216,14 @@ const c::Declaration* Types::add_enum(const c::Enum& declaration) {
     made.is_flags = rule->flags.value_or(made.is_flags);
   }
   for (const auto& member : declaration.members) {
-    made.members.push_back(describe_member(member, made));
+    if (is_identifier(member.name)) {
+      made.members.push_back(describe_member(member, made));
+    } else {
+      library_.skipped.push_back({.kind = Skipped::Kind::field,
+                                  .declaration = &declaration,
+                                  .field = member.name,
+                                  .reason = "its name is no ASCII identifier"});
+    }
   }
   library_.enums.push_back(std::move(made));
   return &declaration;
@@ -207,16 +236,19 @@ const c::Declaration* Types::add_record(const c::Record& declaration) {
   }
   const Strings names = declared_names(declaration);
   Record made = {.declaration = &declaration, .all_names = with_macros(names), .rules = struct_rules_.find(names)};
-  if (const std::string reason = last_of(made.rules, &Rule::skip); !reason.empty()) {
+  if (const std::string reason = reason_to_skip_type(made); !reason.empty()) {
     library_.skipped.push_back({.kind = Skipped::Kind::record, .declaration = &declaration, .reason = reason});
     return nullptr;
   }
   // Before the fields, since one of them may lead back here.
   entry->second = &declaration;
   made.doc = read_comment(declaration.comment);
+  made.number = narrow_number_kind(declaration);
   for (const auto& member : declaration.fields) {
     if (!member.is_public) {
       skip_field(library_, declaration, member, "it is not public");
+    } else if (!is_identifier(member.name)) {
+      skip_field(library_, declaration, member, "its name is no ASCII identifier");
     } else if (auto field = describe_field(member, *this)) {
       made.fields.push_back(std::move(*field));
     } else {

@@ -12,12 +12,16 @@ public:
   Types(Library& library, Usage& usage);
 
   const Recipe& recipe() const { return library_.recipe; }
+  const c::Declarations& declarations() const { return library_.declarations; }
 
   void add_own();
 
   /// Adds the type to the library if it is an enum or struct that is not there yet. A skipped enum is a plain
   /// integer, and a skipped struct has the scalar `none`.
   Value value_of(const c::Type& type);
+
+  /// Whether a function can take or return it by value.
+  bool can_be_passed(const c::Type& type);
 
   /// A typedef that the recipe lists as a device address.
   bool is_address(const c::Type& type) const;

@@ -57,24 +57,31 @@ std::vector<CXCursor> children(CXCursor cursor) {
   return found;
 }
 
-Position position_of(CXCursor cursor) {
+Position position_of(CXSourceLocation location) {
   CXFile file = nullptr;
   unsigned line = 0;
-  clang_getExpansionLocation(clang_getCursorLocation(cursor), &file, &line, nullptr, nullptr);
-  return {.file = text(clang_getFileName(file)), .line = static_cast<int>(line)};
+  unsigned offset = 0;
+  clang_getExpansionLocation(location, &file, &line, nullptr, &offset);
+  return {.file = text(clang_getFileName(file)), .line = static_cast<int>(line), .offset = offset};
 }
 
-TranslationUnit::TranslationUnit(const std::string& name, const std::string& source, const Strings& arguments,
+Position position_of(CXCursor cursor) { return position_of(clang_getCursorLocation(cursor)); }
+
+TranslationUnit::TranslationUnit(const std::string& name, const Texts& texts, const Strings& arguments,
                                  unsigned options)
     : index_(clang_createIndex(0, 0), clang_disposeIndex), unit_(nullptr, clang_disposeTranslationUnit) {
   std::vector<const char*> argv;
   for (const auto& argument : arguments) {
     argv.push_back(argument.c_str());
   }
-  CXUnsavedFile file = {.Filename = name.c_str(), .Contents = source.data(), .Length = source.size()};
+  std::vector<CXUnsavedFile> files;
+  for (const auto& [path, content] : texts) {
+    files.push_back({.Filename = path.c_str(), .Contents = content.data(), .Length = content.size()});
+  }
   CXTranslationUnit parsed = nullptr;
-  const CXErrorCode code = clang_parseTranslationUnit2(index_.get(), name.c_str(), argv.data(),
-                                                       static_cast<int>(argv.size()), &file, 1, options, &parsed);
+  const CXErrorCode code =
+      clang_parseTranslationUnit2(index_.get(), name.c_str(), argv.data(), static_cast<int>(argv.size()), files.data(),
+                                  files.size(), options, &parsed);
   unit_.reset(parsed);
   if (code == CXError_Crashed) {
     throw Error("libclang crashed on the headers, or needed more than its limit of 4 GiB; "
@@ -93,16 +100,37 @@ int64_t TranslationUnit::pointer_size() const {
   return clang_TargetInfo_getPointerWidth(target.get()) / 8;
 }
 
-std::string TranslationUnit::errors() const {
-  std::string report;
-  for (unsigned i = 0; i < clang_getNumDiagnostics(unit_.get()); ++i) {
-    CXDiagnostic diagnostic = clang_getDiagnostic(unit_.get(), i);
-    if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error) {
-      report += describe(unit_.get(), diagnostic);
+std::vector<ParseError> TranslationUnit::errors() const {
+  std::vector<ParseError> errors;
+  // Each call to count them would build the list anew.
+  CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(unit_.get());
+  for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(diagnostics); ++i) {
+    CXDiagnostic diagnostic = clang_getDiagnosticInSet(diagnostics, i);
+    const CXDiagnosticSeverity severity = clang_getDiagnosticSeverity(diagnostic);
+    if (severity < CXDiagnostic_Error) {
+      continue;
     }
-    clang_disposeDiagnostic(diagnostic);
+    const CXSourceLocation location = clang_getDiagnosticLocation(diagnostic);
+    errors.push_back({.position = position_of(location),
+                      .message = text(clang_getDiagnosticSpelling(diagnostic)),
+                      .report = describe(unit_.get(), diagnostic),
+                      .is_fatal = severity == CXDiagnostic_Fatal ||
+                                  text(clang_getDiagnosticCategoryText(diagnostic)) == "User-Defined Issue",
+                      .is_in_system_header = clang_Location_isInSystemHeader(location) != 0});
   }
-  return report;
+  return errors;
+}
+
+bool TranslationUnit::is_system_header(const std::string& file) const {
+  CXFile handle = clang_getFile(unit_.get(), file.c_str());
+  return clang_Location_isInSystemHeader(clang_getLocationForOffset(unit_.get(), handle, 0));
+}
+
+std::string_view TranslationUnit::text_of(const std::string& file) const {
+  size_t size = 0;
+  CXFile handle = clang_getFile(unit_.get(), file.c_str());
+  const char* const bytes = handle ? clang_getFileContents(unit_.get(), handle, &size) : nullptr;
+  return {bytes, size};
 }
 
 Strings TranslationUnit::included_files() const {

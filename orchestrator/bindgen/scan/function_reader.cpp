@@ -1,6 +1,8 @@
-// Reads functions, and looks into inline ones to see what they need from the library.
+// Reads functions and variables, and looks into those that the header defines to see what they need from the library.
 
 #include "bindgen/scan/function_reader.hpp"
+
+#include "bindgen/scan/nearby_comments.hpp"
 
 #include <set>
 
@@ -83,9 +85,10 @@ bool only_forwards(CXCursor definition) {
   return true;
 }
 
-bool is_device_code(CXCursor function) {
+/// CUDA's headers define `__device__` and its kin as nothing, unless they are defined already, as the scanner does.
+bool is_device_code(CXCursor declaration) {
   Strings spaces;
-  for (const CXCursor child : clang::children(function)) {
+  for (const CXCursor child : clang::children(declaration)) {
     if (clang_getCursorKind(child) == CXCursor_AnnotateAttr) {
       spaces.push_back(clang::name_of(child));
     }
@@ -93,20 +96,64 @@ bool is_device_code(CXCursor function) {
   return contains(spaces, "cuda-global") || (contains(spaces, "cuda-device") && !contains(spaces, "cuda-host"));
 }
 
+std::string problem_of_function(CXCursor function) {
+  if (is_device_code(function)) {
+    return "it runs on the device; declare a host function that launches a kernel";
+  }
+  if (clang_getFunctionTypeCallingConv(clang_getCursorType(function)) != CXCallingConv_C) {
+    return "it has another calling convention than the platform's";
+  }
+  if (clang_getCursorAvailability(function) == CXAvailability_NotAvailable) {
+    return "it is deleted, or marked as unavailable";
+  }
+  return "";
+}
+
 } // namespace
+
+c::Variable read_variable(TypeReader& types, CXCursor cursor) {
+  c::Variable variable;
+  static_cast<c::Declaration&>(variable) = types.describe(cursor);
+  variable.type = types.read(clang_getCursorType(cursor));
+  if (!variable.problem.empty()) {
+    return variable;
+  }
+  const CXCursor definition = clang_getCursorDefinition(cursor);
+  const bool has_value =
+      !clang_Cursor_isNull(definition) && !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(definition));
+  if (is_device_code(cursor)) {
+    variable.problem = "it lies on the device";
+  } else if (has_value && variable.type->is_constant()) {
+    std::set<std::string> visited;
+    Strings needed;
+    find_callees(types, definition, visited, needed);
+    if (!needed.empty()) {
+      variable.problem = "its value needs the address of " + needed.front();
+    }
+  } else if (clang_getCursorLinkage(cursor) == CXLinkage_External) {
+    variable.symbol = clang::text(clang_Cursor_getMangling(cursor));
+  } else {
+    variable.problem = "it is static and not const, so the library has a copy of its own";
+  }
+  return variable;
+}
 
 c::Function read_function(TypeReader& types, CXCursor cursor) {
   c::Function function;
   static_cast<c::Declaration&>(function) = types.describe(cursor);
   function.result = types.read(clang_getCursorResultType(cursor));
+  const Strings comments = parameter_comments(cursor, types.unit());
   for (int i = 0; i < clang_Cursor_getNumArguments(cursor); ++i) {
     const CXCursor parameter = clang_Cursor_getArgument(cursor, i);
     function.parameters.push_back(types.read_parameter(clang_getCursorType(parameter)));
     function.parameters.back().name = clang::name_of(parameter);
+    function.parameters.back().comment = comments[i];
   }
   function.symbol = clang::text(clang_Cursor_getMangling(cursor));
   function.is_extern_c = is_extern_c(cursor);
-  function.is_device_code = is_device_code(cursor);
+  if (function.problem.empty()) {
+    function.problem = problem_of_function(cursor);
+  }
   function.is_variadic = clang_Cursor_isVariadic(cursor);
   function.is_inline = is_defined(cursor);
   if (function.is_inline) {

@@ -1,4 +1,4 @@
-// orchestrate-scan SOURCE OUTPUT DEPFILE OWN_FILE_PATTERN... -- CLANG_ARGUMENT...
+// orchestrate-scan SOURCE OUTPUT DEPFILE OWN_FILE_PATTERN... -- CLANG_ARGUMENT... -- COMPILER COMPILER_ARGUMENT...
 //
 // Reads a library's headers, and writes their declarations for the generator. The tool runs this as a cached
 // build step, so that it never loads LLVM itself.
@@ -46,16 +46,17 @@ void limit_resources() {
 
 void scan(const Strings& arguments) {
   const auto separator = std::ranges::find(arguments, "--");
-  if (separator == arguments.end() || separator - arguments.begin() < 3) {
+  const auto last_separator = std::find(arguments.rbegin(), arguments.rend(), "--").base();
+  if (separator - arguments.begin() < 3 || last_separator - separator < 2 || last_separator == arguments.end()) {
     throw Error("this program is a step of `orchestrate build`, which gives it its arguments");
   }
   limit_resources();
-  const std::string& source = arguments[0];
   const std::string& output = arguments[1];
   const std::string& depfile = arguments[2];
-  const Strings own_files(arguments.begin() + 3, separator);
-  const Strings clang_arguments(separator + 1, arguments.end());
-  const Scan result = scan_headers(source, own_files, clang_arguments);
+  const Scan result = scan_headers({.source_path = arguments[0],
+                                    .own_files = {arguments.begin() + 3, separator},
+                                    .clang_arguments = {separator + 1, last_separator - 1},
+                                    .compiler = {last_separator, arguments.end()}});
   os::write_file(output, c::serialize(result.declarations));
   os::write_file(depfile, write_depfile(result.files_read));
 }

@@ -1,12 +1,11 @@
-// Parses a library's headers, and walks over what they declare.
+// Chooses the language in which a library's headers are read, and walks over what they declare.
 
 #include "bindgen/scan/scanner.hpp"
 
+#include "bindgen/scan/agreement.hpp"
+#include "bindgen/scan/constants.hpp"
 #include "bindgen/scan/function_reader.hpp"
-#include "bindgen/scan/macros.hpp"
-#include "bindgen/scan/types.hpp"
 #include "support/error.hpp"
-#include "support/os/files.hpp"
 
 #include <future>
 #include <map>
@@ -15,108 +14,228 @@
 namespace orchestrate {
 namespace {
 
+using ParseErrors = std::vector<clang::ParseError>;
+
+constexpr size_t most_errors_shown = 20;
+
 /// The declarations at file scope, with `extern "C"` blocks opened.
 void flatten(CXCursor parent, std::vector<CXCursor>& into) {
   for (const CXCursor child : clang::children(parent)) {
     if (clang_getCursorKind(child) == CXCursor_LinkageSpec) {
       flatten(child, into);
-    } else {
+    } else if (clang_getCursorKind(child) != CXCursor_MacroExpansion) {
       into.push_back(child);
     }
   }
 }
 
-void read_declarations(const std::vector<CXCursor>& cursors, TypeReader& types, c::Declarations& found) {
-  std::set<const void*> functions_seen;
-  for (const CXCursor cursor : cursors) {
-    switch (clang_getCursorKind(cursor)) {
-    case CXCursor_FunctionDecl:
-      if (functions_seen.insert(clang_getCanonicalCursor(cursor).data[0]).second) {
-        found.functions.push_back(read_function(types, cursor));
-      }
-      break;
-    case CXCursor_TypedefDecl:
-    case CXCursor_TypeAliasDecl: found.typedefs.push_back(types.read(clang_getCursorType(cursor))); break;
-    case CXCursor_EnumDecl:
-    case CXCursor_StructDecl:
-    case CXCursor_UnionDecl:
-      if (clang_Cursor_isNull(clang_getSpecializedCursorTemplate(cursor))) {
-        types.read(clang_getCursorType(cursor));
-      }
-      break;
-    case CXCursor_VarDecl: found.variables.push_back(types.describe(cursor)); break;
-    default: break;
-    }
-  }
-}
-
-struct FoundMacro {
-  c::Macro macro;
-  bool may_have_value = false;
-};
-
-/// The macros that have a body, by name. A later definition replaces an earlier one.
-std::map<std::string, FoundMacro> find_macros(const std::vector<CXCursor>& cursors, const clang::TranslationUnit& unit,
-                                              TypeReader& types) {
-  std::map<std::string, FoundMacro> macros;
-  for (const CXCursor cursor : cursors) {
-    if (clang_getCursorKind(cursor) != CXCursor_MacroDefinition) {
-      continue;
-    }
-    const Strings tokens = unit.tokens(cursor);
-    if (tokens.size() > 1) {
-      const Strings body(tokens.begin() + 1, tokens.end());
-      macros[tokens[0]] = {.macro = {types.describe(cursor)},
-                           .may_have_value = !clang_Cursor_isMacroFunctionLike(cursor) && could_be_expression(body)};
-    }
-  }
-  return macros;
-}
-
-} // namespace
-
-Scan scan_headers(const std::string& source_path, const Strings& own_files, const Strings& clang_arguments) {
-  const std::string source = os::read_file(source_path).value();
-  const clang::TranslationUnit unit(source_path, source, clang_arguments,
-                                    CXTranslationUnit_DetailedPreprocessingRecord);
-  if (const std::string errors = unit.errors(); !errors.empty()) {
-    throw Error("{}The headers must parse as C++17. Check `headers`, `include-dirs` and `defines`.", errors);
-  }
+/// The library's own declarations and macros. `types` learns of every typedef.
+std::vector<CXCursor> own_cursors(TypeReader& types) {
   std::vector<CXCursor> cursors;
-  flatten(unit.root(), cursors);
-
-  Scan scan = {.files_read = unit.included_files()};
-  c::Declarations& found = scan.declarations;
-  TypeReader types(found, own_files, unit.pointer_size());
+  flatten(types.unit().root(), cursors);
   for (const CXCursor cursor : cursors) {
     if (clang_getCursorKind(cursor) == CXCursor_TypedefDecl || clang_getCursorKind(cursor) == CXCursor_TypeAliasDecl) {
       types.note_typedef(cursor);
     }
   }
-  std::erase_if(cursors, [&](CXCursor cursor) {
-    return clang_getCursorKind(cursor) == CXCursor_MacroExpansion || !types.is_own(cursor);
-  });
+  std::erase_if(cursors, [&](CXCursor cursor) { return !types.is_own(cursor); });
   if (cursors.size() > most_declarations) {
     throw Error("the headers hold {} declarations, past the limit of {} for one library; split it with `declared-in`",
                 cursors.size(), most_declarations);
   }
+  return cursors;
+}
 
-  std::map<std::string, FoundMacro> macros = find_macros(cursors, unit, types);
-  std::vector<c::Macro*> candidates;
-  for (auto& [name, entry] : macros) {
-    if (entry.may_have_value) {
-      candidates.push_back(&entry.macro);
+void read_type_declaration(CXCursor cursor, TypeReader& types, c::Declarations& found) {
+  switch (clang_getCursorKind(cursor)) {
+  case CXCursor_TypedefDecl:
+  case CXCursor_TypeAliasDecl: found.typedefs.push_back(types.read(clang_getCursorType(cursor))); break;
+  case CXCursor_EnumDecl:
+  case CXCursor_StructDecl:
+  case CXCursor_UnionDecl:
+    if (clang_Cursor_isNull(clang_getSpecializedCursorTemplate(cursor))) {
+      types.read(clang_getCursorType(cursor));
+    }
+    break;
+  default: break;
+  }
+}
+
+void read_declarations(const std::vector<CXCursor>& cursors, TypeReader& types, c::Declarations& found) {
+  std::set<const void*> seen;
+  for (const CXCursor cursor : cursors) {
+    const CXCursorKind kind = clang_getCursorKind(cursor);
+    if (kind != CXCursor_FunctionDecl && kind != CXCursor_VarDecl) {
+      read_type_declaration(cursor, types, found);
+    } else if (!seen.insert(clang_getCanonicalCursor(cursor).data[0]).second) {
+      continue;
+    } else if (kind == CXCursor_FunctionDecl) {
+      found.functions.push_back(read_function(types, cursor));
+    } else if (clang_getCursorKind(clang_getCursorSemanticParent(cursor)) != CXCursor_StructDecl) {
+      found.variables.push_back(read_variable(types, cursor));
     }
   }
-  // The macros need a parse of their own, which goes on while the declarations are read.
-  auto evaluated =
-      std::async(std::launch::async, [&] { evaluate_macros(source_path, source, clang_arguments, candidates); });
+}
+
+/// Adds the macros that have a body, in the order of their names. A later definition replaces an earlier one. Returns
+/// the names, of those and of variables, that may have a value.
+Strings find_constants(const std::vector<CXCursor>& cursors, TypeReader& types, c::Declarations& found) {
+  std::map<std::string, c::Macro> macros;
+  std::set<std::string> candidates;
+  for (const CXCursor cursor : cursors) {
+    if (clang_getCursorKind(cursor) == CXCursor_VarDecl) {
+      candidates.insert(clang::name_of(cursor));
+    }
+    const Strings tokens =
+        clang_getCursorKind(cursor) == CXCursor_MacroDefinition ? types.unit().tokens(cursor) : Strings();
+    if (tokens.size() < 2) {
+      continue;
+    }
+    const Strings body(tokens.begin() + 1, tokens.end());
+    const bool has_parameters = clang_Cursor_isMacroFunctionLike(cursor);
+    c::Macro& macro = macros[tokens[0]] = {{types.describe(cursor)}};
+    macro.is_initializer =
+        !has_parameters && contains(body, "{") && !contains(body, ";") && matches("}|)", body.back());
+    if (!has_parameters && could_be_expression(body)) {
+      candidates.insert(macro.name);
+    } else {
+      candidates.erase(macro.name);
+    }
+  }
+  for (auto& [name, macro] : macros) {
+    found.macros.push_back(std::move(macro));
+  }
+  return {candidates.begin(), candidates.end()};
+}
+
+/// `names` are sorted, and `values` are what the probes say of them.
+template <typename Constant>
+void take_values(std::vector<Constant>& constants, const Strings& names, const std::vector<c::Macro>& values) {
+  for (Constant& constant : constants) {
+    const auto name = std::ranges::lower_bound(names, constant.name);
+    if (name == names.end() || *name != constant.name || !constant.problem.empty()) {
+      continue;
+    }
+    const c::Macro& evaluated = values[name - names.begin()];
+    if constexpr (std::is_same_v<Constant, c::Macro>) {
+      constant.expansion = evaluated.expansion;
+    } else if (!constant.symbol.empty()) {
+      continue;
+    }
+    constant.kind = evaluated.kind;
+    constant.value = evaluated.value;
+    constant.problem = evaluated.problem;
+  }
+}
+
+/// Without those that come of posing as another compiler, and those in the probes.
+ParseErrors errors_that_count(const clang::TranslationUnit& unit, const ScanOrder& order, bool has_probes = false) {
+  ParseErrors errors = unit.errors();
+  std::erase_if(errors, [&](const clang::ParseError& error) {
+    return !error.is_fatal && ((has_probes && error.position.file == order.source_path) ||
+                               (error.is_in_system_header && !is_own_file(order.own_files, error.position.file)));
+  });
+  return errors;
+}
+
+/// The types and constants as C has them. Nothing if the headers are no C.
+c::Declarations read_as_c(const ScanOrder& order, const Strings& constants, Strings& files_read) {
+  const clang::TranslationUnit unit = HeaderParser(order, HeaderLanguage::c).parse_with(probes_for(constants));
+  files_read = unit.included_files();
+  c::Declarations found;
+  if (!errors_that_count(unit, order, /*has_probes=*/true).empty()) {
+    return found;
+  }
+  TypeReader types(found, order.own_files, unit);
+  for (const CXCursor cursor : own_cursors(types)) {
+    read_type_declaration(cursor, types, found);
+  }
+  found.macros = read_probes(unit, constants);
+  for (size_t i = 0; i < constants.size(); ++i) {
+    found.macros[i].name = constants[i];
+    found.variables.push_back({found.macros[i]});
+  }
+  return found;
+}
+
+void note_unreadable_places(const ParseErrors& errors, const std::vector<CXCursor>& cursors, c::Declarations& found) {
+  for (const clang::ParseError& error : errors) {
+    const auto reports_it = [&](CXCursor cursor) {
+      return clang_isDeclaration(clang_getCursorKind(cursor)) && clang_getCursorKind(cursor) != CXCursor_TypedefDecl &&
+             holds_error(cursor, error);
+    };
+    if (std::ranges::none_of(cursors, reports_it)) {
+      found.unreadable.push_back({.name = fmt::format("line {}", error.position.line),
+                                  .file = error.position.file,
+                                  .line = error.position.line,
+                                  .problem = "libclang cannot read it: " + error.message});
+    }
+  }
+}
+
+Scan read_unit(const ScanOrder& order, HeaderParser& parser, const clang::TranslationUnit& unit,
+               HeaderLanguage language) {
+  Scan scan = {.declarations = {.is_c_alone = language == HeaderLanguage::c}, .files_read = unit.included_files()};
+  c::Declarations& found = scan.declarations;
+  TypeReader types(found, order.own_files, unit);
+  const std::vector<CXCursor> cursors = own_cursors(types);
+  const Strings constants = find_constants(cursors, types, found);
+
+  // Each of these needs a parse of its own, which goes on while the declarations are read.
+  Strings read_by_c;
+  auto values = std::async(std::launch::async, [&] {
+    return constants.empty() ? std::vector<c::Macro>()
+                             : read_probes(parser.parse_with(probes_for(constants)), constants);
+  });
+  auto in_c = std::async(std::launch::async,
+                         [&] { return found.is_c_alone ? c::Declarations() : read_as_c(order, constants, read_by_c); });
   read_declarations(cursors, types, found);
-  evaluated.get();
-  for (auto& [name, entry] : macros) {
-    found.macros.push_back(std::move(entry.macro));
+  note_unreadable_places(errors_that_count(unit, order), cursors, found);
+  const std::vector<c::Macro> evaluated = values.get();
+  take_values(found.macros, constants, evaluated);
+  take_values(found.variables, constants, evaluated);
+  note_where_languages_differ(found, in_c.get());
+  for (const auto& file : read_by_c) {
+    append_unique(scan.files_read, file);
   }
   return scan;
+}
+
+/// Errors in a header that the real compiler accepts cost only the declarations that they are in.
+bool can_be_read(const ParseErrors& errors, const HeaderParser& parser) {
+  return errors.empty() ||
+         (std::ranges::none_of(errors, &clang::ParseError::is_fatal) && parser.is_accepted_by_compiler());
+}
+
+} // namespace
+
+Scan scan_headers(const ScanOrder& order) {
+  std::optional<ParseErrors> fewest_errors;
+  Strings files_read;
+  for (const HeaderLanguage language : {HeaderLanguage::cxx, HeaderLanguage::c}) {
+    HeaderParser parser(order, language);
+    const clang::TranslationUnit unit = parser.parse();
+    ParseErrors errors = errors_that_count(unit, order);
+    if (can_be_read(errors, parser)) {
+      Scan scan = read_unit(order, parser, unit, language);
+      for (const auto& file : files_read) {
+        append_unique(scan.files_read, file);
+      }
+      return scan;
+    }
+    files_read = unit.included_files();
+    // A parse that gave up early has few errors, and says nothing of the language that the header is in.
+    if (!fewest_errors || (errors.size() < fewest_errors->size() && !errors.back().is_fatal)) {
+      fewest_errors = std::move(errors);
+    }
+  }
+  std::string report;
+  for (size_t i = 0; i < std::min(fewest_errors->size(), most_errors_shown); ++i) {
+    report += (*fewest_errors)[i].report;
+  }
+  throw Error("{}The headers must parse as C++17 or as C. Check `headers`, `include-dirs` and `defines`, and name any "
+              "header that they need and do not include in `include-first`.",
+              report);
 }
 
 } // namespace orchestrate

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bindgen/model/declarations.hpp"
+#include "bindgen/scan/parser.hpp"
 
 /// Headers in, declarations out.
 namespace orchestrate {
@@ -12,8 +13,8 @@ struct Scan {
   Strings files_read;
 };
 
-/// Parses the file `source_path` as C++ and returns what the files matching `own_files` declare.
-/// Any parse error is an Error that holds clang's messages, since clang would carry on regardless.
-Scan scan_headers(const std::string& source_path, const Strings& own_files, const Strings& clang_arguments);
+/// Returns what the library's own files declare, read as C++ or else as C. If the real compiler too refuses them in
+/// both languages, that is an Error that holds clang's messages.
+Scan scan_headers(const ScanOrder& order);
 
 } // namespace orchestrate

@@ -2,6 +2,8 @@
 
 #include "bindgen/scan/types.hpp"
 
+#include "bindgen/scan/nearby_comments.hpp"
+#include "bindgen/scan/record_traits.hpp"
 #include "support/error.hpp"
 
 namespace orchestrate {
@@ -85,25 +87,30 @@ Innermost innermost(CXType type) {
   }
 }
 
-std::vector<CXCursor> fields_of(CXType type) {
-  std::vector<CXCursor> fields;
-  clang_Type_visitFields(
-      type,
-      [](CXCursor field, CXClientData list) {
-        static_cast<std::vector<CXCursor>*>(list)->push_back(field);
-        return CXVisit_Continue;
-      },
-      &fields);
-  return fields;
-}
-
-bool has_default_constructor(CXCursor record) {
-  return std::ranges::any_of(clang::children(record), [](CXCursor member) {
-    return clang_CXXConstructor_isDefaultConstructor(member) && !clang_CXXMethod_isDefaulted(member);
-  });
-}
-
 } // namespace
+
+bool is_own_file(const Strings& patterns, const std::string& path) {
+  const auto first = std::ranges::find_if(patterns, [&](const std::string& pattern) {
+    return matches(pattern.substr(pattern.starts_with('!') ? 1 : 0), path);
+  });
+  return first != patterns.end() && !first->starts_with('!');
+}
+
+bool holds_error(CXCursor declaration, const clang::ParseError& error) {
+  const CXSourceRange extent = clang_getCursorExtent(declaration);
+  const clang::Position start = clang::position_of(clang_getRangeStart(extent));
+  return start.file == error.position.file && start.offset <= error.position.offset &&
+         error.position.offset <= clang::position_of(clang_getRangeEnd(extent)).offset;
+}
+
+std::string TypeReader::problem_with(CXCursor declaration) const {
+  for (const clang::ParseError& error : errors_) {
+    if (holds_error(declaration, error)) {
+      return "libclang cannot read it: " + error.message;
+    }
+  }
+  return clang_isInvalidDeclaration(declaration) ? "it uses something that libclang cannot read" : "";
+}
 
 void TypeReader::note_typedef(CXCursor cursor) {
   const CXType target = clang_getCanonicalType(clang_getTypedefDeclUnderlyingType(cursor));
@@ -116,20 +123,20 @@ void TypeReader::note_typedef(CXCursor cursor) {
 bool TypeReader::is_own(CXCursor cursor) {
   const auto [entry, added] = own_by_file_.try_emplace(clang::position_of(cursor).file);
   if (added) {
-    const auto first = std::ranges::find_if(own_files_, [&](const std::string& pattern) {
-      return matches(pattern.substr(pattern.starts_with('!') ? 1 : 0), entry->first);
-    });
-    entry->second = first != own_files_.end() && !first->starts_with('!');
+    entry->second = is_own_file(own_files_, entry->first);
   }
   return entry->second;
 }
 
 c::Declaration TypeReader::describe(CXCursor cursor) {
   clang::Position position = clang::position_of(cursor);
-  c::Declaration declaration = {
-      .name = clang::name_of(cursor), .file = std::move(position.file), .line = position.line, .own = is_own(cursor)};
+  c::Declaration declaration = {.name = clang::name_of(cursor),
+                                .file = std::move(position.file),
+                                .line = position.line,
+                                .own = is_own(cursor),
+                                .problem = problem_with(cursor)};
   if (declaration.own) {
-    declaration.comment = clang::text(clang_Cursor_getRawCommentText(cursor));
+    declaration.comment = comment_of(cursor);
   }
   return declaration;
 }
@@ -165,7 +172,7 @@ c::Parameter TypeReader::read_parameter(CXType type) {
     element.is_const |= declared->is_const;
     pointer.inner = std::make_shared<c::Type>(element);
   }
-  return {.type = std::make_shared<c::Type>(pointer), .length = declared->length};
+  return {.type = std::make_shared<c::Type>(pointer), .length = declared->length, .is_array = declared->is_array()};
 }
 
 c::Type TypeReader::convert(CXType type) {
@@ -175,26 +182,19 @@ c::Type TypeReader::convert(CXType type) {
   if (type.kind == CXType_Elaborated) {
     out = *read(clang_Type_getNamedType(type));
   } else if (type.kind == CXType_Typedef) {
-    const c::TypeRef aliased = read(clang_getTypedefDeclUnderlyingType(clang_getTypeDeclaration(type)));
-    out = *aliased;
-    out.alias = clang::text(clang_getTypedefName(type));
-    out.aliased = aliased;
+    out = convert_typedef(type);
   } else if (type.kind != canonical.kind) {
     out = *read(canonical);
   } else if (type.kind == CXType_Pointer) {
     out.kind = Kind::pointer;
     out.inner = read(clang_getPointeeType(type));
-  } else if (type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray) {
+  } else if (type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray ||
+             type.kind == CXType_VariableArray) {
     out.kind = Kind::array;
     out.inner = read(clang_getArrayElementType(type));
     out.length = or_zero(clang_getArraySize(type));
-  } else if (type.kind == CXType_FunctionProto) {
-    out.kind = Kind::function;
-    out.inner = read(clang_getResultType(type));
-    out.is_variadic = clang_isFunctionTypeVariadic(type);
-    for (int i = 0; i < clang_getNumArgTypes(type); ++i) {
-      out.parameters.push_back(read_parameter(clang_getArgType(type, i)).type);
-    }
+  } else if (type.kind == CXType_FunctionProto || type.kind == CXType_FunctionNoProto) {
+    out = convert_function(type);
   } else if (type.kind == CXType_Enum) {
     out.kind = Kind::enumeration;
     out.name = collect_enum(tag_declaration(type));
@@ -209,6 +209,29 @@ c::Type TypeReader::convert(CXType type) {
   }
   out.is_const = is_const;
   out.size = out.kind == Kind::function ? 0 : or_zero(clang_Type_getSizeOf(canonical));
+  return out;
+}
+
+c::Type TypeReader::convert_typedef(CXType type) {
+  const CXCursor declaration = clang_getTypeDeclaration(type);
+  c::TypeRef aliased = read(clang_getTypedefDeclUnderlyingType(declaration));
+  // After an error clang goes on with `int` for the type. A record or an enum carries its own problem.
+  if (!aliased->is_record() && !aliased->is_enum() && !problem_with(declaration).empty()) {
+    aliased = std::make_shared<c::Type>(c::Type{.kind = Kind::other, .name = "unreadable"});
+  }
+  c::Type out = *aliased;
+  out.alias = clang::text(clang_getTypedefName(type));
+  out.aliased = aliased;
+  return out;
+}
+
+c::Type TypeReader::convert_function(CXType type) {
+  c::Type out = {.kind = Kind::function, .inner = read(clang_getResultType(type))};
+  out.is_variadic = clang_isFunctionTypeVariadic(type);
+  out.has_foreign_convention = clang_getFunctionTypeCallingConv(type) != CXCallingConv_C;
+  for (int i = 0; i < clang_getNumArgTypes(type); ++i) {
+    out.parameters.push_back(read_parameter(clang_getArgType(type, i)).type);
+  }
   return out;
 }
 
@@ -247,8 +270,12 @@ std::string TypeReader::collect_enum(CXCursor declaration) {
     if (clang_getCursorKind(member) == CXCursor_EnumConstantDecl) {
       found.members.push_back({.name = clang::name_of(member),
                                .value = is_signed ? std::to_string(clang_getEnumConstantDeclValue(member))
-                                                  : std::to_string(clang_getEnumConstantDeclUnsignedValue(member))});
+                                                  : std::to_string(clang_getEnumConstantDeclUnsignedValue(member)),
+                               .comment = found.own ? comment_of(member) : ""});
     }
+  }
+  if (clang_Type_getSizeOf(clang_getCursorType(declaration)) > 8) {
+    found.problem = "its values have more than 64 bits";
   }
   into_.enums.push_back(std::move(found));
   return name.name;
@@ -270,6 +297,10 @@ std::string TypeReader::collect_record(CXCursor declaration) {
   record.alignment =
       or_zero(clang_Type_getAlignOf(first_typedef == first_typedefs_.end() ? type : first_typedef->second));
   record.has_constructor = has_default_constructor(declaration);
+  record.is_plain = is_plain_record(declaration);
+  if (record.problem.empty() && record.own) {
+    record.problem = attribute_unknown_to_libclang(declaration, unit_);
+  }
   // The C library's structs, such as FILE, are opaque to their users.
   const bool is_opaque = !record.own && clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)) &&
                          clang::name_of(declaration).starts_with('_');
@@ -286,7 +317,7 @@ void TypeReader::add_fields(CXType type, int64_t offset_bits, c::Record& record)
     const CXType field_type = clang_getCursorType(field);
     const int64_t offset = offset_bits + clang_Cursor_getOffsetOfField(field);
     const std::string name = clang::name_of(field);
-    if (clang_getCXXAccessSpecifier(field) != CX_CXXPublic) {
+    if (const auto access = clang_getCXXAccessSpecifier(field); access == CX_CXXPrivate || access == CX_CXXProtected) {
       add_hidden_field(field, offset, record);
     } else if (clang_Cursor_isAnonymousRecordDecl(tag_declaration(field_type))) {
       add_fields(field_type, offset, record);
@@ -295,7 +326,11 @@ void TypeReader::add_fields(CXType type, int64_t offset_bits, c::Record& record)
       record.fields.push_back({.name = name,
                                .type = read(field_type),
                                .offset_bits = offset,
-                               .width_bits = std::max(0, clang_getFieldDeclBitWidth(field))});
+                               .width_bits = std::max(0, clang_getFieldDeclBitWidth(field)),
+                               .comment = record.own ? comment_of(field) : ""});
+    } else if (into_.is_c_alone) {
+      // A bitfield with no name has a say in which registers carry the struct, and C++ could not restate it.
+      record.is_plain = false;
     }
   }
 }

@@ -7,13 +7,21 @@
 
 namespace orchestrate {
 
+/// The patterns are for the paths of the library's own headers. The first that matches decides, and one that starts
+/// with `!` says no.
+bool is_own_file(const Strings& patterns, const std::string& path);
+
+/// Whether the error lies within the declaration's text.
+bool holds_error(CXCursor declaration, const clang::ParseError& error);
+
 /// Turns clang's types into plain data, and collects every enum and record that they reach.
 class TypeReader {
 public:
-  /// `own_files` are patterns for the paths of the library's own headers. The first that matches
-  /// decides, and one that starts with `!` says no.
-  TypeReader(c::Declarations& into, Strings own_files, int64_t pointer_size)
-      : into_(into), own_files_(std::move(own_files)), pointer_size_(pointer_size) {}
+  TypeReader(c::Declarations& into, Strings own_files, const clang::TranslationUnit& unit)
+      : into_(into), own_files_(std::move(own_files)), unit_(unit), errors_(unit.errors()),
+        pointer_size_(unit.pointer_size()) {}
+
+  const clang::TranslationUnit& unit() const { return unit_; }
 
   /// Call for every typedef before anything is read: a tag type goes by its first typedef's name.
   void note_typedef(CXCursor cursor);
@@ -31,7 +39,11 @@ private:
     std::string spelling;
   };
 
+  /// Why libclang's reading of a declaration cannot be trusted, or "".
+  std::string problem_with(CXCursor declaration) const;
   c::Type convert(CXType type);
+  c::Type convert_typedef(CXType type);
+  c::Type convert_function(CXType type);
   Name name_tag(CXCursor declaration);
   std::string collect_enum(CXCursor declaration);
   std::string collect_record(CXCursor declaration);
@@ -43,6 +55,8 @@ private:
 
   c::Declarations& into_;
   Strings own_files_;
+  const clang::TranslationUnit& unit_;
+  std::vector<clang::ParseError> errors_;
   int64_t pointer_size_;
   std::map<std::string, bool> own_by_file_;
   std::map<void*, c::TypeRef> types_;

@@ -67,6 +67,18 @@ std::string choose_field_name(const std::string& c_name, const model::Record& ow
   return name;
 }
 
+/// C tells `n` from `N`, and a later one gains underscores. Where rules chose the names, a clash is their mistake.
+template <typename Facts> bool take_name(std::string& name, const Facts& owner, std::set<std::string>& taken) {
+  const auto gives_name = [&](const Rule* rule) { return std::ranges::count(rule->renames, name, &Rename::name) > 0; };
+  if (std::ranges::any_of(owner.rules, gives_name)) {
+    return taken.insert(name).second;
+  }
+  while (!taken.insert(name).second) {
+    name += '_';
+  }
+  return true;
+}
+
 std::string value_type_of(const model::EnumMember& member, const ClassNames& classes) {
   if (!member.value_struct) {
     return member.value_type;
@@ -99,7 +111,7 @@ EnumClass make_enum_class(const model::Enum& facts, const Recipe& recipe, const 
   std::set<std::string> taken;
   for (const auto& member : facts.members) {
     std::string name = choose_member_name(member.declaration->name, facts, prefixes, naming);
-    if (!taken.insert(name).second) {
+    if (!take_name(name, facts, taken)) {
       recipe.location.fail(fmt::format("two members of {0} would be named {1}; set `prefix` or `rename` under enum.{0}",
                                        facts.declaration->name, name));
     }
@@ -115,7 +127,7 @@ StructClass make_struct_class(const model::Record& facts, const Recipe& recipe, 
   std::set<std::string> taken;
   for (const auto& field : facts.fields) {
     std::string name = choose_field_name(field.declaration->name, facts, naming);
-    if (!taken.insert(name).second) {
+    if (!take_name(name, facts, taken)) {
       recipe.location.fail(fmt::format("two fields of {0} would be named {1}; set `rename` under struct.{0}",
                                        facts.declaration->name, name));
     }

@@ -58,13 +58,13 @@ template <typename Item> void keep_free_aliases(std::vector<Item>& items, Export
   }
 }
 
-void settle_constant(Constant& constant, ExportedNames& names) {
-  if (names.try_take(constant.name)) {
+void settle_value_name(std::string& name, const std::string& c_name, ExportedNames& names) {
+  if (names.try_take(name)) {
     return;
   }
-  constant.name = constant.facts->name;
-  while (!names.try_take(constant.name)) {
-    constant.name += '_';
+  name = c_name;
+  while (is_python_keyword(name) || !names.try_take(name)) {
+    name += '_';
   }
 }
 
@@ -85,7 +85,10 @@ void settle_exports(Module& module) {
     }
   }
   for (auto& constant : module.constants) {
-    settle_constant(constant, names);
+    settle_value_name(constant.name, constant.facts->name, names);
+  }
+  for (auto& variable : module.variables) {
+    settle_value_name(variable.field.name, variable.facts->declaration->name, names);
   }
 }
 

@@ -6,7 +6,7 @@
 namespace orchestrate::surface {
 
 /// Main names must not clash, or this throws NameClash. An alias whose name is taken is dropped, and such a
-/// constant keeps its C name. `check_status` and the dtype attributes are added where their names are free.
+/// constant or variable keeps its C name. `check_status` and the dtype attributes are added where their names are free.
 void settle_exports(Module& module);
 
 } // namespace orchestrate::surface

@@ -42,7 +42,15 @@ Module build(const model::Library& library) {
     module.functions.push_back(make_function(facts, library.recipe, naming, classes));
   }
   for (const auto& facts : library.constants) {
-    module.constants.push_back({.facts = &facts, .name = naming.constant_name(facts.name)});
+    module.constants.push_back(
+        {.facts = &facts,
+         .name = facts.is_variable ? naming.variable_name(facts.name) : naming.constant_name(facts.name)});
+  }
+  for (const auto& facts : library.variables) {
+    module.variables.push_back({.facts = &facts,
+                                .field = {.facts = &facts.field,
+                                          .name = naming.variable_name(facts.declaration->name),
+                                          .value = classes.value_of(facts.field.value)}});
   }
   if (library.status) {
     module.exception = make_exception(module, classes);

@@ -83,6 +83,12 @@ struct Constant {
   std::string name;
 };
 
+struct Variable {
+  const model::Variable* facts = nullptr;
+  /// Its name is the variable's.
+  Field field;
+};
+
 /// What a failing status raises.
 struct Exception {
   const model::Status* facts = nullptr;
@@ -101,10 +107,11 @@ struct Module {
   std::vector<EnumClass> enums;
   std::vector<StructClass> structs;
   std::vector<Constant> constants;
+  std::vector<Variable> variables;
   std::optional<Exception> exception;
 };
 
-/// Throws NameClash if two declarations would have one name, and UsageError if two members or fields would.
+/// Throws NameClash if two declarations would have one name, and UsageError if a rule gives two members or fields one.
 Module build(const model::Library& library);
 
 } // namespace orchestrate::surface

@@ -98,6 +98,11 @@ std::string Naming::constant_name(const std::string& c_name) const {
   return unreserved(model::without_prefix(c_name, prefixes));
 }
 
+std::string Naming::variable_name(const std::string& c_name) const {
+  const std::string name = constant_name(c_name);
+  return is_in_capitals(name) ? name : function_name(c_name);
+}
+
 std::string Naming::member_name(const std::string& c_name, const Strings& enum_prefixes) const {
   const auto prefix = std::ranges::find_if(enum_prefixes, [&](const std::string& candidate) {
     return !candidate.empty() && c_name.starts_with(candidate) && is_identifier(c_name.substr(candidate.size()));

@@ -15,6 +15,8 @@ struct Naming {
   std::string field_name(const std::string& c_name) const;
   std::string class_name(const std::string& c_name) const;
   std::string constant_name(const std::string& c_name) const;
+  /// As a constant if it is in capitals, and otherwise as a function.
+  std::string variable_name(const std::string& c_name) const;
   /// Drops the first of `enum_prefixes` that leaves an identifier, or else one of the library's.
   std::string member_name(const std::string& c_name, const Strings& enum_prefixes) const;
 };

@@ -5,4 +5,4 @@ typedef struct {
 
 int kitPrint(const char* format, ...);
 long double kitPrecise(long double value);
-extern int kitVariable;
+extern long double kitVariable;
