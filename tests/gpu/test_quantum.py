@@ -62,8 +62,9 @@ def test_expectation_values(statevec, cupy):
     paulis = [np.array([sv.Pauli.X, sv.Pauli.Z], "i4"), np.array([sv.Pauli.Z], "i4")]
     bits = [np.array([0, 1], "i4"), np.array([1], "i4")]
     assert sv.compute_expectations_on_pauli_basis(handle, state, kind, 2, paulis, bits, [2, 1]) == pytest.approx(wanted)
-    residual = sv.test_matrix_type(handle, sv.MatrixType.UNITARY, 2 * PAULI_X, kind, rows, 1, 0, 0, None)
-    assert residual == pytest.approx(6)
+    question = (handle, sv.MatrixType.UNITARY, 2 * PAULI_X, kind, rows, 1, 0, sv.ComputeType.COMPUTE_64F)
+    workspace = cupy.empty(sv.test_matrix_type_get_workspace_size(*question), "u1")
+    assert sv.test_matrix_type(*question, workspace) == pytest.approx(6)
 
 
 def test_a_sampler_keeps_its_state_alive(statevec, cupy, torch):
