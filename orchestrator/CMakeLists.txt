@@ -49,7 +49,7 @@ add_part(rules USES support engine manifest toolchain bindgen/emit)
 add_part(build USES support engine manifest toolchain rules)
 add_part(dist USES support engine manifest toolchain rules build)
 add_part(api_diff USES support engine manifest toolchain rules build)
-add_part(scaffold USES support engine manifest toolchain bindgen/surface bindgen/propose rules build)
+add_part(scaffold USES support engine manifest toolchain bindgen/model bindgen/surface bindgen/propose rules build)
 add_part(ci USES support engine manifest toolchain rules build dist)
 add_part(cli USES support engine manifest toolchain rules build dist api_diff scaffold ci)
 

@@ -53,6 +53,11 @@ Built publish_build(Workspace& workspace, const GraphRequest& request, const Pro
                  .folder = directory.folder(major, key),
                  .warnings = project.warnings,
                  .leases = {lease}};
+  for (const auto& [start, file] : project.warning_files) {
+    for (const auto& line : split(execution.artifacts->read(file), "\n")) {
+      built.warnings.push_back(start + line);
+    }
+  }
   for (const ActionReport& report : execution.reports) {
     if (report.state == ActionReport::State::executed) {
       built.executed.push_back({.label = report.label, .module = report.product});

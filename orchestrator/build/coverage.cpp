@@ -3,6 +3,7 @@
 #include "build/coverage.hpp"
 
 #include "build/describe.hpp"
+#include "build/exports.hpp"
 #include "build/library_workspace.hpp"
 
 #include <fmt/core.h>
@@ -21,7 +22,8 @@ Strings parameters_marked(const nlohmann::json& function, const char* flag) {
   return names;
 }
 
-void cover_function(const std::string& c_name, const nlohmann::json& function, Coverage& coverage) {
+void cover_function(const std::string& c_name, const nlohmann::json& function, const std::set<std::string>& exports,
+                    Coverage& coverage) {
   CoveredDeclaration covered = {
       .kind = "function", .c_name = c_name, .python_name = function["name"].get<std::string>()};
   Strings notes;
@@ -30,18 +32,34 @@ void cover_function(const std::string& c_name, const nlohmann::json& function, C
   } else {
     ++coverage.functions.raw;
     covered.status = CoveredDeclaration::Status::raw;
-    covered.needs_attention = true;
     notes.push_back("plain pointers: " + join(raw, ", "));
   }
   if (const Strings guessed = parameters_marked(function, "guessed"); !guessed.empty()) {
     notes.push_back("inferred outputs: " + join(guessed, ", "));
   }
+  if (const Strings unchecked = parameters_marked(function, "unchecked"); !unchecked.empty()) {
+    ++coverage.functions.guessed;
+    covered.is_guess = true;
+    notes.push_back("not checked: " + join(unchecked, ", "));
+  } else if (covered.status == CoveredDeclaration::Status::pythonic) {
+    ++coverage.functions.checked;
+  }
+  const Strings symbols = function["symbols"];
+  if (coverage.file && !symbols.empty() &&
+      std::ranges::none_of(symbols, [&](const std::string& symbol) { return exports.contains(symbol); })) {
+    ++coverage.functions.unexported;
+    covered.is_unexported = true;
+    notes.push_back("not exported by " + coverage.file->filename().string());
+  }
+  covered.needs_attention =
+      covered.status == CoveredDeclaration::Status::raw || covered.is_guess || covered.is_unexported;
   covered.reason = join(notes, "; ");
   coverage.declarations.push_back(std::move(covered));
 }
 
 void cover_skipped(const nlohmann::json& skipped, Coverage& coverage) {
   const std::string kind = skipped["kind"];
+  ++coverage.left_out[kind];
   if (kind == "function") {
     ++coverage.functions.skipped;
   }
@@ -55,12 +73,14 @@ void cover_skipped(const nlohmann::json& skipped, Coverage& coverage) {
 
 } // namespace
 
-Coverage classify_declarations(const std::string& library, int major, const nlohmann::json& description) {
-  Coverage coverage = {.library = library, .major = major};
+Coverage classify_declarations(const std::string& library, int major, const nlohmann::json& description,
+                               const std::optional<fs::path>& file) {
+  Coverage coverage = {.library = library, .major = major, .file = file};
+  const std::set<std::string> exports = file ? exports_of(*file) : std::set<std::string>();
   coverage.unused_rules = description["unused_rules"].get<Strings>();
   coverage.description = description;
   for (const auto& function : description["functions"].items()) {
-    cover_function(function.key(), function.value(), coverage);
+    cover_function(function.key(), function.value(), exports, coverage);
   }
   for (const std::string kind : {"enum", "struct", "constant", "variable"}) {
     for (const auto& item : description[kind + "s"].items()) {
@@ -75,17 +95,19 @@ Coverage classify_declarations(const std::string& library, int major, const nloh
 }
 
 std::vector<Coverage> measure_coverage(const BuildOptions& options, const Strings& libraries) {
-  std::map<int, nlohmann::json> described;
+  std::map<std::pair<int, std::string>, Coverage> measured;
   work_on_libraries(options, {.names = libraries}, [&](Workspace& workspace) {
     for (const int major : workspace.majors) {
-      described[major] = describe_libraries(workspace, major);
+      const nlohmann::json descriptions = describe_libraries(workspace, major);
+      for (const Recipe& recipe : workspace.manifest.libraries.at(major)) {
+        measured[{major, recipe.name}] = classify_declarations(recipe.name, major, descriptions[recipe.name],
+                                                               find_real_library(workspace, recipe, major));
+      }
     }
   });
   std::vector<Coverage> coverages;
-  for (const auto& [major, descriptions] : described) {
-    for (const auto& library : descriptions.items()) {
-      coverages.push_back(classify_declarations(library.key(), major, library.value()));
-    }
+  for (auto& [place, coverage] : measured) {
+    coverages.push_back(std::move(coverage));
   }
   return coverages;
 }

@@ -19,9 +19,13 @@ struct CoveredDeclaration {
   /// Nothing if it is skipped.
   std::optional<std::string> python_name = {};
   Status status = Status::pythonic;
-  /// Why it is skipped or raw, and which of its outputs were inferred.
+  /// Why it is skipped or raw, and which of its parameters were inferred or guessed.
   std::string reason = {};
-  /// Raw or skipped, and no macro: most macros are not meant to be bound.
+  /// It rests on a user's `infer`, or on a rule that is marked as a guess.
+  bool is_guess = false;
+  /// The real library is on this machine, and lacks it.
+  bool is_unexported = false;
+  /// Any of these, or raw or skipped, and no macro: most macros are not meant to be bound.
   bool needs_attention = false;
 };
 
@@ -31,11 +35,19 @@ struct Coverage { // NOLINT(bugprone-exception-escape): moving a json value does
     int pythonic = 0;
     int raw = 0;
     int skipped = 0;
+    // These count some of the Pythonic and raw ones again.
+    int guessed = 0;
+    int checked = 0;
+    int unexported = 0;
   };
 
   std::string library;
   int major = 0;
   FunctionCounts functions = {};
+  /// How many declarations are skipped, by kind.
+  std::map<std::string, int> left_out = {};
+  /// The real library, if it was found.
+  std::optional<fs::path> file = {};
   std::vector<CoveredDeclaration> declarations = {};
   /// Optional rules that fit nothing in this version of the library.
   Strings unused_rules = {};
@@ -43,7 +55,8 @@ struct Coverage { // NOLINT(bugprone-exception-escape): moving a json value does
   nlohmann::json description = {};
 };
 
-Coverage classify_declarations(const std::string& library, int major, const nlohmann::json& description);
+Coverage classify_declarations(const std::string& library, int major, const nlohmann::json& description,
+                               const std::optional<fs::path>& file = {});
 
 /// The named libraries, or all, on each chosen major; sorted by major and then by name. Nothing is compiled.
 std::vector<Coverage> measure_coverage(const BuildOptions& options, const Strings& libraries);

@@ -20,4 +20,11 @@ nlohmann::json describe_libraries(Workspace& workspace, int major) {
   return libraries;
 }
 
+std::string scan_library(Workspace& workspace, int major) {
+  GraphRequest request = workspace.graph_request(workspace.manifest, major);
+  workspace.run_steps(request);
+  const ProjectGraph project = scan_graph(workspace.observer, *workspace.toolchain, request);
+  return workspace.execute(project.graph, major).artifacts->read(project.published.begin()->second);
+}
+
 } // namespace orchestrate

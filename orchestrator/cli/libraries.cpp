@@ -4,6 +4,7 @@
 #include "build/stand_ins.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "support/log.hpp"
 
 namespace orchestrate::cli {
 namespace {
@@ -24,25 +25,58 @@ json json_of(const Coverage& coverage) {
                             {"c_name", declaration.c_name},
                             {"name", declaration.python_name ? json(*declaration.python_name) : json()},
                             {"status", status_word(declaration.status)},
+                            {"guess", declaration.is_guess},
+                            {"unexported", declaration.is_unexported},
                             {"reason", declaration.reason}});
   }
   const Coverage::FunctionCounts& counts = coverage.functions;
   return {{"library", coverage.library},
           {"cuda", coverage.major},
           {"functions", {{"pythonic", counts.pythonic}, {"raw", counts.raw}, {"skipped", counts.skipped}}},
+          {"summary",
+           {{"checked", counts.checked},
+            {"guessed", counts.guessed},
+            {"unexported", counts.unexported},
+            {"left_out", coverage.left_out}}},
+          {"file", coverage.file ? json(coverage.file->string()) : json()},
           {"declarations", declarations},
           {"unused_rules", coverage.unused_rules},
           {"api", coverage.description}};
 }
 
+/// A guess is never called Pythonic.
+const char* verdict_word(const CoveredDeclaration& declaration) {
+  if (declaration.is_unexported) {
+    return "unexported";
+  }
+  return declaration.is_guess ? "guessed" : status_word(declaration.status);
+}
+
+void print_summary(const Coverage& coverage) {
+  const Coverage::FunctionCounts& counts = coverage.functions;
+  const int guessed_whole = counts.pythonic - counts.checked;
+  fmt::print("{} for CUDA {}: {} functions are Pythonic, {} raw, {} skipped{}\n", coverage.library, coverage.major,
+             counts.checked, counts.raw - (counts.guessed - guessed_whole), counts.skipped,
+             counts.guessed > 0 ? fmt::format(", and {} rest on guesses", counts.guessed) : "");
+  Strings left_out;
+  for (const auto& [kind, count] : coverage.left_out) {
+    left_out.push_back(fmt::format("{} {}{}", count, kind, count == 1 ? "" : "s"));
+  }
+  if (!left_out.empty()) {
+    fmt::print("left out: {}\n", join(left_out, ", "));
+  }
+  if (coverage.file) {
+    fmt::print("{} lacks {} of the functions\n", coverage.file->string(), counts.unexported);
+  }
+}
+
 void print_coverage(const Coverage& coverage, const CoverageOptions& options) {
-  fmt::print("{} for CUDA {}: {} functions are Pythonic, {} raw, {} skipped\n", coverage.library, coverage.major,
-             coverage.functions.pythonic, coverage.functions.raw, coverage.functions.skipped);
+  print_summary(coverage);
   std::vector<Strings> rows;
   for (const auto& declaration : coverage.declarations) {
     if (options.list_all || declaration.needs_attention) {
       // The empty column indents the table.
-      rows.push_back({"", status_word(declaration.status), declaration.kind, declaration.c_name, declaration.reason});
+      rows.push_back({"", verdict_word(declaration), declaration.kind, declaration.c_name, declaration.reason});
     }
   }
   print_table(rows);
@@ -59,6 +93,11 @@ json json_of(const StandIn& stand_in) {
 
 int coverage(const CommonOptions& common, const CoverageOptions& options) {
   const std::vector<Coverage> libraries = measure_coverage(common.project(), options.libraries);
+  for (const auto& library : libraries) {
+    for (const std::string warning : library.description["warnings"]) {
+      log::warning(library.library + ": " + warning);
+    }
+  }
   if (common.json) {
     json listed = json::array();
     for (const auto& library : libraries) {

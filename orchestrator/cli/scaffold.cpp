@@ -13,8 +13,9 @@ namespace {
 void print_edit(const EditedManifest& edited, const NewLibraries& libraries) {
   std::ranges::for_each(edited.warnings, log::warning);
   fmt::print("{}\n", edited.file.string());
+  std::ranges::for_each(edited.notes, log::info);
   if (libraries.is_from_header()) {
-    log::info("Check the lines marked `guess`, then: orchestrate build");
+    log::info("Check each line marked `# guess`, and take the mark off it; then: orchestrate build");
   } else {
     log::info("Next: orchestrate build");
   }

@@ -45,6 +45,7 @@ Node catalogue_entry(const std::string& name, const Node& overrides) {
   Node entry = parse_toml(resources().at(file), file);
   entry.name = name;
   for (Node& section : entry.children) {
+    section.location.origin = Location::Origin::catalogue;
     if (contains(Strings{"function", "enum", "struct"}, section.name)) {
       make_rules_optional(section, overrides.find(section.name));
     }

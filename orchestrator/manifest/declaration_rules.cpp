@@ -157,6 +157,7 @@ DeclarationRules read_declaration_rules(TableReader& reader) {
   rules.addresses = reader.strings("addresses");
   if (const Node* infer = reader.optional("infer")) {
     rules.infer = read_inferences(*infer);
+    rules.is_infer_checked = infer->location.origin == Location::Origin::catalogue;
   }
   if (const Node* constants = reader.optional("constants")) {
     rules.constants = constants->strings();

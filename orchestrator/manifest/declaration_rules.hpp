@@ -118,6 +118,8 @@ struct DeclarationRules {
   Strings handles;
   Strings addresses;
   std::vector<Inference> infer;
+  /// It is the catalogue's, where every parameter that it reaches has been looked at.
+  bool is_infer_checked = false;
   Strings constants = {"*"};
   /// A function that takes memory and one CUDA stream gets `stream` with no rule.
   bool finds_streams = false;

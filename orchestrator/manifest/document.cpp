@@ -124,7 +124,8 @@ Node Node::for_major(int major) const {
 }
 
 std::string Node::canonical() const {
-  std::string bytes = fmt::format("{}:{}{}:{}:{}(", name.size(), name, static_cast<int>(kind), text.size(), text);
+  std::string bytes = fmt::format("{}:{}{}{}:{}:{}(", name.size(), name, static_cast<int>(kind),
+                                  static_cast<int>(location.origin), text.size(), text);
   for (const auto& child : children) {
     bytes += child.canonical();
   }

@@ -9,10 +9,14 @@ namespace orchestrate {
 
 /// Where a value was written.
 struct Location {
+  /// A `guess` is on a line whose comment starts with that word.
+  enum class Origin { user, guess, catalogue };
+
   std::string file;
   size_t line = 0;
   /// The dotted key.
   std::string key;
+  Origin origin = Origin::user;
 
   /// "file:line: key: message".
   std::string describe(std::string_view message) const;

@@ -45,7 +45,8 @@ void read_loading(TableReader& reader, Recipe& recipe) {
           "soname",
           fmt::format("\"lib{}.so.1\", with a value for each CUDA major; or, to build the library here, `sources`",
                       recipe.name))) {
-    recipe.sonames = soname->strings();
+    recipe.lacks_soname = soname->kind == Node::Kind::boolean && !soname->boolean();
+    recipe.sonames = recipe.lacks_soname ? Strings{"the-soname-of-" + recipe.name} : soname->strings();
     if (recipe.sonames.empty() || contains(recipe.sonames, "") ||
         join(recipe.sonames, "").find('/') != std::string::npos) {
       soname->location.fail("expected a file name with no folder; to ship a file from the project, add `bundle`");

@@ -27,7 +27,9 @@ struct Recipe {
   Strings include_dirs;
   Strings defines;
 
+  /// Never empty. With `soname = false` it holds a name that no file has.
   Strings sonames;
+  bool lacks_soname = false;
   std::string bundle;
   Strings preload;
   /// Of a library that is not built here.

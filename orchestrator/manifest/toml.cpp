@@ -57,6 +57,37 @@ void refuse_endless_keys(std::string_view text, const std::string& file) {
   }
 }
 
+bool is_marked_as_guess(std::string_view line) {
+  for (size_t i = 0; i < line.size(); ++i) {
+    if (line[i] == '#') {
+      return trim(line.substr(i + 1)).starts_with("guess");
+    }
+    if (line[i] == '"' || line[i] == '\'') {
+      i = end_of_string(line, i);
+    }
+  }
+  return false;
+}
+
+void mark_guesses(Node& node, const std::vector<bool>& is_guess_by_line) {
+  if (node.location.line < is_guess_by_line.size() && is_guess_by_line[node.location.line]) {
+    node.location.origin = Location::Origin::guess;
+  }
+  for (Node& child : node.children) {
+    mark_guesses(child, is_guess_by_line);
+  }
+}
+
+std::vector<bool> lines_marked_as_guesses(std::string_view text) {
+  std::vector<bool> marks = {false};
+  for (size_t start = 0; start < text.size();) {
+    const size_t end = std::min(text.find('\n', start), text.size());
+    marks.push_back(is_marked_as_guess(text.substr(start, end - start)));
+    start = end + 1;
+  }
+  return marks;
+}
+
 /// A key's whole path, as TOML spells it.
 std::string dotted(const std::string& parent, const std::string& key) {
   const bool needs_no_quotes = is_identifier("_" + replace_all(key, "-", "_"));
@@ -121,7 +152,11 @@ Node parse_toml(std::string_view text, const std::string& file) {
   refuse_endless_keys(text, file);
   try {
     size_t count = 0;
-    return convert(toml::parse(text), "", {.file = file, .line = 1}, /*depth=*/0, count);
+    Node document = convert(toml::parse(text), "", {.file = file, .line = 1}, /*depth=*/0, count);
+    if (text.find("guess") != std::string_view::npos) {
+      mark_guesses(document, lines_marked_as_guesses(text));
+    }
+    return document;
   } catch (const toml::parse_error& error) {
     throw UsageError("{}:{}: not valid TOML: {}", file, error.source().begin.line, error.description());
   }

@@ -26,6 +26,9 @@ void warn_of_doubtful_keys(Context& context, const Recipe& recipe) {
       warn(fmt::format("no C name can start with the prefix '{}'", prefix));
     }
   }
+  if (recipe.lacks_soname) {
+    warn("every call will raise until `soname` is the name of the library's file, such as \"libwidget.so.1\"");
+  }
   if (!recipe.known_majors.empty() && !contains(recipe.known_majors, context.major())) {
     warn(fmt::format("the recipe was not written for CUDA {}; check its `soname` and its rules, and then add that "
                      "major to its `known-majors`",
@@ -75,10 +78,12 @@ void add_bindings(Context& context, const Recipe& recipe, const Runtime& runtime
   if (recipe.target) {
     files.push_back({.kind = emit::File::needed_symbols, .path = {needed_symbols_file(name)}});
   }
-  add_generation(context, recipe, "generate " + name, files);
   for (const GeneratedFile& file : files) {
     context.publish(file.path.text, file.path);
   }
+  files.push_back({.kind = emit::File::warnings, .path = {fmt::format("generated/{}.warnings", name)}});
+  context.result.warning_files.push_back({.start = recipe.location.describe(""), .file = files.back().path});
+  add_generation(context, recipe, "generate " + name, files);
   context.publish_text(context.in_package("_internal/" + name + ".pyi"), emit::loader_stub());
   context.publish_text(context.in_package("cy" + name + ".pyi"), emit::cy_stub());
 

@@ -10,10 +10,16 @@
 namespace orchestrate::rules {
 namespace {
 
+bool names_package(const GeneratedFile& file) {
+  return file.kind == emit::File::cy_header || file.kind == emit::File::pybind11_header;
+}
+
+} // namespace
+
 OutputPath add_scan(Context& context, const Recipe& recipe, const std::string& name) {
   const Scanner& scanner = context.toolchain.scanner();
   const LiteralPath source = context.graph().add_literal(fmt::format("scanned/{}.cpp", name), emit::includes(recipe));
-  OutputPath output = scan_output(name);
+  OutputPath output = {fmt::format("scanned/{}.msgpack", name)};
   const ScanRequest request = {.settings = library_settings(context, recipe),
                                .source = source.text,
                                .output = output.text,
@@ -35,14 +41,6 @@ OutputPath add_scan(Context& context, const Recipe& recipe, const std::string& n
   context.graph().add(std::move(action));
   return output;
 }
-
-bool names_package(const GeneratedFile& file) {
-  return file.kind == emit::File::cy_header || file.kind == emit::File::pybind11_header;
-}
-
-} // namespace
-
-OutputPath scan_output(const std::string& library) { return {fmt::format("scanned/{}.msgpack", library)}; }
 
 void add_generation(Context& context, const Recipe& recipe, const std::string& label,
                     const std::vector<GeneratedFile>& files) {

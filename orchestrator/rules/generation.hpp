@@ -10,8 +10,8 @@ struct GeneratedFile {
   OutputPath path;
 };
 
-/// What the scanner writes, in a graph that has the library's generation.
-OutputPath scan_output(const std::string& library);
+/// Returns what the scanner writes. `name` tells the action from the others.
+OutputPath add_scan(Context& context, const Recipe& recipe, const std::string& name);
 
 /// Scans a library's headers, and adds one action with that label which writes all of `files`. A graph can do this
 /// once for each library.

@@ -68,6 +68,15 @@ ProjectGraph stand_in_graph(Observer& observer, Toolchain& toolchain, const Grap
   return std::move(context.result);
 }
 
+ProjectGraph scan_graph(Observer& observer, Toolchain& toolchain, const GraphRequest& request) {
+  rules::Context context(observer, toolchain, request);
+  rules::add_steps(context, request.step_results);
+  for (const Recipe& recipe : context.libraries()) {
+    context.publish(recipe.name, rules::add_scan(context, recipe, recipe.name));
+  }
+  return std::move(context.result);
+}
+
 ProjectGraph description_graph(Observer& observer, Toolchain& toolchain, const GraphRequest& request) {
   rules::Context context(observer, toolchain, request);
   rules::add_steps(context, request.step_results);

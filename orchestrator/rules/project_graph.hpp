@@ -67,6 +67,12 @@ struct ProjectGraph {
   std::vector<Binary> binaries;
   /// Shown for every build of this graph, even one with nothing to do.
   Strings warnings;
+  /// Each line of such a file is one more, once it has `start` before it.
+  struct WarningFile {
+    std::string start;
+    OutputPath file;
+  };
+  std::vector<WarningFile> warning_files;
 };
 
 /// What a step makes decides the rest of the graph, so steps run first. This has those that lack a result and whose own
@@ -80,6 +86,9 @@ ProjectGraph project_graph(Observer& observer, Toolchain& toolchain, const Graph
 /// A stand-in for each library, and the Python module that controls them. It publishes these alone, each under its
 /// file's name.
 ProjectGraph stand_in_graph(Observer& observer, Toolchain& toolchain, const GraphRequest& request);
+
+/// What the scanner writes for each library, published under the library's name.
+ProjectGraph scan_graph(Observer& observer, Toolchain& toolchain, const GraphRequest& request);
 
 /// Each library's description, published under the library's name. Nothing is compiled.
 ProjectGraph description_graph(Observer& observer, Toolchain& toolchain, const GraphRequest& request);

@@ -1,91 +1,223 @@
-// Proposes a recipe in two rounds. The first describes the header with no rules. The second guesses
-// rules from that description, and describes it again to prove that they apply.
+// Proposes a recipe in steps, each of which sees the library under the keys before it: where the header is, where the
+// library is, what holds for all functions, and the rules.
 
 #include "scaffold/header_recipe.hpp"
 
-#include "bindgen/propose/file_keys.hpp"
-#include "bindgen/propose/proposal.hpp"
+#include "bindgen/propose/library_keys.hpp"
+#include "bindgen/surface/module.hpp"
 #include "bindgen/surface/name_clash.hpp"
 #include "build/describe.hpp"
+#include "build/exports.hpp"
 #include "build/library_workspace.hpp"
-#include "rules/mentions.hpp"
-#include "support/elf.hpp"
-#include "support/error.hpp"
+#include "scaffold/header_place.hpp"
+#include "scaffold/library_place.hpp"
+#include "scaffold/recipe_text.hpp"
 #include "support/quote.hpp"
-
-#include <nlohmann/json.hpp>
 
 namespace orchestrate {
 namespace {
 
-using nlohmann::json;
-
-/// The start of the library's table: its name, and the keys that find its header.
-std::string table_opening(const std::string& name, const fs::path& header, const Strings& include_dirs,
-                          const fs::path& root) {
-  std::string text = fmt::format("\n[tool.orchestrate.library.{}]\n", is_identifier(name) ? name : quote(name));
-  if (contains(catalogue_names(), name)) {
-    text += "catalogue = false\n";
-  }
-  Strings absolute_dirs;
-  for (const auto& folder : include_dirs) {
-    absolute_dirs.push_back(fs::absolute(folder));
-  }
-  const HeaderFile file = {.path = header,
-                           .includes = find_mentions(os::read_file(header).value_or(""), Syntax::c).files,
-                           .has_own_folder = fs::is_directory(header.parent_path() / header.stem())};
-  return text + propose_header_keys(file, absolute_dirs, root);
+Strings declared_names(const c::Declarations& declarations) {
+  Strings names;
+  const auto add = [&](const auto& items) {
+    std::ranges::transform(items, std::back_inserter(names), &c::Declaration::name);
+  };
+  add(declarations.functions);
+  add(declarations.macros);
+  add(declarations.records);
+  add(declarations.enums);
+  std::ranges::transform(declarations.typedefs, std::back_inserter(names), &c::Type::alias);
+  return names;
 }
 
-/// The first shared library with one of the stems. An earlier stem counts for more than an earlier folder.
-std::optional<LibraryFile> find_library_file(const Strings& stems, const Strings& folders) {
-  Observer observer;
-  for (const auto& stem : stems) {
-    for (const fs::path folder : folders) {
-      for (const auto& name : observer.list(folder)) {
-        if (!names_shared_library(name, stem)) {
-          continue;
-        }
-        // A file of that name may be a linker script.
-        if (const auto library = elf::read_shared_library(folder / name)) {
-          return LibraryFile{.path = fs::absolute(folder / name), .soname = library->soname};
+class Proposer {
+public:
+  Proposer(Workspace& workspace, const std::string& manifest_text, const std::string& name, const HeaderHints& hints)
+      : workspace_(workspace), root_(workspace.manifest.root), name_(name), hints_(hints),
+        header_(fs::absolute(hints.header).lexically_normal()), draft_(manifest_text, name),
+        is_new_(draft_.text() != manifest_text) {}
+
+  HeaderRecipe propose() {
+    choose_major();
+    if (is_new_) {
+      find_headers();
+      find_library();
+    } else {
+      scan_existing_library();
+    }
+    guess_library_keys();
+    guess_rules();
+    return {.manifest_text = draft_.text(), .warnings = warnings_, .notes = notes_};
+  }
+
+private:
+  /// Any line's toolkit serves for guessing, and many headers need none.
+  void choose_major() {
+    Strings failures;
+    for (const int major : workspace_.majors) {
+      // What other libraries need of a toolkit does not matter here.
+      std::erase_if(workspace_.manifest.libraries.at(major), [&](const Recipe& other) { return other.name != name_; });
+      try {
+        toolkit_library_dirs_ = workspace_.toolkit(major).library_dirs;
+        major_ = major;
+        return;
+      } catch (const Error& error) {
+        failures.emplace_back(error.what());
+      }
+    }
+    major_ = workspace_.majors.front();
+    why_no_toolkit_ = failures.front();
+  }
+
+  Manifest manifest_of(RecipeText draft) const {
+    // A recipe needs this key, but nothing here depends on its value.
+    if (is_new_) {
+      draft.add_keys({{.key = "soname", .value = "false"}});
+    }
+    return with_only_libraries(parse_manifest(draft.text(), root_), {name_});
+  }
+
+  Recipe recipe_of(const RecipeText& draft) const { return manifest_of(draft).libraries.at(major_).front(); }
+
+  void scan(const RecipeText& draft) {
+    workspace_.manifest = manifest_of(draft);
+    if (why_no_toolkit_) {
+      workspace_.do_without_toolkit(major_);
+    }
+    declarations_ = c::deserialize(scan_library(workspace_, major_));
+  }
+
+  HeaderPlace::Surroundings surroundings() {
+    HeaderPlace::Surroundings around = {.root = root_,
+                                        .system_dirs = workspace_.toolchain->compiler(Language::cxx).include_dirs};
+    for (const auto& folder : hints_.include_dirs) {
+      around.more_include_dirs.push_back(fs::absolute(folder).lexically_normal());
+    }
+    if (!why_no_toolkit_) {
+      around.toolkit_dirs = workspace_.toolkit(major_).include_dirs;
+    }
+    return around;
+  }
+
+  void find_headers() {
+    if (contains(catalogue_names(), name_)) {
+      draft_.add_keys({{.key = "catalogue", .value = "false"}});
+      notes_.push_back(fmt::format("The catalogue has a checked recipe for {0}: `orchestrate add {0}`.", name_));
+    }
+    HeaderPlace place(header_, surroundings());
+    for (const auto& header : hints_.include_first) {
+      place.include_first(header);
+    }
+    while (true) {
+      RecipeText attempt = draft_;
+      attempt.add_keys(place.keys());
+      try {
+        scan(attempt);
+        draft_ = std::move(attempt);
+        break;
+      } catch (const UsageError&) {
+        throw;
+      } catch (const Error& error) {
+        if (!place.include_what_is_missing(error.what())) {
+          throw Error("{}{}", error.what(),
+                      why_no_toolkit_ ? "\nThe header was read without CUDA's: " + *why_no_toolkit_ : "");
         }
       }
     }
+    if (declarations_.functions.empty()) {
+      warnings_.emplace_back("the header declares no function itself; name the headers that do in `declared-in`");
+    }
   }
-  return std::nullopt;
-}
 
-/// A manifest that ends in the library's table, which still lacks its soname and rules.
-struct Draft {
-  fs::path root;
-  std::string library;
-  std::string text;
-
-  Manifest with_rules(const std::string& rules) const {
-    // A recipe needs a soname, but a description does not depend on it.
-    return parse_manifest(text + "soname = \"-\"\n" + rules, root);
+  void find_library() {
+    LibraryQuest quest = {.root = root_,
+                          .header = header_,
+                          .stems =
+                              guess_library_stems(name_, header_, propose::guess_prefix(declarations_, header_.stem())),
+                          .soname = hints_.soname,
+                          .known_folders = toolkit_library_dirs_,
+                          .cuda_major = major_};
+    append(quest.known_folders, workspace_.toolchain->compiler(Language::cxx).library_dirs);
+    library_file_ = find_library_file(quest, declarations_);
+    draft_.add_keys(library_keys(quest, library_file_));
+    if (!library_file_ && hints_.soname.empty()) {
+      warnings_.emplace_back(
+          "no library was found that exports the header's functions; set `soname` to its file's name");
+    }
   }
-};
 
-/// Tries rules out on a draft. The tools and the toolkit are looked for once, however many tries it takes.
-class Trials {
-public:
-  struct Result { // NOLINT(bugprone-exception-escape): moving a json value does not throw
-    std::string rules;
-    /// The library under those rules.
-    json description;
-  };
+  void scan_existing_library() {
+    const std::vector<Recipe> recipes = manifest_of(draft_).libraries.at(major_);
+    const auto is_given = [&](const fs::path& header) { return header.filename() == header_.filename(); };
+    if (recipes.empty() || std::ranges::none_of(recipes.front().headers, is_given)) {
+      throw UsageError(
+          "the project already has the library '{}', and on CUDA {} its `headers` lack {}; add that there, "
+          "or give the new library another name",
+          name_, major_, header_.filename().string());
+    }
+    scan(draft_);
+    library_file_ = find_real_library(workspace_, recipes.front(), major_);
+    if (!hints_.soname.empty() && !contains(recipes.front().sonames, hints_.soname)) {
+      warnings_.emplace_back("--soname was not used, since the recipe has that key; change it there");
+    }
+    if (const Strings retired = draft_.retire_guesses(declared_names(declarations_)); !retired.empty()) {
+      notes_.push_back("The guesses for what the headers no longer declare are commented out: " + join(retired, ", "));
+    }
+  }
 
-  Trials(Workspace& workspace, const Draft& draft) : workspace_(workspace), draft_(draft) { choose_toolkit(); }
+  void guess_library_keys() {
+    const Recipe recipe = recipe_of(draft_);
+    const model::Library library = model::build(recipe, major_, declarations_, nullptr);
+    propose::Entries keys;
+    const std::string prefix =
+        hints_.prefix.empty() ? propose::guess_prefix(declarations_, header_.stem()) : hints_.prefix;
+    if (recipe.prefixes.empty() && !prefix.empty()) {
+      keys.push_back({.key = "prefix",
+                      .value = quote(prefix),
+                      .evidence = hints_.prefix.empty() ? "most functions start so" : ""});
+    }
+    if (const auto status = propose::guess_status(library); status && !library.status) {
+      keys.push_back(*status);
+    }
+    if (const auto handles = propose::guess_handles(library); handles && recipe.rules->handles.empty()) {
+      keys.push_back(*handles);
+    }
+    draft_.add_keys(keys);
+    if (library_file_) {
+      warn_of_unexported(library);
+    }
+  }
 
-  /// Proposes rules from the description `basis`, with a new name for each declaration that clashes.
-  Result propose(const json& basis, const std::string& stated_prefix) {
-    Renames renames;
+  void warn_of_unexported(const model::Library& library) {
+    const std::set<std::string> exports = exports_of(*library_file_);
+    const auto is_missing = [&](const model::Function& function) {
+      return !function.is_wrapper &&
+             std::ranges::none_of(function.usual.symbols, [&](const auto& symbol) { return exports.contains(symbol); });
+    };
+    if (const auto count = std::ranges::count_if(library.functions, is_missing); count > 0) {
+      warnings_.push_back(
+          fmt::format("{} does not export {} of the {} functions, {} for one, so a call of those raises; "
+                      "`orchestrate coverage {}` lists them",
+                      library_file_->string(), count, library.functions.size(),
+                      std::ranges::find_if(library.functions, is_missing)->name, name_));
+    }
+  }
+
+  /// Proves that the rules apply, and gives a new name to each declaration that clashes.
+  void guess_rules() {
+    const Recipe basis = recipe_of(draft_);
+    const model::Library unruled = model::build(basis, major_, declarations_, nullptr);
+    propose::Renames renames;
     while (true) {
-      const std::string rules = propose_recipe(draft_.library, basis, stated_prefix, renames);
+      RecipeText attempt = draft_;
+      attempt.add_rules(propose::guess_rules(unruled, renames));
+      const Recipe recipe = recipe_of(attempt);
+      const model::Library library = model::build(recipe, major_, declarations_, nullptr);
       try {
-        return {.rules = rules, .description = describe(rules)};
+        surface::build(library);
+        append(warnings_, library.warnings);
+        draft_ = std::move(attempt);
+        return;
       } catch (const surface::NameClash& clash) {
         std::string& new_name = renames[clash.section][clash.c_name];
         // A rule that settles nothing, as when two declarations share a C name, would be tried for ever.
@@ -97,83 +229,35 @@ public:
     }
   }
 
-private:
-  /// Any line's toolkit serves for guessing, and many headers need none.
-  void choose_toolkit() {
-    Strings failures;
-    for (const int major : workspace_.majors) {
-      try {
-        workspace_.toolkit(major);
-        major_ = major;
-        return;
-      } catch (const Error& error) {
-        failures.emplace_back(error.what());
-      }
-    }
-    major_ = workspace_.majors.front();
-    why_no_toolkit_ = failures.front();
-    workspace_.do_without_toolkit(major_);
-  }
-
-  json describe(const std::string& rules) {
-    workspace_.manifest = with_only_libraries(draft_.with_rules(rules), {draft_.library});
-    try {
-      return describe_libraries(workspace_, major_)[draft_.library];
-    } catch (const UsageError&) {
-      throw;
-    } catch (const Error& error) {
-      if (!why_no_toolkit_) {
-        throw;
-      }
-      throw Error("{}\nThe header was read without CUDA's: {}", error.what(), *why_no_toolkit_);
-    }
-  }
-
   Workspace& workspace_;
-  const Draft& draft_;
+  const fs::path root_;
+  const std::string& name_;
+  const HeaderHints& hints_;
+  const fs::path header_;
+  RecipeText draft_;
+  const bool is_new_;
+
   int major_ = 0;
   std::optional<std::string> why_no_toolkit_;
+  Strings toolkit_library_dirs_;
+  c::Declarations declarations_;
+  std::optional<fs::path> library_file_;
+  Strings warnings_;
+  Strings notes_;
 };
-
-/// Looks for the library's file in the usual folders, and then where the linker would.
-std::string guess_library_keys(const Workspace& workspace, const Draft& draft, const fs::path& header,
-                               const json& functions) {
-  const Strings stems = guess_library_stems(draft.library, header, guess_prefix(functions));
-  Strings folders = guess_library_folders(header, draft.root);
-  append(folders, workspace.toolchain->compiler(Language::cxx).library_dirs);
-  return propose_library_keys(find_library_file(stems, folders), stems.front(), draft.root);
-}
 
 } // namespace
 
 HeaderRecipe propose_from_header(const BuildOptions& options, const std::string& manifest_text, const std::string& name,
                                  const HeaderHints& hints) {
-  const fs::path header = fs::absolute(hints.header).lexically_normal();
-  const std::string opening = table_opening(name, header, hints.include_dirs, options.root);
-  const Draft draft = {.root = options.root, .library = name, .text = manifest_text + opening};
-  const LibraryChoice choice = {.names = {name}, .load_project = [&](Observer&) { return draft.with_rules(""); }};
   BuildOptions on_any_line = options;
   if (options.cuda.empty()) {
     on_any_line.cuda = {"all"};
   }
-
+  const auto load_project = [&](Observer&) { return parse_manifest(manifest_text, options.root); };
   HeaderRecipe recipe;
-  work_on_libraries(on_any_line, choice, [&](Workspace& workspace) {
-    Trials trials(workspace, draft);
-    const json nothing_known = {{"functions", json::object()}, {"enums", json::object()}};
-    const json description = trials.propose(nothing_known, hints.prefix).description;
-
-    recipe = {.text = opening};
-    if (description["functions"].empty()) {
-      recipe.warnings = {"the header declares no function itself; name the headers that do in `declared-in`"};
-    }
-    if (hints.soname.empty()) {
-      recipe.text += guess_library_keys(workspace, draft, header, description["functions"]);
-    } else {
-      recipe.text += fmt::format("soname = {}\n", quote(hints.soname));
-    }
-    recipe.text += trials.propose(description, hints.prefix).rules;
-  });
+  work_on_libraries(on_any_line, {.load_project = load_project},
+                    [&](Workspace& workspace) { recipe = Proposer(workspace, manifest_text, name, hints).propose(); });
   return recipe;
 }
 

@@ -11,18 +11,20 @@ struct HeaderHints {
   std::string header;
   Strings include_dirs;
   Strings include_first;
-  /// Each of these is guessed if it is empty.
+  /// Each of these is looked for if it is empty.
   std::string soname;
   std::string prefix;
 };
 
 struct HeaderRecipe {
-  /// TOML tables.
-  std::string text;
+  /// The whole manifest.
+  std::string manifest_text;
   Strings warnings = {};
+  Strings notes = {};
 };
 
-/// The tables for the library `name`, to follow `manifest_text` in the project at `options.root`.
+/// Adds the tables for the library `name` to the manifest of the project at `options.root`. For a library that is there
+/// already, it adds only keys and rules that are missing.
 HeaderRecipe propose_from_header(const BuildOptions& options, const std::string& manifest_text, const std::string& name,
                                  const HeaderHints& hints);
 

@@ -1,4 +1,4 @@
-// Appends to a user's pyproject.toml without disturbing what is there.
+// Adds to a user's pyproject.toml without disturbing what is there.
 
 #include "scaffold/manifest_file.hpp"
 
@@ -13,16 +13,13 @@ ManifestFile::ManifestFile(const fs::path& root) : root_(root) {
     os::fail("read", file);
   }
   original_ = text.value_or("");
-  if (!original_.empty() && !original_.ends_with('\n')) {
-    added_ = "\n";
-  }
+  text_ = original_.empty() || original_.ends_with('\n') ? original_ : original_ + "\n";
 }
-
-void ManifestFile::append(const std::string& tables) { added_ += tables; }
 
 fs::path ManifestFile::save() const {
   const bool has_windows_line_ends = original_.find("\r\n") != std::string::npos;
-  const std::string updated = original_ + (has_windows_line_ends ? replace_all(added_, "\n", "\r\n") : added_);
+  const std::string updated =
+      has_windows_line_ends ? replace_all(replace_all(text_, "\r\n", "\n"), "\n", "\r\n") : text_;
   parse_manifest(updated, root_);
 
   fs::path file = fs::weakly_canonical(root_ / manifest_file_name);

@@ -4,18 +4,20 @@
 
 namespace orchestrate {
 
-/// A pyproject.toml that is being added to. Text is only ever appended, so its comments and layout stay.
+/// A pyproject.toml that is being added to. Its comments and layout stay.
 class ManifestFile {
 public:
   /// Reads the project's file. One that does not exist counts as empty.
   explicit ManifestFile(const fs::path& root);
 
   const std::string& original_text() const { return original_; }
-  /// That, and all that was appended since.
-  std::string text() const { return original_ + added_; }
+  /// That, with the changes since.
+  const std::string& text() const { return text_; }
 
   /// `tables` has Unix line ends, and starts on a line of its own.
-  void append(const std::string& tables);
+  void append(const std::string& tables) { text_ += tables; }
+  /// `text` is `text()` with more lines in it, which have Unix line ends.
+  void replace(std::string text) { text_ = std::move(text); }
 
   /// Checks that the whole is a valid manifest, and replaces the file in one step. It keeps its permissions
   /// and its kind of line ends, and a link stays a link. Returns the path that was written.
@@ -24,7 +26,7 @@ public:
 private:
   fs::path root_;
   std::string original_;
-  std::string added_;
+  std::string text_;
 };
 
 } // namespace orchestrate

@@ -34,13 +34,10 @@ std::string name_for_header(const NewLibraries& library) {
 EditedManifest save_with_libraries(ManifestFile& file, const BuildOptions& options, const NewLibraries& libraries) {
   // A mistake in what is there already is reported first. From here on [tool.orchestrate] is known to exist.
   parse_manifest(file.text(), options.root);
-  Strings warnings;
+  HeaderRecipe recipe;
   if (libraries.is_from_header()) {
-    const std::string name = name_for_header(libraries);
-    require_new_library(file, options.root, name);
-    const HeaderRecipe recipe = propose_from_header(options, file.text(), name, libraries.hints);
-    file.append(recipe.text);
-    warnings = recipe.warnings;
+    recipe = propose_from_header(options, file.text(), name_for_header(libraries), libraries.hints);
+    file.replace(recipe.manifest_text);
   } else {
     for (const auto& name : libraries.names) {
       require_in_catalogue(name);
@@ -48,7 +45,7 @@ EditedManifest save_with_libraries(ManifestFile& file, const BuildOptions& optio
       file.append(fmt::format("\n[tool.orchestrate.library.{}]\n", name));
     }
   }
-  return {.file = file.save(), .warnings = warnings};
+  return {.file = file.save(), .warnings = recipe.warnings, .notes = recipe.notes};
 }
 
 EditedManifest save_with_kernel(ManifestFile& file, const fs::path& root, const Strings& names) {

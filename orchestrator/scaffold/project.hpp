@@ -26,6 +26,7 @@ struct NewProject {
 struct EditedManifest {
   fs::path file;
   Strings warnings = {};
+  Strings notes = {};
 };
 
 /// Adds [tool.orchestrate] with the lines in `options.cuda`, whichever other tables a project needs, and a .gitignore.

@@ -96,6 +96,7 @@ json describe_parameter(const surface::Parameter& parameter, const model::Functi
           {"place", facts ? place_name(facts->place) : ""},
           {"elements", facts ? facts->stated_element : ""},
           {"raw", facts && facts->source == Source::none},
+          {"unchecked", facts && facts->is_unchecked},
           {"guessed", facts && facts->source == Source::guess}};
 }
 
@@ -115,6 +116,7 @@ json describe_function(const surface::Function& function, const Speller& speller
   return {{"name", function.name},
           {"aliases", function.aliases},
           {"symbol", facts.is_wrapper ? "" : facts.usual.symbols[0]},
+          {"symbols", facts.is_wrapper ? Strings() : facts.usual.symbols},
           {"variant_symbol", facts.is_wrapper ? "" : facts.variant.symbols[0]},
           {"abi_version", facts.usual.version},
           {"prototype", speller.prototype(*facts.declaration, facts.name)},
@@ -185,6 +187,7 @@ std::string description(const surface::Module& module) {
                     {"variables", json::object()},
                     {"typedefs", json::object()},
                     {"skipped", json::array()},
+                    {"warnings", library.warnings},
                     {"unused_rules", library.unused_rules},
                     {"exception", module.exception ? module.exception->name : ""}};
   for (const auto& function : module.functions) {

@@ -15,6 +15,7 @@ std::string text_of(File file, const surface::Module& module, const std::string&
   switch (file) {
   case File::loader_source: return loader_source(library);
   case File::needed_symbols: return needed_symbols(library);
+  case File::warnings: return join(library.warnings, "\n");
   case File::cy_source: return cy_source(library);
   case File::lowpp_source: return lowpp_source(module);
   case File::cy_declarations: return cy_declarations(library);

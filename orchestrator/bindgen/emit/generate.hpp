@@ -17,6 +17,8 @@ enum class File {
   loader_source,
   /// A line for each function that the library must export: its name, and then the symbols that would do.
   needed_symbols,
+  /// One to a line.
+  warnings,
   cy_source,
   lowpp_source,
   cy_declarations,

@@ -272,6 +272,7 @@ Parameter starting_point(const ParameterAnnotation& annotation, const Parameter&
   }
   Parameter fresh = parameter_from_type(parameter.name, *parameter.type, types);
   fresh.source = Parameter::Source::recipe;
+  fresh.is_unchecked = annotation.location.origin == Location::Origin::guess;
   fresh.annotation = &annotation;
   fresh.stated_length = annotation.stated_length;
   return fresh;

@@ -67,28 +67,114 @@ std::vector<Strings> paragraphs_of(const std::string& text) {
   return paragraphs;
 }
 
+std::string printable(std::string_view comment) {
+  std::string text = valid_utf8(comment);
+  std::ranges::replace_if(text, [](unsigned char c) { return (c < ' ' && c != '\n') || c == 0x7f; }, ' ');
+  return text;
+}
+
+/// Takes a tag such as `[in, out]`, `(output)`, `OUT` or `in:` from the start of the text.
+ParameterDoc::Direction take_direction(std::string& text) {
+  using enum ParameterDoc::Direction;
+  const bool is_bracketed = matches("[[(]*", text);
+  const size_t end = std::min(text.find_first_of(is_bracketed ? "])" : " :"), text.size());
+  const std::string tag = text.substr(0, end);
+  // In a sentence, "in" and "Output" are words like any other.
+  const bool is_tag = is_bracketed || upper(tag) == tag || end == text.size() || text[end] == ':';
+  const Strings words = split(lower(tag), "[( ,/-_|");
+  const auto has = [&](const char* pattern) {
+    return std::ranges::any_of(words, [&](const auto& word) { return matches(pattern, word); });
+  };
+  const bool is_in = has("in|input|inout");
+  const bool is_out = has("out|output|inout");
+  if (!is_tag || (!is_in && !is_out) || words.size() > 3) {
+    return unstated;
+  }
+  // What else the brackets say, such as "device", belongs to the text.
+  const std::string more = has("host|device|optional") ? tag.substr(1) + ": " : "";
+  text = more + text.substr(std::min(text.find_first_not_of("]): -", end), text.size()));
+  if (is_out) {
+    return is_in || matches("i*", words.front()) ? in_out : out;
+  }
+  return in;
+}
+
+ParameterDoc described_as(const std::string& name, std::string text, ParameterDoc::Direction direction) {
+  if (direction == ParameterDoc::Direction::unstated) {
+    direction = take_direction(text);
+  }
+  return {.name = name, .text = text, .direction = direction};
+}
+
+/// For a paragraph that starts with `\param`. It may be about several, as in `\param[in] x,y The corner`.
+void add_parameters(const Strings& words, Doc& doc) {
+  std::string rest = join(words, " ");
+  rest = trim(rest.substr(std::string_view("@param").size()));
+  const ParameterDoc::Direction direction =
+      rest.starts_with('[') ? take_direction(rest) : ParameterDoc::Direction::unstated;
+  const Strings after = split(rest.starts_with('[') ? rest.substr(rest.find(']') + 1) : rest, " ");
+  size_t name_count = 1;
+  while (name_count < after.size() && after[name_count - 1].ends_with(',')) {
+    ++name_count;
+  }
+  for (size_t i = 0; i < std::min(name_count, after.size()); ++i) {
+    for (const auto& name : split(after[i], ",:*")) {
+      doc.parameters.push_back(described_as(name, prose(after, name_count), direction));
+    }
+  }
+}
+
 } // namespace
+
+ParameterDoc read_parameter_comment(const std::string& name, std::string_view comment) {
+  Strings words;
+  for (const auto& line : split(comment.empty() ? "" : printable(comment), "\n")) {
+    append(words, split(without_markers(line), " "));
+  }
+  return described_as(name, prose(words, 0), ParameterDoc::Direction::unstated);
+}
+
+ParameterDoc find_line_about(const std::string& name, std::string_view comment) {
+  if (comment.find(name) == std::string_view::npos) {
+    return {.name = name};
+  }
+  const Strings lines = split(printable(comment), "\n");
+  for (size_t i = 0; i < lines.size(); ++i) {
+    std::string line = without_markers(lines[i]);
+    line.erase(0, line.find_first_not_of("-@ "));
+    const ParameterDoc::Direction direction = take_direction(line);
+    const std::string rest = line.starts_with(name) ? line.substr(name.size()) : "x";
+    const bool is_tagged = direction != ParameterDoc::Direction::unstated && (rest.empty() || rest[0] == ' ');
+    if (!is_tagged && !matches("[:-]*|[[(][iIoO]*", trim(rest))) {
+      continue;
+    }
+    std::string text = rest.substr(std::min(rest.find_first_not_of(":- "), rest.size()));
+    // It goes on over the lines that are indented as far as the name is long.
+    const auto indent_of = [](const std::string& whole) { return whole.find_first_not_of("/*! "); };
+    for (size_t next = i + 1; next < lines.size() && indent_of(lines[next]) != std::string::npos &&
+                              indent_of(lines[next]) > indent_of(lines[i]) + 1;
+         ++next) {
+      text += " " + without_markers(lines[next]);
+    }
+    return described_as(name, join(split(text, " "), " "), direction);
+  }
+  return {.name = name};
+}
 
 Doc read_comment(std::string_view comment) {
   Doc doc;
   if (comment.empty()) {
     return doc;
   }
-  std::string text = valid_utf8(comment);
-  std::ranges::replace_if(text, [](unsigned char c) { return (c < ' ' && c != '\n') || c == 0x7f; }, ' ');
   Strings details;
-  for (const Strings& words : paragraphs_of(text)) {
+  // What follows `\return` lists status codes, which says little about what the function does.
+  bool is_past_result = false;
+  for (const Strings& words : paragraphs_of(printable(comment))) {
     const std::string command = command_of(words[0]);
+    is_past_result = is_past_result || command.starts_with("return") || command == "retval";
     if (command == "param") {
-      // A direction may stand between the command and the name.
-      const size_t name = words.size() > 1 && words[1].starts_with('[') ? 2 : 1;
-      if (name < words.size()) {
-        doc.parameters.push_back({.name = words[name], .text = prose(words, name + 1)});
-      }
-    } else if (command.starts_with("return") || command == "retval") {
-      // The rest lists status codes, which says little about what the function does.
-      break;
-    } else if (!contains(dropped_commands, command)) {
+      add_parameters(words, doc);
+    } else if (!is_past_result && !contains(dropped_commands, command)) {
       const std::string paragraph = prose(words, command == "brief" || command == "details" ? 1 : 0);
       if (doc.brief.empty()) {
         doc.brief = paragraph;

@@ -215,7 +215,7 @@ void add_functions(Library& library, Types& types, Usage& usage) {
     function.doc = read_comment(declaration.comment);
     function.is_wrapper = declaration.is_inline && !declaration.only_forwards;
     describe_result(function, types);
-    describe_parameters(function, types, usage);
+    append(library.warnings, describe_parameters(function, types, usage));
     library.functions.push_back(std::move(function));
   }
   skip_wrappers_of_unbound_functions(library);

@@ -87,6 +87,7 @@ void guess_output(Parameter& parameter, const Function& function, Types& types) 
   }
   if (point_to_values(parameter, Parameter::Kind::single, Parameter::Direction::out, types)) {
     parameter.source = Parameter::Source::guess;
+    parameter.is_unchecked = !types.recipe().rules->is_infer_checked;
   }
 }
 

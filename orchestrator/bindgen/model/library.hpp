@@ -73,6 +73,8 @@ struct Parameter {
   Kind kind = Kind::value;
   Direction direction = Direction::in;
   Source source = Source::type;
+  /// They come from a user's `infer`, or from a rule that is marked as a guess.
+  bool is_unchecked = false;
   /// The annotation that set the kind, if one did.
   const ParameterAnnotation* annotation = nullptr;
 
@@ -312,6 +314,8 @@ struct Library {
   std::vector<Skipped> skipped;
   /// Optional rules and annotations that fit nothing in this version.
   Strings unused_rules;
+  /// About guesses that the header speaks against.
+  Strings warnings;
 };
 
 /// `variant` is the scan under the recipe's variant define, or null; it is not kept. A rule that does not fit

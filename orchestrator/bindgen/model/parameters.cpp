@@ -3,6 +3,7 @@
 #include "bindgen/model/parameters.hpp"
 
 #include "bindgen/model/annotations.hpp"
+#include "bindgen/model/contradictions.hpp"
 #include "bindgen/model/inference.hpp"
 
 #include <fmt/core.h>
@@ -178,7 +179,7 @@ void settle_stream(Function& function, const DeclarationRules& rules) {
 
 } // namespace
 
-void describe_parameters(Function& function, Types& types, Usage& usage) {
+Strings describe_parameters(Function& function, Types& types, Usage& usage) {
   add_declared_parameters(function, types);
   apply_annotations(function, /*only_adding=*/false, types, usage);
   apply_annotations(function, /*only_adding=*/true, types, usage);
@@ -188,8 +189,10 @@ void describe_parameters(Function& function, Types& types, Usage& usage) {
     }
   }
   settle_lengths(function.parameters, types);
+  Strings warnings = withdraw_contradicted_guesses(function, types);
   find_received_structs(function, types);
   settle_stream(function, *types.recipe().rules);
+  return warnings;
 }
 
 } // namespace orchestrate::model

@@ -7,6 +7,7 @@ namespace orchestrate::model {
 
 /// Describes each parameter from its type, then from `infer`, then from the function's rules in order, and
 /// last from its being another's length. A later annotation of a parameter replaces an earlier one.
-void describe_parameters(Function& function, Types& types, Usage& usage);
+/// Returns warnings.
+Strings describe_parameters(Function& function, Types& types, Usage& usage);
 
 } // namespace orchestrate::model

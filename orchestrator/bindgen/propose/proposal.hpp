@@ -1,23 +1,19 @@
 #pragma once
 
-#include "support/text.hpp"
-
-#include <nlohmann/json_fwd.hpp>
+#include "bindgen/model/library.hpp"
+#include "bindgen/propose/entry.hpp"
 
 #include <map>
 
-/// Guesses at a recipe from a library's description, which `emit::description` writes.
-namespace orchestrate {
+/// Guesses at a recipe's rules from the library as it is without them.
+namespace orchestrate::propose {
 
-/// The first word that most function names share, or "".
-std::string guess_prefix(const nlohmann::json& functions);
-
-/// By section and C name, the Python names of declarations that would otherwise clash.
+/// By section, which is "function", "enum" or "struct", and then by C name.
 using Renames = std::map<std::string, std::map<std::string, std::string>>;
+/// By section.
+using Rules = std::map<std::string, Entries>;
 
-/// Guesses a recipe's keys from the description of a library that has none but `headers`. Returns
-/// TOML to follow those in the library's table, with each guess marked in a comment.
-std::string propose_recipe(const std::string& library, const nlohmann::json& description,
-                           const std::string& stated_prefix, const Renames& renames);
+/// Rules for the declarations that no rule has spoken of. `renames` are the Python names of those that would clash.
+Rules guess_rules(const model::Library& library, const Renames& renames);
 
-} // namespace orchestrate
+} // namespace orchestrate::propose

@@ -27,11 +27,30 @@ size_t end_of_trailing_comment(std::string_view gap) {
   return trim(gap).starts_with(',') ? 0 : std::min(gap.rfind(','), gap.size());
 }
 
+/// Clang attaches no comment across a directive, as the `#if` that often guards a new function.
+std::string comment_above_condition(CXCursor declaration, const clang::TranslationUnit& unit) {
+  const clang::Position start = clang::position_of(clang_getRangeStart(clang_getCursorExtent(declaration)));
+  std::string_view above = unit.text_of(start.file).substr(0, start.offset);
+  const auto drop_blanks = [&] { above = above.substr(0, above.find_last_not_of(" \t\r\n") + 1); };
+  drop_blanks();
+  const size_t line_start = above.rfind('\n') + 1;
+  if (!trim(above.substr(line_start)).starts_with("#if")) {
+    return "";
+  }
+  above = above.substr(0, line_start);
+  drop_blanks();
+  const size_t opening = above.ends_with("*/") ? above.rfind("/*") : std::string_view::npos;
+  return opening != std::string_view::npos && above[opening + 2] == '*' ? std::string(above.substr(opening)) : "";
+}
+
 } // namespace
 
-std::string comment_of(CXCursor declaration) {
+std::string comment_of(CXCursor declaration, const clang::TranslationUnit& unit) {
   std::string comment = clang::text(clang_Cursor_getRawCommentText(declaration));
-  if (comment.empty() || matches("/[*][*!][!*]*|//[/!][!/]*", comment.substr(0, 4))) {
+  if (comment.empty()) {
+    return clang_getCursorKind(declaration) == CXCursor_FunctionDecl ? comment_above_condition(declaration, unit) : "";
+  }
+  if (matches("/[*][*!][!*]*|//[/!][!/]*", comment.substr(0, 4))) {
     return comment;
   }
   // One with a gap below it is a licence, or the heading of a section.

@@ -6,7 +6,7 @@
 namespace orchestrate {
 
 /// A Doxygen comment, or a plain one that touches the declaration.
-std::string comment_of(CXCursor declaration);
+std::string comment_of(CXCursor declaration, const clang::TranslationUnit& unit);
 
 /// For each parameter of a function, the comments beside it within the list, or "".
 Strings parameter_comments(CXCursor function, const clang::TranslationUnit& unit);

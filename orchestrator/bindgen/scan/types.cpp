@@ -136,7 +136,7 @@ c::Declaration TypeReader::describe(CXCursor cursor) {
                                 .own = is_own(cursor),
                                 .problem = problem_with(cursor)};
   if (declaration.own) {
-    declaration.comment = comment_of(cursor);
+    declaration.comment = comment_of(cursor, unit_);
   }
   return declaration;
 }
@@ -271,7 +271,7 @@ std::string TypeReader::collect_enum(CXCursor declaration) {
       found.members.push_back({.name = clang::name_of(member),
                                .value = is_signed ? std::to_string(clang_getEnumConstantDeclValue(member))
                                                   : std::to_string(clang_getEnumConstantDeclUnsignedValue(member)),
-                               .comment = found.own ? comment_of(member) : ""});
+                               .comment = found.own ? comment_of(member, unit_) : ""});
     }
   }
   if (clang_Type_getSizeOf(clang_getCursorType(declaration)) > 8) {
@@ -327,7 +327,7 @@ void TypeReader::add_fields(CXType type, int64_t offset_bits, c::Record& record)
                                .type = read(field_type),
                                .offset_bits = offset,
                                .width_bits = std::max(0, clang_getFieldDeclBitWidth(field)),
-                               .comment = record.own ? comment_of(field) : ""});
+                               .comment = record.own ? comment_of(field, unit_) : ""});
     } else if (into_.is_c_alone) {
       // A bitfield with no name has a say in which registers carry the struct, and C++ could not restate it.
       record.is_plain = false;
