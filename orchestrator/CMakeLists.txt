@@ -20,7 +20,7 @@ function(embed_files part)
 endfunction()
 
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     ${PROJECT_SOURCE_DIR}/bindings/* ${PROJECT_SOURCE_DIR}/stubs/* dist/scripts/* ci/*.py ci/*.in)
+     ${PROJECT_SOURCE_DIR}/bindings/* ${PROJECT_SOURCE_DIR}/stubs/* dist/scripts/* ci/*.py ci/*.in toolchain/*.py)
 list(FILTER resources INCLUDE REGEX "\\.(h|cpp|in|pxd|py|pyi|toml)$")
 
 # What every source is compiled with. The precompiled header serves only sources with the same settings.

@@ -43,8 +43,10 @@ std::string check_scanner() {
 
 std::string check_toolkit(Observer& observer, const ToolkitRequest& request) {
   const Toolkit toolkit = find_toolkit(observer, request);
-  return fmt::format("{} in {}, {}", toolkit.version(), toolkit.root.string(),
-                     toolkit.nvcc.empty() ? "without nvcc" : "with nvcc");
+  const Strings& others = toolkit.completed_from;
+  return fmt::format("{} in {}, {}{}", toolkit.version(), toolkit.root.string(),
+                     toolkit.nvcc.empty() ? "without nvcc" : "with nvcc",
+                     others.empty() ? "" : ", completed from " + join(others, " and "));
 }
 
 std::string check_driver() {

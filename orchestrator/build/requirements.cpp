@@ -7,6 +7,7 @@
 #include "rules/source_includes.hpp"
 #include "rules/targets.hpp"
 #include "support/error.hpp"
+#include "toolchain/package_selection.hpp"
 
 namespace orchestrate {
 namespace {
@@ -25,6 +26,48 @@ Strings needed_toolkit_headers(Observer& observer, const Manifest& manifest, int
     }
   }
   return headers;
+}
+
+bool has_packages(const Recipe& recipe) { return !recipe.conda_packages.empty() || !recipe.pip_packages.empty(); }
+
+ToolkitRequest toolkit_needs(Observer& observer, const Manifest& manifest, int major, const Strings& named,
+                             const Python& python) {
+  ToolkitRequest request = {.line = manifest.line(major),
+                            .headers = needed_toolkit_headers(observer, manifest, major),
+                            .named = named,
+                            .python_path = python.path,
+                            .needs_nvcc = needs_nvcc(observer, manifest, major)};
+  for (const Recipe& recipe : manifest.libraries.at(major)) {
+    for (const auto& header : has_packages(recipe) ? recipe.toolkit_headers : Strings()) {
+      request.fetchable_since.emplace(header, first_packaged_minor(recipe, major));
+    }
+  }
+  return request;
+}
+
+bool finds_toolkit(Observer& observer, const ToolkitRequest& request) {
+  try {
+    find_toolkit(observer, request);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+/// Adds the libraries that hold a shortfall's headers to the completion for its release.
+void add_shortfall(std::vector<Completion>& completions, const Shortfall& shortfall, const Manifest& manifest) {
+  const Toolkit& toolkit = shortfall.toolkit;
+  auto completion = std::ranges::find(completions, toolkit.minor, [](const auto& each) { return each.toolkit.minor; });
+  if (completion == completions.end()) {
+    const Line release = {.major = toolkit.major, .least_minor = toolkit.minor, .most_minor = toolkit.minor};
+    completion = completions.insert(completion, {.toolkit = toolkit, .request = {.line = release, .completes = true}});
+  }
+  const auto is_missing = [&](const std::string& header) { return contains(shortfall.headers, header); };
+  for (const Recipe& recipe : manifest.libraries.at(toolkit.major)) {
+    if (has_packages(recipe) && std::ranges::any_of(recipe.toolkit_headers, is_missing)) {
+      completion->request.libraries.push_back(recipe);
+    }
+  }
 }
 
 /// What is built against must be what the project then runs with, so the project's own words go before ours.
@@ -108,11 +151,23 @@ InstallRequest toolkit_to_install(Observer& observer, const std::vector<Manifest
 ToolkitRequest toolkit_request(Observer& observer, const Manifest& manifest, int major, const Strings& named,
                                const Python& python) {
   require_frameworks_of_major(observer, python, manifest, major);
-  return {.line = manifest.line(major),
-          .headers = needed_toolkit_headers(observer, manifest, major),
-          .named = named,
-          .python_path = python.path,
-          .needs_nvcc = needs_nvcc(observer, manifest, major)};
+  return toolkit_needs(observer, manifest, major, named, python);
+}
+
+std::vector<Completion> completions_to_install(Observer& observer, const std::vector<Manifest>& projects, int major,
+                                               const Strings& named, const Python& python,
+                                               const std::optional<Line>& line) {
+  std::vector<Completion> completions;
+  for (const Manifest& manifest : projects) {
+    ToolkitRequest wanted = toolkit_needs(observer, manifest, major, named, python);
+    wanted.line = line.value_or(wanted.line);
+    if (const auto shortfall = find_shortfall(observer, wanted)) {
+      add_shortfall(completions, *shortfall, manifest);
+    } else if (!finds_toolkit(observer, wanted)) {
+      return {};
+    }
+  }
+  return completions;
 }
 
 void require_toolkits(Observer& observer, const std::vector<Manifest>& projects, int major, const Strings& named,
@@ -124,18 +179,19 @@ void require_toolkits(Observer& observer, const std::vector<Manifest>& projects,
 
 bool lacks_toolkit(Observer& observer, const std::vector<Manifest>& projects, int major, const Strings& named,
                    const Python& python) {
+  bool lacks = false;
   for (const Manifest& manifest : projects) {
     const ToolkitRequest wanted = toolkit_request(observer, manifest, major, named, python);
     try {
       find_toolkit(observer, wanted);
     } catch (const Error&) {
-      if (names_toolkit(observer, wanted)) {
+      if (names_toolkit(observer, wanted) && !find_shortfall(observer, wanted)) {
         throw;
       }
-      return true;
+      lacks = true;
     }
   }
-  return false;
+  return lacks;
 }
 
 } // namespace orchestrate

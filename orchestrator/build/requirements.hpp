@@ -28,11 +28,24 @@ InstallRequest toolkit_to_install(Observer& observer, const std::vector<Manifest
 ToolkitRequest toolkit_request(Observer& observer, const Manifest& manifest, int major, const Strings& named,
                                const Python& python);
 
+/// The libraries that would complete a toolkit, as a request with `via` and `python` left for the caller.
+struct Completion {
+  Toolkit toolkit;
+  InstallRequest request;
+};
+
+/// One for each release that needs it. Empty if no project lacks a library, or if one needs a whole new toolkit.
+/// `line` replaces the projects' pins.
+std::vector<Completion> completions_to_install(Observer& observer, const std::vector<Manifest>& projects, int major,
+                                               const Strings& named, const Python& python,
+                                               const std::optional<Line>& line = std::nullopt);
+
 /// Fails unless every project finds a toolkit.
 void require_toolkits(Observer& observer, const std::vector<Manifest>& projects, int major, const Strings& named,
                       const Python& python);
 
-/// Whether some project finds none, so that one should be fetched. A named toolkit that does not fit is still an error.
+/// Whether some project finds none, so that one should be fetched or completed. A named toolkit that cannot be made to
+/// fit is still an error.
 bool lacks_toolkit(Observer& observer, const std::vector<Manifest>& projects, int major, const Strings& named,
                    const Python& python);
 

@@ -3,6 +3,7 @@
 #include "toolchain/install.hpp"
 
 /// What `toolkit install` does: it adds what the project needs to what the user asks for, and fetches both.
+/// If the project has a toolkit that lacks only some libraries, it fetches just those.
 namespace orchestrate {
 
 /// What the user asks for.
@@ -18,12 +19,15 @@ struct ToolkitOrder {
 };
 
 struct FetchedToolkit {
-  /// The per-user folder that received it. The toolkit's own root may lie deeper.
+  /// The per-user folder that received it. The toolkit's own root may lie deeper, or elsewhere if it was completed.
   fs::path folder;
   Toolkit toolkit;
+  /// The libraries that completed it. Empty if it was fetched whole.
+  Strings added;
 };
 
-/// Serves the project around `folder`, if there is one. `python` is the value of --python.
-FetchedToolkit fetch_toolkit(const ToolkitOrder& order, const fs::path& folder, const std::string& python);
+/// Serves the project around `folder`, if there is one. `python` is the value of --python. There are several results
+/// only where the project and its dependencies have different releases to complete.
+std::vector<FetchedToolkit> fetch_toolkit(const ToolkitOrder& order, const fs::path& folder, const std::string& python);
 
 } // namespace orchestrate

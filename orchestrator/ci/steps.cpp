@@ -52,6 +52,19 @@ Strings outside_requirements(const std::vector<Manifest>& projects, int major) {
   return requirements;
 }
 
+/// The missing libraries where those are enough, and otherwise a whole toolkit.
+std::vector<InstallRequest> installs_for(Observer& observer, const std::vector<Manifest>& projects, int major,
+                                         const Strings& named, const Python& python) {
+  std::vector<InstallRequest> requests;
+  for (const Completion& completion : completions_to_install(observer, projects, major, named, python)) {
+    requests.push_back(completion.request);
+  }
+  if (requests.empty()) {
+    requests.push_back(toolkit_to_install(observer, projects, major));
+  }
+  return requests;
+}
+
 void set_up_line(const BuildOptions& options, int major) {
   Observer before;
   const std::vector<Manifest> projects = load_for_features(before, options.root, options.features);
@@ -69,9 +82,10 @@ void set_up_line(const BuildOptions& options, int major) {
   pip_install(python.executable, {}, python_build_requirements(observer, projects, major, python));
   observer.restart();
   if (lacks_toolkit(observer, projects, major, options.toolkits, python)) {
-    InstallRequest request = toolkit_to_install(observer, projects, major);
-    request.python = python.executable;
-    install_toolkit(observer, request);
+    for (InstallRequest& request : installs_for(observer, projects, major, options.toolkits, python)) {
+      request.python = python.executable;
+      install_toolkit(observer, request);
+    }
   }
 }
 

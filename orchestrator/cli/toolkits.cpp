@@ -37,6 +37,15 @@ void print_toolkits_as_table(const std::vector<Toolkit>& toolkits) {
   print_table(rows);
 }
 
+void print_fetched_toolkit(const FetchedToolkit& fetched) {
+  if (fetched.added.empty()) {
+    fmt::print("installed CUDA {} in {}\n", fetched.toolkit.version(), fetched.folder.string());
+  } else {
+    fmt::print("completed CUDA {} in {} with {}, in {}\n", fetched.toolkit.version(), fetched.toolkit.root.string(),
+               join(fetched.added, ", "), fetched.folder.string());
+  }
+}
+
 json json_of(const MachineCheck& check) {
   return {{"name", check.name}, {"ok", check.ok}, {"required", check.required}, {"detail", check.detail}};
 }
@@ -69,11 +78,13 @@ int toolkit_list(const CommonOptions& common) {
 }
 
 int toolkit_install(const CommonOptions& common, const ToolkitOrder& order) {
-  const FetchedToolkit fetched = fetch_toolkit(order, fs::current_path(), common.build.python);
+  const std::vector<FetchedToolkit> fetched = fetch_toolkit(order, fs::current_path(), common.build.python);
   if (common.json) {
-    print_toolkits_as_json({fetched.toolkit});
+    std::vector<Toolkit> toolkits;
+    std::ranges::transform(fetched, std::back_inserter(toolkits), &FetchedToolkit::toolkit);
+    print_toolkits_as_json(toolkits);
   } else {
-    fmt::print("installed CUDA {} in {}\n", fetched.toolkit.version(), fetched.folder.string());
+    std::ranges::for_each(fetched, print_fetched_toolkit);
   }
   return 0;
 }

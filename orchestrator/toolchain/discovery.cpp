@@ -4,11 +4,14 @@
 
 #include "engine/observer.hpp"
 #include "support/error.hpp"
+#include "toolchain/completion.hpp"
 
 #include <set>
 
 namespace orchestrate {
 namespace {
+
+constexpr const char* fetched_origin = "orchestrate toolkit install";
 
 struct Place {
   fs::path root;
@@ -46,7 +49,7 @@ std::vector<Place> usual_places(Observer& observer, const Strings& python_path) 
     }
   }
   add_variable("CONDA_PREFIX");
-  add_children(user_toolkits_folder(observer), "cu[0-9][0-9]", "orchestrate toolkit install");
+  add_children(user_toolkits_folder(observer), "cu[0-9][0-9]", fetched_origin);
   if (const std::string nvcc = observer.find_program("nvcc"); !nvcc.empty()) {
     places.push_back(
         {.root = fs::path(observer.real_path(nvcc)).parent_path().parent_path(), .origin = "nvcc in PATH"});
@@ -71,15 +74,31 @@ Strings missing_parts(Observer& observer, const Toolkit& toolkit, const ToolkitR
   return missing;
 }
 
-struct Finding {
-  std::optional<Toolkit> toolkit;
-  /// Why there is none.
-  std::string verdict;
+std::vector<Place> places_to_search(Observer& observer, const ToolkitRequest& request) {
+  std::vector<Place> places;
+  for (const auto& root : request.named) {
+    places.push_back({.root = tidy(root), .origin = "--toolkit"});
+  }
+  const std::string variable = home_variable(request.line.major);
+  if (const std::string home = observer.variable(variable.c_str()); places.empty() && !home.empty()) {
+    places.push_back({.root = tidy(home), .origin = variable});
+  }
+  return places.empty() ? usual_places(observer, request.python_path) : places;
+}
+
+/// What the places hold, up to the first toolkit that has everything.
+struct ToolkitSearch {
+  std::optional<Toolkit> whole;
+  /// Those that lack only libraries.
+  std::vector<Toolkit> partial;
+  /// A line for each place that has no whole one, which says why.
+  std::string report;
 };
 
-Finding try_place(Observer& observer, const Place& place, const ToolkitRequest& request) {
+/// Adds what a place holds to `search`. Returns why that is no whole toolkit.
+std::string try_place(Observer& observer, const Place& place, const ToolkitRequest& request, ToolkitSearch& search) {
   if (!observer.is_directory(place.root)) {
-    return {.verdict = "no such folder"};
+    return "no such folder";
   }
   std::string verdict = "no cuda_runtime_api.h or cuda.h there";
   for (Toolkit& toolkit : inspect_toolkit_root(observer, place.root, request.platform)) {
@@ -87,13 +106,69 @@ Finding try_place(Observer& observer, const Place& place, const ToolkitRequest& 
     if (toolkit.major != request.line.major || !request.line.allows(toolkit.minor)) {
       continue;
     }
-    if (const Strings missing = missing_parts(observer, toolkit, request); !missing.empty()) {
-      return {.verdict = verdict + ", but it lacks " + join(missing, ", ")};
-    }
     toolkit.origin = place.origin;
-    return {.toolkit = std::move(toolkit)};
+    const Strings missing = missing_parts(observer, toolkit, request);
+    if (missing.empty()) {
+      search.whole = std::move(toolkit);
+      return {};
+    }
+    if ((!request.needs_nvcc || !toolkit.nvcc.empty()) && std::ranges::none_of(missing, is_core_header)) {
+      search.partial.push_back(std::move(toolkit));
+    }
+    return verdict + ", but it lacks " + join(missing, ", ");
   }
-  return {.verdict = verdict};
+  return verdict;
+}
+
+ToolkitSearch search_places(Observer& observer, const ToolkitRequest& request) {
+  ToolkitSearch search;
+  for (const Place& place : places_to_search(observer, request)) {
+    const std::string verdict = try_place(observer, place, request, search);
+    if (search.whole) {
+      break;
+    }
+    search.report += fmt::format("\n  {} ({}): {}", place.root.string(), place.origin, verdict);
+  }
+  return search;
+}
+
+std::optional<Shortfall> shortfall_among(Observer& observer, std::vector<Toolkit> partial,
+                                         const ToolkitRequest& request) {
+  std::optional<Shortfall> first;
+  for (Toolkit& toolkit : partial) {
+    complete_from_environment(observer, toolkit, request.headers, request.python_path, request.platform);
+    const Strings missing = toolkit.lacking(observer, request.headers);
+    if (missing.empty()) {
+      return std::nullopt;
+    }
+    const auto can_be_fetched = [&](const std::string& header) {
+      return request.fetchable_since.contains(header) && request.fetchable_since.at(header) <= toolkit.minor;
+    };
+    if (!first && std::ranges::all_of(missing, can_be_fetched)) {
+      first = {.toolkit = toolkit, .headers = missing};
+    }
+  }
+  // The toolkit that `toolkit install` made gets new libraries in its own folder.
+  return first && first->toolkit.origin == fetched_origin ? std::nullopt : first;
+}
+
+std::string toolkit_remedy(Observer& observer, const ToolkitRequest& request, const ToolkitSearch& search) {
+  const int major = request.line.major;
+  if (const auto shortfall = shortfall_among(observer, search.partial, request)) {
+    const std::string root = shortfall->toolkit.root;
+    // `toolkit install` has no --toolkit.
+    const std::string setting =
+        request.named.empty() ? "" : fmt::format("{}={} ", home_variable(major), display_command({root}));
+    return fmt::format("Run `{}orchestrate toolkit install {}` in this project to complete {}: it fetches only the "
+                       "packages with {}, and --headers-only leaves out their libraries.",
+                       setting, major, root, join(shortfall->headers, ", "));
+  }
+  if (names_toolkit(observer, request)) {
+    return fmt::format("Name a CUDA {0} toolkit, or name none and run `orchestrate toolkit install {1}`.",
+                       request.line.text(), major);
+  }
+  return fmt::format("Run `orchestrate toolkit install {}` to fetch one, or name yours with --toolkit or {}.", major,
+                     home_variable(major));
 }
 
 } // namespace
@@ -106,39 +181,37 @@ fs::path user_toolkits_folder(Observer& observer) {
   return tidy(data.empty() ? observer.variable("HOME") + "/.local/share" : data) / "orchestrate/toolkits";
 }
 
+fs::path additions_folder(Observer& observer, int major, int minor) {
+  return user_toolkits_folder(observer) / fmt::format("cu{}.{}-additions", major, minor);
+}
+
 bool names_toolkit(Observer& observer, const ToolkitRequest& request) {
   return !request.named.empty() || !observer.variable(home_variable(request.line.major).c_str()).empty();
 }
 
 Toolkit find_toolkit(Observer& observer, const ToolkitRequest& request) {
-  std::vector<Place> places;
-  for (const auto& root : request.named) {
-    places.push_back({.root = tidy(root), .origin = "--toolkit"});
+  ToolkitSearch search = search_places(observer, request);
+  if (search.whole) {
+    return std::move(*search.whole);
   }
-  const std::string variable = home_variable(request.line.major);
-  if (const std::string home = observer.variable(variable.c_str()); places.empty() && !home.empty()) {
-    places.push_back({.root = tidy(home), .origin = variable});
-  }
-  const bool named = names_toolkit(observer, request);
-  if (!named) {
-    places = usual_places(observer, request.python_path);
-  }
-  std::string report;
-  for (const Place& place : places) {
-    Finding finding = try_place(observer, place, request);
-    if (finding.toolkit) {
-      return std::move(*finding.toolkit);
+  for (Toolkit toolkit : search.partial) {
+    const fs::path additions = additions_folder(observer, toolkit.major, toolkit.minor);
+    complete_from_additions(observer, toolkit, request.headers, additions, request.platform);
+    complete_from_environment(observer, toolkit, request.headers, request.python_path, request.platform);
+    if (toolkit.lacking(observer, request.headers).empty()) {
+      return toolkit;
     }
-    report += fmt::format("\n  {} ({}): {}", place.root.string(), place.origin, finding.verdict);
   }
-  if (named) {
-    throw Error("the named toolkit cannot build for CUDA {0}:{1}\nName a CUDA {0} toolkit, or name none and run "
-                "`orchestrate toolkit install {2}`.",
-                request.line.text(), report, request.line.major);
+  const std::string remedy = toolkit_remedy(observer, request, search);
+  if (names_toolkit(observer, request)) {
+    throw Error("the named toolkit cannot build for CUDA {}:{}\n{}", request.line.text(), search.report, remedy);
   }
-  throw Error("found no usable CUDA {0} toolkit. Looked in:{1}\nRun `orchestrate toolkit install {2}` to fetch one, "
-              "or name yours with --toolkit or {3}.",
-              request.line.text(), report, request.line.major, variable);
+  throw Error("found no usable CUDA {} toolkit. Looked in:{}\n{}", request.line.text(), search.report, remedy);
+}
+
+std::optional<Shortfall> find_shortfall(Observer& observer, const ToolkitRequest& request) {
+  ToolkitSearch search = search_places(observer, request);
+  return search.whole ? std::nullopt : shortfall_among(observer, std::move(search.partial), request);
 }
 
 std::vector<Toolkit> list_toolkits(Observer& observer, const Strings& python_path) {

@@ -3,6 +3,7 @@
 #include "toolchain/toolkit.hpp"
 
 #include "engine/observer.hpp"
+#include "toolchain/wheel_folders.hpp"
 
 #include <fmt/core.h>
 
@@ -24,28 +25,10 @@ int macro_value(const std::string& header, std::string_view name) {
   return 0;
 }
 
-/// 1000 * major + 10 * minor, as the headers in a folder state it, or 0.
-int cuda_version_in(Observer& observer, const fs::path& include_dir) {
-  if (const int version =
-          macro_value(observer.read(include_dir / "cuda_runtime_api.h").value_or(""), "CUDART_VERSION")) {
-    return version;
-  }
-  return macro_value(observer.read(include_dir / "cuda.h").value_or(""), "CUDA_VERSION");
-}
-
 void add_folder(Observer& observer, Strings& folders, const fs::path& folder) {
   const auto same = [&](const std::string& known) { return observer.real_path(known) == observer.real_path(folder); };
   if (observer.is_directory(folder) && std::ranges::none_of(folders, same)) {
     folders.push_back(folder);
-  }
-}
-
-void add_tree(Observer& observer, Toolkit& toolkit, const fs::path& top) {
-  for (const char* folder : {"include", "include/cccl", "nvvm/include"}) {
-    add_folder(observer, toolkit.include_dirs, top / folder);
-  }
-  for (const char* folder : {"lib64", "lib", "nvvm/lib64"}) {
-    add_folder(observer, toolkit.library_dirs, top / folder);
   }
 }
 
@@ -61,15 +44,15 @@ Toolkit begin_toolkit(Observer& observer, const fs::path& root, Toolkit::Layout 
   return toolkit;
 }
 
-/// Wheels with a folder of their own (all of CUDA 12's, and later those released apart from the toolkit) tell their
-/// major only through the name of their dist-info.
-void add_wheel_folders(Observer& observer, Toolkit& toolkit, const fs::path& nvidia) {
-  for (const auto& folder : observer.list(nvidia)) {
-    const std::string prefix = fmt::format("nvidia_{}_cu{}-", folder, toolkit.major);
-    if (std::ranges::any_of(observer.list(nvidia.parent_path()),
-                            [&](const auto& name) { return name.starts_with(prefix); })) {
-      add_tree(observer, toolkit, nvidia / folder);
-    }
+void add_wheel_folders(Observer& observer, Toolkit& toolkit, const fs::path& site) {
+  for (const WheelFolder& folder : wheel_folders(observer, site, toolkit.major)) {
+    toolkit.add_tree(observer, folder.path);
+  }
+}
+
+void add_fetched_headers(Observer& observer, Toolkit& toolkit, const fs::path& installed) {
+  if (const fs::path site = installed / Toolkit::wheel_headers_folder; observer.is_directory(site)) {
+    add_wheel_folders(observer, toolkit, site);
   }
 }
 
@@ -82,8 +65,9 @@ std::vector<Toolkit> inspect_wheels(Observer& observer, const fs::path& nvidia) 
       Toolkit toolkit = begin_toolkit(observer, shared_folder ? nvidia / folder : nvidia, Toolkit::Layout::wheels,
                                       nvidia / folder / "include");
       if (toolkit.major) {
-        add_tree(observer, toolkit, nvidia / folder);
-        add_wheel_folders(observer, toolkit, nvidia);
+        toolkit.add_tree(observer, nvidia / folder);
+        add_wheel_folders(observer, toolkit, nvidia.parent_path());
+        add_fetched_headers(observer, toolkit, nvidia.parent_path());
         found.push_back(std::move(toolkit));
       }
     }
@@ -121,9 +105,29 @@ Strings Toolkit::lacking(Observer& observer, const Strings& headers) const {
   return missing;
 }
 
+void Toolkit::add_tree(Observer& observer, const fs::path& top) {
+  if (!observer.is_directory(top)) {
+    return;
+  }
+  for (const char* folder : {"include", "include/cccl", "nvvm/include"}) {
+    add_folder(observer, include_dirs, top / folder);
+  }
+  for (const char* folder : {"lib64", "lib", "nvvm/lib64"}) {
+    add_folder(observer, library_dirs, top / folder);
+  }
+}
+
 fs::path usual_wheel_folder(const std::string& link_name, int major) {
   const std::string folder = major == 12 ? lower(link_name) : fmt::format("cu{}", major);
   return fs::path("nvidia") / folder / "lib";
+}
+
+int cuda_version_in(Observer& observer, const fs::path& include_dir) {
+  if (const int version =
+          macro_value(observer.read(include_dir / "cuda_runtime_api.h").value_or(""), "CUDART_VERSION")) {
+    return version;
+  }
+  return macro_value(observer.read(include_dir / "cuda.h").value_or(""), "CUDA_VERSION");
 }
 
 int cuda_major_in(Observer& observer, const fs::path& include_dir) {
@@ -147,10 +151,15 @@ std::vector<Toolkit> inspect_toolkit_root(Observer& observer, const fs::path& ro
   for (const fs::path& top : {root / platform.toolkit_folder(), root}) {
     Toolkit toolkit = begin_toolkit(observer, root, layout, top / "include");
     if (toolkit.major) {
-      add_tree(observer, toolkit, top);
-      add_tree(observer, toolkit, root);
+      for (const fs::path& tree : {top, root, root / "extras/CUPTI"}) {
+        toolkit.add_tree(observer, tree);
+      }
       if (layout == Toolkit::Layout::wheels) {
-        add_wheel_folders(observer, toolkit, root.parent_path());
+        const fs::path site = root.parent_path().parent_path();
+        add_wheel_folders(observer, toolkit, site);
+        add_fetched_headers(observer, toolkit, site);
+      } else {
+        add_fetched_headers(observer, toolkit, root);
       }
       return {toolkit};
     }

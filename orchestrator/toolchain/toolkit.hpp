@@ -23,16 +23,25 @@ struct Toolkit {
   Strings library_dirs;
   /// Empty when there is none; bindings do not need it.
   std::string nvcc;
+  /// The places outside `root` that gave it libraries which it lacks.
+  Strings completed_from;
 
   /// Below a library folder, NVIDIA keeps libraries that serve for linking alone, and must never be loaded.
   static constexpr const char* link_only_folder = "stubs";
+  /// Below a root that a package manager filled, `toolkit install` keeps here the headers that it took out of wheels.
+  static constexpr const char* wheel_headers_folder = "wheel-headers";
 
   std::string version() const;
   /// "system", "conda" or "wheels".
   const char* layout_name() const;
   /// Those of `headers` that no include folder holds.
   Strings lacking(Observer& observer, const Strings& headers) const;
+  /// Adds the folders of headers and libraries below `top`, after those that it has.
+  void add_tree(Observer& observer, const fs::path& top);
 };
+
+/// 1000 * major + 10 * minor, as the headers in a folder state it, or 0.
+int cuda_version_in(Observer& observer, const fs::path& include_dir);
 
 /// The CUDA major that the headers in a folder belong to, or 0.
 int cuda_major_in(Observer& observer, const fs::path& include_dir);

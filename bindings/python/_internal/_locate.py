@@ -22,6 +22,8 @@ _DRIVER_FOLDERS = (
     "/usr/local/nvidia/lib64",
     "/usr/lib/wsl/lib",
 )
+# The folders of site-packages, besides those in `nvidia`, that NVIDIA's wheels install into.
+_OTHER_WHEEL_FOLDERS = ("cutensor", "cuquantum")
 
 
 def _children(folder: str, prefix: str = "") -> list[str]:
@@ -34,20 +36,30 @@ def _children(folder: str, prefix: str = "") -> list[str]:
         return []
 
 
-def _toolkit_folders(root: str) -> Iterator[str]:
-    for top in (*_children(os.path.join(root, "targets")), root, *_children(os.path.join(root, "nvidia"))):
-        for folder in ("lib64", "lib", "nvvm/lib64"):
-            yield os.path.join(top, folder)
+def _library_folders(tops: Iterable[str]) -> Iterator[str]:
+    return (os.path.join(top, folder) for top in tops for folder in ("lib64", "lib", "nvvm/lib64"))
 
 
-def _preferred_folders() -> Iterator[str]:
+def _wheel_folders(site: str, stated: str) -> Iterator[str]:
+    """`stated` is a recipe's `wheel-folder`, or empty."""
+    if stated:
+        yield os.path.join(site, stated)
+    yield from _library_folders(_children(os.path.join(site, "nvidia")))
+    yield from _library_folders(os.path.join(site, name) for name in _OTHER_WHEEL_FOLDERS)
+
+
+def _toolkit_folders(root: str, wheel_folder: str = "") -> Iterator[str]:
+    yield from _library_folders((*_children(os.path.join(root, "targets")), root, os.path.join(root, "extras/CUPTI")))
+    yield from _wheel_folders(root, wheel_folder)
+
+
+def _preferred_folders(wheel_folder: str = "") -> Iterator[str]:
     """The places that go before the dynamic linker's own search."""
     if home := os.environ.get(f"ORCHESTRATE_CUDA{CUDA_MAJOR}_HOME"):
-        yield from _toolkit_folders(home)
+        yield from _toolkit_folders(home, wheel_folder)
     yield from map(os.fsdecode, TOOLKIT_LIBRARY_DIRS)
     for entry in sys.path:
-        for wheel in _children(os.path.join(entry, "nvidia")):
-            yield from _toolkit_folders(wheel)
+        yield from _wheel_folders(entry, wheel_folder)
     for prefix in (sys.prefix, os.environ.get("CONDA_PREFIX")):
         if prefix and os.path.isdir(os.path.join(prefix, "conda-meta")):
             yield from _toolkit_folders(prefix)
@@ -65,17 +77,27 @@ def _last_folders() -> Iterator[str]:
             yield from _toolkit_folders(root)
 
 
+def _majors_of_wheels(site: str, name: str) -> set[str]:
+    """The majors in the names of a distribution's records, such as nvidia_cublas_cu12-12.9.dist-info."""
+    records = map(os.path.basename, _children(site, f"{name}_cu"))
+    majors = {record.partition("-")[0].rpartition("_cu")[2] for record in records if "-" in record}
+    return set(filter(str.isdigit, majors))
+
+
 def _majors_around(path: str) -> set[str]:
     """The CUDA majors that the installation around a file shows. Empty if it shows none."""
     folder = os.path.dirname(os.path.realpath(path))
-    root = os.path.dirname(folder).removesuffix("/nvvm")
+    root = os.path.dirname(folder).removesuffix("/nvvm").removesuffix("/extras/CUPTI")
     parent, name = os.path.split(root)
+    # NVIDIA's wheels install into nvidia/cu13, or into nvidia/cublas with a record nvidia_cublas_cu12-*.
+    if "nvidia" in parent.split("/")[-2:] and name[:2] == "cu" and name[2:].isdigit():
+        return {name[2:]}
     if os.path.basename(parent) == "nvidia":
-        # NVIDIA's wheels install into nvidia/cu13, or into nvidia/cublas with a record nvidia_cublas_cu12-*.
-        if name[:2] == "cu" and name[2:].isdigit():
-            return {name[2:]}
-        records = _children(os.path.dirname(parent), f"nvidia_{name}_cu")
-        return {os.path.basename(record).partition("-")[0].rpartition("_cu")[2] for record in records}
+        return _majors_of_wheels(os.path.dirname(parent), f"nvidia_{name}")
+    # Others have a folder at the top, and a record named after it or, as in cuquantum, after the library.
+    library = os.path.basename(path).removeprefix("lib").partition(".")[0]
+    if majors := _majors_of_wheels(parent, library) or _majors_of_wheels(parent, name):
+        return majors
     # A toolkit has libcudart.so.13, and a conda environment has conda-meta/cuda-version-13.0-*.
     cudarts = (file for place in (folder, *_toolkit_folders(root)) for file in _children(place, "libcudart.so."))
     majors = {os.path.basename(file).split(".")[2] for file in cudarts}
@@ -108,6 +130,7 @@ class _Search:
         hides_major: bool,
         variant_variable: str,
         remedy: str,
+        wheel_folder: str,
     ) -> None:
         self.name = name
         self.sonames = sonames
@@ -119,6 +142,8 @@ class _Search:
         self.hides_major = hides_major
         self.use_variant = _is_switched_on(variant_variable)
         self.remedy = remedy
+        # Where its wheel puts it, relative to site-packages. Empty for the usual folders.
+        self.wheel_folder = wheel_folder
         self.override_variable = f"ORCHESTRATE_LIBRARY_{name.upper()}"
         # Why each place failed, for the error.
         self.tried: dict[str, str] = {}
@@ -208,7 +233,7 @@ class _Search:
         yield from self.in_folders([BUNDLED_FOLDER])
         yield from map(self.try_loaded, self.sonames)
         if not self.from_driver:
-            yield from self.in_folders(_preferred_folders())
+            yield from self.in_folders(_preferred_folders(self.wheel_folder))
         yield from map(self.try_linker, self.sonames)
         yield from self.in_folders(_DRIVER_FOLDERS if self.from_driver else _last_folders())
         self.remedy += f" Or set {self.override_variable} to the file."

@@ -42,9 +42,10 @@ std::string remedy(const model::Library& library) {
 /// The arguments of `_Search` in `_locate.py`.
 std::string search_description(const model::Library& library) {
   const Recipe& recipe = library.recipe;
-  return fmt::format("{}, {}, {}, {}, {}, {}, {}", quote(recipe.name), python_list(recipe.sonames),
+  return fmt::format("{}, {}, {}, {}, {}, {}, {}, {}", quote(recipe.name), python_list(recipe.sonames),
                      python_list(recipe.preload), python_bool(recipe.from_driver),
-                     python_bool(recipe.soname_hides_major), quote(recipe.variant_variable), quote(remedy(library)));
+                     python_bool(recipe.soname_hides_major), quote(recipe.variant_variable), quote(remedy(library)),
+                     quote(recipe.wheel_folder));
 }
 
 /// Defines the functions that inline wrappers call, to pass the call on to the library.

@@ -1,0 +1,183 @@
+"""Takes the headers out of wheels without downloading their libraries.
+
+Usage: wheel_headers.py FOLDER REQUIREMENT...
+
+A wheel is a zip file, so range requests can read its list of files and then only the wanted ones. FOLDER gets them
+as `pip install --target` would lay them out, with each wheel's METADATA in its dist-info folder.
+
+pip's own finder and session do the looking and fetching, so that the user's indexes, certificates, proxies and
+credentials apply. Its commands cannot serve: before pip 25.3, even `--dry-run` downloads every wheel whole.
+"""
+
+from __future__ import annotations
+
+import email
+import importlib
+import io
+import sys
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+# The end of a wheel that is read first. It holds the list of files, unless there are very many.
+TAIL_BYTES = 32 * 1024
+# Wanted files that lie closer together than this are fetched in one request.
+GAP_BYTES = 64 * 1024
+PARTIAL_CONTENT = 206
+
+
+class Failure(Exception):
+    """Something that the user must mend."""
+
+
+class RemoteFile(io.RawIOBase):
+    """A file on a server, of which only the parts that are read get fetched."""
+
+    def __init__(self, session: Any, url: str, name: str, copy: IO[bytes]) -> None:
+        self.session, self.url, self.name = session, url, name
+        # A sparse copy, and the ranges of it that are filled.
+        self.copy = copy
+        self.filled: list[range] = []
+        self.position = 0
+        self.size = 0
+        self.fetched_bytes = 0
+        self.request(0, 1)
+        self.fetch(max(0, self.size - TAIL_BYTES), self.size)
+
+    def request(self, start: int, stop: int) -> None:
+        # Without "no-cache", pip's cache could answer with another range of the file.
+        headers = {"Range": f"bytes={start}-{stop - 1}", "Accept-Encoding": "identity", "Cache-Control": "no-cache"}
+        with self.session.get(self.url, headers=headers, stream=True) as response:
+            if not response.ok:
+                raise Failure(f"the server answered {response.status_code} for {self.name}")
+            is_partial = response.status_code == PARTIAL_CONTENT
+            if not is_partial:
+                print(f"the server does not answer range requests, so all of {self.name} is downloaded", flush=True)
+                start = 0
+            self.copy.seek(start)
+            received = sum(map(self.copy.write, response.iter_content(1 << 20)))
+            if is_partial and received != stop - start:
+                raise Failure(f"the server sent {received} bytes of {self.name} when asked for {stop - start}")
+            self.size = int(response.headers["Content-Range"].rpartition("/")[2]) if is_partial else received
+        self.fetched_bytes += received
+        self.filled.append(range(start, start + received))
+
+    def fetch(self, start: int, stop: int) -> None:
+        for part in sorted(self.filled, key=lambda part: part.start):
+            if start in part:
+                start = part.stop
+        for part in self.filled:
+            if stop - 1 in part:
+                stop = part.start
+        if start < stop:
+            self.request(start, stop)
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self.position = max(0, offset + {io.SEEK_SET: 0, io.SEEK_CUR: self.position, io.SEEK_END: self.size}[whence])
+        return self.position
+
+    def read(self, size: int = -1) -> bytes:
+        stop = self.size if size < 0 else min(self.size, self.position + size)
+        self.fetch(self.position, stop)
+        self.copy.seek(self.position)
+        content = self.copy.read(max(0, stop - self.position))
+        self.position += len(content)
+        return content
+
+
+class Index:
+    """The wheels that pip would choose among."""
+
+    def __init__(self) -> None:
+        command = importlib.import_module("pip._internal.commands").create_command("download")
+        options, _ = command.parse_args(["--only-binary=:all:", "--no-cache-dir"])
+        self.session = command._build_session(options)
+        self.finder = command._build_package_finder(options=options, session=self.session)
+        self.parse_requirement = importlib.import_module("pip._vendor.packaging.requirements").Requirement
+        self.canonical_name = importlib.import_module("pip._vendor.packaging.utils").canonicalize_name
+        self.fetched_bytes = 0
+
+    @contextmanager
+    def open(self, requirement: Any) -> Iterator[zipfile.ZipFile]:
+        best = self.finder.find_best_candidate(requirement.name, requirement.specifier).best_candidate
+        if best is None:
+            raise Failure(f"pip finds no wheel for {requirement.name}{requirement.specifier}")
+        if best.link.is_file:
+            with zipfile.ZipFile(best.link.file_path) as wheel:
+                yield wheel
+            return
+        with tempfile.TemporaryFile() as copy:
+            remote = RemoteFile(self.session, best.link.url_without_fragment, best.link.filename, copy)
+            with zipfile.ZipFile(remote) as wheel:
+                yield wheel
+            self.fetched_bytes += remote.fetched_bytes
+
+
+def is_header(member: zipfile.ZipInfo) -> bool:
+    """An `include` folder that lies deeper than nvidia/cuda_nvcc/nvvm/include belongs to samples."""
+    return "include" in PurePosixPath(member.filename).parent.parts[:4] and not member.filename.endswith(("/", ".py"))
+
+
+def fetch_together(wheel: zipfile.ZipFile, members: list[zipfile.ZipInfo]) -> None:
+    """Spare a request for each file."""
+    if not isinstance(wheel.fp, RemoteFile):
+        return
+    starts = sorted(member.header_offset for member in wheel.infolist())
+    stop_of = dict(zip(starts, [*starts[1:], wheel.start_dir], strict=True))
+    spans: list[range] = []
+    for start in sorted(member.header_offset for member in members):
+        joins_last = spans and start - spans[-1].stop < GAP_BYTES
+        spans.append(range(spans.pop().start if joins_last else start, stop_of[start]))
+    for span in spans:
+        wheel.fp.fetch(span.start, span.stop)
+
+
+def extract_headers(wheel: zipfile.ZipFile, folder: Path) -> list[str]:
+    """A wheel with none, such as cuda-toolkit, stands for its requirements. Return those."""
+    records = [member for member in wheel.infolist() if member.filename.partition("/")[0].endswith(".dist-info")]
+    metadata = [member for member in records if member.filename.partition("/")[2] == "METADATA"]
+    if len(metadata) != 1:
+        raise Failure(f"{wheel.filename} is not a wheel")
+    wanted = [*filter(is_header, wheel.infolist()), *metadata]
+    fetch_together(wheel, wanted)
+    wheel.extractall(folder, wanted)
+    if wanted != metadata:
+        return []
+    return email.message_from_bytes(wheel.read(metadata[0])).get_all("Requires-Dist", [])
+
+
+def fetch_headers(folder: Path, requirements: list[str]) -> None:
+    index = Index()
+    # cuda-toolkit goes first, so that its pins decide for a wheel that is also asked for by name.
+    pending = sorted(map(index.parse_requirement, requirements), key=lambda each: each.name != "cuda-toolkit")
+    done: set[tuple[str, frozenset[str]]] = set()
+    while pending:
+        requirement = pending.pop(0)
+        identity = (index.canonical_name(requirement.name), frozenset(requirement.extras))
+        if identity in done:
+            continue
+        done.add(identity)
+        with index.open(requirement) as wheel:
+            parts = map(index.parse_requirement, extract_headers(wheel, folder))
+        extras = [{"extra": extra} for extra in ("", *requirement.extras)]
+        pending[:0] = [part for part in parts if not part.marker or any(map(part.marker.evaluate, extras))]
+    print(f"fetched {index.fetched_bytes / 1e6:.1f} MB of {len(done)} wheels")
+
+
+def main() -> None:
+    try:
+        fetch_headers(Path(sys.argv[1]), sys.argv[2:])
+    except (Failure, OSError, zipfile.BadZipFile) as error:
+        sys.exit(f"cannot fetch headers: {error}")
+    except (ImportError, AttributeError, TypeError) as error:
+        sys.exit(f"cannot fetch headers with the pip of {sys.executable} ({error}); name another with --python")
+
+
+if __name__ == "__main__":
+    main()
