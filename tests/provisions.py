@@ -3,19 +3,32 @@
 They are kept outside the checkout, in ORCHESTRATE_TEST_DOWNLOADS or the user's cache folder.
 """
 
+import json
 import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 ORCHESTRATE = ROOT / "build/dev/bin/orchestrate"
 DOWNLOADS = Path(os.environ.get("ORCHESTRATE_TEST_DOWNLOADS", Path.home() / ".cache/orchestrate-tests"))
 CATALOGUE = sorted(path.stem for path in (ROOT / "bindings/catalogue").glob("*.toml"))
+# The libraries that most tests use. The catalogue's others are large, and only one toolkit has more than their headers.
+TOOLKIT_LIBRARIES = [
+    "cublas", "cublasLt", "cudnn", "cufft", "cufile", "curand", "cusolverDn", "cusparse",
+    "driver", "nccl", "nvfatbin", "nvjitlink", "nvml", "nvrtc", "nvvm", "runtime",
+]  # fmt: skip
+SDK_LIBRARIES = [library for library in CATALOGUE if library not in TOOLKIT_LIBRARIES]
 
 # Name to the version and the installer. Where no conda is found, pip serves for all.
 TOOLKITS = {"12.2": ("12.2", "conda"), "12.9": ("12.9", "conda"), "13.0": ("13.0", "pip"), "newest": ("13", "pip")}
+# The toolkits that have no library to load.
+HEADERS_ONLY = {"12.2", "newest"}
+# Those that have the headers of SDK_LIBRARIES, and the one that can load them too.
+WITH_SDK_HEADERS = ["12.9", "13.0", "newest"]
+WITH_SDK_LIBRARIES = "13.0"
 CONDA_ENVIRONMENTS = {
     "python3.13": ["python=3.13.*=*_cp313", "numpy", "pytest"],
     "python3.13t": ["python-freethreading=3.13", "numpy", "pytest"],
@@ -46,21 +59,45 @@ def toolkit(name):
 
 
 def libraries_of(name):
-    return [library for library in CATALOGUE if (name, library) != ("12.2", "nvfatbin")]
+    return [library for library in TOOLKIT_LIBRARIES if (name, library) != ("12.2", "nvfatbin")]
+
+
+def sdk_libraries_of(name):
+    return SDK_LIBRARIES if name in WITH_SDK_HEADERS else []
+
+
+def installs_of(name):
+    """The arguments of each `toolkit install` that makes a toolkit."""
+    version, via = TOOLKITS[name]
+    common = [version, "--via", via if conda() else "pip"]
+    usual, sdk = ([f"--library={library}" for library in of(name)] for of in (libraries_of, sdk_libraries_of))
+    if name in HEADERS_ONLY:
+        return [[*common, "--headers-only", *usual, *sdk]]
+    if name == WITH_SDK_LIBRARIES:
+        return [[*common, "--nvcc", *usual, *sdk]]
+    return [[*common, *(["--nvcc"] if conda() else []), *usual], [*common, "--headers-only", *sdk]]
+
+
+def fetch_toolkit(name):
+    """A stamp says what it was made from. One that was made from anything else is made anew."""
+    recipes = (ROOT / f"bindings/catalogue/{library}.toml" for library in libraries_of(name) + sdk_libraries_of(name))
+    packages = [tomllib.loads(recipe.read_text()).get("packages") for recipe in recipes]
+    wanted = json.dumps({"installs": installs_of(name), "packages": packages})
+    folder = toolkit(name).parent
+    stamp = folder / "made-from.json"
+    if stamp.exists() and stamp.read_text() == wanted:
+        return
+    shutil.rmtree(folder, ignore_errors=True)
+    variables = {"ORCHESTRATE_TOOLKITS_DIR": str(folder), "PIP_QUIET": "1", "PIP_NO_CACHE_DIR": "1"}
+    for arguments in installs_of(name):
+        command = [ORCHESTRATE, "-C", "/", "toolkit", "install", *arguments, "--python", sys.executable]
+        subprocess.run(command, env=os.environ | variables, check=True)
+    stamp.write_text(wanted)
 
 
 def fetch():
-    for name, (version, via) in TOOLKITS.items():
-        if not toolkit(name).exists():
-            command = [ORCHESTRATE, "-C", "/", "toolkit", "install", version, "--python", sys.executable]
-            command += ["--nvcc"] if name == "13.0" or (name == "12.9" and conda()) else []
-            command += ["--via", via if conda() else "pip", *(f"--library={each}" for each in libraries_of(name))]
-            variables = {
-                "ORCHESTRATE_TOOLKITS_DIR": str(toolkit(name).parent),
-                "PIP_QUIET": "1",
-                "PIP_NO_CACHE_DIR": "1",
-            }
-            subprocess.run(command, env=os.environ | variables, check=True)
+    for name in TOOLKITS:
+        fetch_toolkit(name)
     for name, packages in CONDA_ENVIRONMENTS.items():
         if conda() and not (DOWNLOADS / name / "complete").exists():
             shutil.rmtree(DOWNLOADS / name, ignore_errors=True)
