@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import tomllib
 from pathlib import Path
 
@@ -29,6 +30,8 @@ HEADERS_ONLY = {"12.2", "newest"}
 # Those that have the headers of SDK_LIBRARIES, and the one that can load them too.
 WITH_SDK_HEADERS = ["12.9", "13.0", "newest"]
 WITH_SDK_LIBRARIES = "13.0"
+# An index may get these libraries' wheels later than the rest of a release. They must not hold "newest" back.
+LATE_LIBRARIES = [library for library in SDK_LIBRARIES if library.startswith(("npp", "nvjpeg"))]
 CONDA_ENVIRONMENTS = {
     "python3.13": ["python=3.13.*=*_cp313", "numpy", "pytest"],
     "python3.13t": ["python-freethreading=3.13", "numpy", "pytest"],
@@ -66,11 +69,16 @@ def sdk_libraries_of(name):
     return SDK_LIBRARIES if name in WITH_SDK_HEADERS else []
 
 
+def library_options(libraries):
+    return [f"--library={library}" for library in libraries]
+
+
 def installs_of(name):
     """The arguments of each `toolkit install` that makes a toolkit."""
     version, via = TOOLKITS[name]
     common = [version, "--via", via if conda() else "pip"]
-    usual, sdk = ([f"--library={library}" for library in of(name)] for of in (libraries_of, sdk_libraries_of))
+    usual = library_options(libraries_of(name))
+    sdk = library_options(each for each in sdk_libraries_of(name) if name != "newest" or each not in LATE_LIBRARIES)
     if name in HEADERS_ONLY:
         return [[*common, "--headers-only", *usual, *sdk]]
     if name == WITH_SDK_LIBRARIES:
@@ -78,20 +86,41 @@ def installs_of(name):
     return [[*common, *(["--nvcc"] if conda() else []), *usual], [*common, "--headers-only", *sdk]]
 
 
+def install(folder, arguments):
+    command = [ORCHESTRATE, "-C", "/", "toolkit", "install", *arguments, "--python", sys.executable]
+    variables = {"ORCHESTRATE_TOOLKITS_DIR": str(folder), "PIP_QUIET": "1", "PIP_NO_CACHE_DIR": "1"}
+    subprocess.run(command, env=os.environ | variables, check=True)
+
+
+def add_late_headers(root):
+    """Take them from the newest release that has them all, and replace no file."""
+
+    def copy_if_absent(source, target):
+        if not os.path.exists(target):
+            shutil.copy(source, target)
+
+    with tempfile.TemporaryDirectory() as aside:
+        install(aside, [TOOLKITS["newest"][0], "--via", "pip", "--headers-only", *library_options(LATE_LIBRARIES)])
+        shutil.copytree(
+            Path(aside, root.name, "nvidia"), root / "nvidia", copy_function=copy_if_absent, dirs_exist_ok=True
+        )
+
+
 def fetch_toolkit(name):
     """A stamp says what it was made from. One that was made from anything else is made anew."""
-    recipes = (ROOT / f"bindings/catalogue/{library}.toml" for library in libraries_of(name) + sdk_libraries_of(name))
-    packages = [tomllib.loads(recipe.read_text()).get("packages") for recipe in recipes]
+    libraries = libraries_of(name) + sdk_libraries_of(name)
+    recipes = {each: tomllib.loads((ROOT / f"bindings/catalogue/{each}.toml").read_text()) for each in libraries}
+    packages = {library: recipe.get("packages") for library, recipe in recipes.items()}
     wanted = json.dumps({"installs": installs_of(name), "packages": packages})
     folder = toolkit(name).parent
     stamp = folder / "made-from.json"
     if stamp.exists() and stamp.read_text() == wanted:
         return
     shutil.rmtree(folder, ignore_errors=True)
-    variables = {"ORCHESTRATE_TOOLKITS_DIR": str(folder), "PIP_QUIET": "1", "PIP_NO_CACHE_DIR": "1"}
     for arguments in installs_of(name):
-        command = [ORCHESTRATE, "-C", "/", "toolkit", "install", *arguments, "--python", sys.executable]
-        subprocess.run(command, env=os.environ | variables, check=True)
+        install(folder, arguments)
+    if name == "newest":
+        add_late_headers(toolkit(name))
     stamp.write_text(wanted)
 
 
@@ -112,8 +141,8 @@ def fetch():
         if conda() and not (DOWNLOADS / name / "complete").exists():
             subprocess.run([DOWNLOADS / "python3.12/bin/python", "-m", "venv", "--clear", DOWNLOADS / name], check=True)
             # uv unpacks these gigabytes several times faster than pip, but must be told of the system's certificates.
-            install = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--no-cache", "--native-tls"]
-            subprocess.run([*install, "--python", DOWNLOADS / name / "bin/python", *packages], check=True)
+            with_uv = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--no-cache", "--native-tls"]
+            subprocess.run([*with_uv, "--python", DOWNLOADS / name / "bin/python", *packages], check=True)
             (DOWNLOADS / name / "complete").touch()
 
 

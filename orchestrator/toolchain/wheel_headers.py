@@ -103,11 +103,12 @@ class Index:
         self.canonical_name = importlib.import_module("pip._vendor.packaging.utils").canonicalize_name
         self.fetched_bytes = 0
 
+    def best(self, requirement: Any) -> Any:
+        """None if no wheel fits."""
+        return self.finder.find_best_candidate(requirement.name, requirement.specifier).best_candidate
+
     @contextmanager
-    def open(self, requirement: Any) -> Iterator[zipfile.ZipFile]:
-        best = self.finder.find_best_candidate(requirement.name, requirement.specifier).best_candidate
-        if best is None:
-            raise Failure(f"pip finds no wheel for {requirement.name}{requirement.specifier}")
+    def open(self, best: Any) -> Iterator[zipfile.ZipFile]:
         if best.link.is_file:
             with zipfile.ZipFile(best.link.file_path) as wheel:
                 yield wheel
@@ -138,18 +139,38 @@ def fetch_together(wheel: zipfile.ZipFile, members: list[zipfile.ZipInfo]) -> No
         wheel.fp.fetch(span.start, span.stop)
 
 
-def extract_headers(wheel: zipfile.ZipFile, folder: Path) -> list[str]:
-    """A wheel with none, such as cuda-toolkit, stands for its requirements. Return those."""
-    records = [member for member in wheel.infolist() if member.filename.partition("/")[0].endswith(".dist-info")]
-    metadata = [member for member in records if member.filename.partition("/")[2] == "METADATA"]
-    if len(metadata) != 1:
-        raise Failure(f"{wheel.filename} is not a wheel")
-    wanted = [*filter(is_header, wheel.infolist()), *metadata]
-    fetch_together(wheel, wanted)
-    wheel.extractall(folder, wanted)
-    if wanted != metadata:
+def metadata_of(wheel: zipfile.ZipFile) -> zipfile.ZipInfo:
+    for member in wheel.infolist():
+        if member.filename.count("/") == 1 and member.filename.endswith(".dist-info/METADATA"):
+            return member
+    raise zipfile.BadZipFile("a wheel has no METADATA")
+
+
+def parts_of(index: Index, wheel: zipfile.ZipFile, extras: set[str]) -> list[Any]:
+    """A wheel with no headers, such as cuda-toolkit, stands for its requirements. Others' are not followed."""
+    if any(map(is_header, wheel.infolist())):
         return []
-    return email.message_from_bytes(wheel.read(metadata[0])).get_all("Requires-Dist", [])
+    lines = email.message_from_bytes(wheel.read(metadata_of(wheel))).get_all("Requires-Dist", [])
+    settings = [{"extra": extra} for extra in ("", *extras)]
+    parts = map(index.parse_requirement, lines)
+    return [part for part in parts if not part.marker or any(map(part.marker.evaluate, settings))]
+
+
+def extract_headers(index: Index, requirement: Any, folder: Path) -> list[Any]:
+    """As pip does, take the newest wheel whose parts can all be had. Return those parts."""
+    asked = f"{requirement.name}{requirement.specifier}"
+    while best := index.best(requirement):
+        with index.open(best) as wheel:
+            parts = parts_of(index, wheel, requirement.extras)
+            absent = next((part for part in parts if not index.best(part)), None)
+            if absent is None:
+                wanted = [*filter(is_header, wheel.infolist()), metadata_of(wheel)]
+                fetch_together(wheel, wanted)
+                wheel.extractall(folder, wanted)
+                return parts
+        print(f"passing over {best.name} {best.version}: no wheel for {absent.name}{absent.specifier}", flush=True)
+        requirement.specifier &= f"!={best.version}"
+    raise Failure(f"pip finds no wheel for {asked}")
 
 
 def fetch_headers(folder: Path, requirements: list[str]) -> None:
@@ -163,10 +184,7 @@ def fetch_headers(folder: Path, requirements: list[str]) -> None:
         if identity in done:
             continue
         done.add(identity)
-        with index.open(requirement) as wheel:
-            parts = map(index.parse_requirement, extract_headers(wheel, folder))
-        extras = [{"extra": extra} for extra in ("", *requirement.extras)]
-        pending[:0] = [part for part in parts if not part.marker or any(map(part.marker.evaluate, extras))]
+        pending[:0] = extract_headers(index, requirement, folder)
     print(f"fetched {index.fetched_bytes / 1e6:.1f} MB of {len(done)} wheels")
 
 

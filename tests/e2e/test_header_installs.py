@@ -121,6 +121,11 @@ def test_a_server_without_ranges_sends_whole_wheels(project, index, tmp_path):
     assert names_in(tmp_path, "*curand.*") == ["curand.h"]
 
 
+def test_a_release_that_lacks_a_wheel_is_passed_over(project, index):
+    next(index.folder.glob("nvidia_curand-13.1-*")).unlink()
+    assert "installed CUDA 13.0" in install(project, "13", "--headers-only", "--library", "curand").stdout
+
+
 def test_a_missing_wheel_changes_nothing(project, index, tmp_path):
     message = project.fails("toolkit", "install", 13, "--via", "pip", "--headers-only", "--library", "cudnn")
     assert "pip finds no wheel for nvidia-cudnn-cu13" in message
