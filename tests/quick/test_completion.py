@@ -1,5 +1,6 @@
 """A toolkit that lacks a library's headers is completed from elsewhere, and the folders of NVIDIA's wheels."""
 
+import shutil
 import subprocess
 
 import pytest
@@ -143,6 +144,17 @@ def test_only_the_missing_packages_are_fetched_at_the_toolkits_release(needy, tm
     assert f"completed from {tmp_path}/toolkits/cu13.0-additions" in verdict(needy)
     needy.use_small_toolkit(13, minor=1)
     assert "lacks beta.h" in verdict(needy)
+
+
+def test_an_editable_keeps_the_wheels_that_completed_its_toolkit(needy, tmp_path):
+    site = tmp_path / "pip-build-env-0/site"
+    put_header(site / "cutensor")
+    put_record(site, "cutensor_cu13")
+    needy.env["PYTHONPATH"] = str(site)
+    needy.wheel("--editable")
+    shutil.rmtree(site)
+    needy.env["PYTHONPATH"] = str(next(tmp_path.glob("editable-tools/*/packages")))
+    assert "completed from" in verdict(needy)
 
 
 def test_a_toolkit_has_the_folders_of_libraries_released_apart(project, tmp_path):

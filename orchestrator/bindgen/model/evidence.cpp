@@ -27,6 +27,10 @@ constexpr const char* data_phrases = " matrix *| matrices *| tensor *| image *| 
 constexpr const char* quantity_phrases =
     " number *| size *| count *| length *| amount *| offset *| bitmask *| whether *|"
     "* number of *|* size *|* count *|* length *|* offset *";
+/// In these a quantity only describes the subject, as in "array of size n".
+constexpr const char* measured_phrases = "* of size *|* of length *|* with *|* whose *|* array of *|* list of *|"
+                                         "* vector of *|* buffer of *|* buffer for *|* array for *|* array holding *|"
+                                         "* array containing *";
 /// These can only be about where the pointer leads.
 constexpr const char* device_pointer_phrases =
     "* host device *|* in device memory *|"
@@ -70,7 +74,7 @@ std::string subject_of(const std::string& text) {
   Strings words = split(as_phrase(text.substr(0, text.find(". "))), " ");
   words.erase(words.begin(),
               std::ranges::find_if_not(words, [](const auto& word) { return matches(filler_words, word); }));
-  words.resize(std::min<size_t>(words.size(), 3));
+  words.resize(std::min<size_t>(words.size(), 4));
   return " " + join(words, " ") + " ";
 }
 
@@ -186,7 +190,7 @@ Evidence evidence_for(const Function& function, size_t position) {
                        .direction =
                            direction_from(described.direction, phrase, is_returned_in_prose(prose, parameter.name)),
                        .is_tagged = described.direction != Stated::unstated,
-                       .is_quantity = matches(quantity_phrases, subject),
+                       .is_quantity = matches(quantity_phrases, subject) && !matches(measured_phrases, subject),
                        .is_on_host = matches(host_phrases, phrase),
                        .may_be_null = matches(null_phrases, phrase)};
   if (parameter.type->is_pointer()) {

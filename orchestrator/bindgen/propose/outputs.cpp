@@ -97,7 +97,7 @@ Neighbours neighbours_of(const model::Function& function, size_t position, const
       const bool is_size = name_has_any(other.name, "*size|*bytes");
       found.has_size |= is_count(other, evidence[i]) && is_size;
       found.has_count |= is_count(other, evidence[i]) && !is_size;
-    } else if (is_count(other, evidence[i]) && !evidence[i].is_array) {
+    } else if (is_count(other, evidence[i]) && !function.declaration->parameters[i].is_array && !names_several(other.name)) {
       found.has_pointer_to_count |= could_count(other, evidence[i], function.parameters[position]);
     } else if (may_be_array(other, evidence[i])) {
       const c::Type& element = *other.type->inner;
@@ -113,11 +113,15 @@ bool counts_something(const std::string& name) {
   return name_has_any(name, "size|count|num|number|length|len|bytes|version|lwork") || matches("n[A-Z]*", name);
 }
 
+bool is_said_to_identify(const model::Parameter& parameter, const Evidence& said) {
+  return said.is_tagged && name_has_any(parameter.name, "id") && (said.mentions("unique") || said.mentions("identifier"));
+}
+
 /// Whether the pointer is for one value, in spite of what could count more.
 bool is_surely_one(const model::Function& function, const model::Parameter& parameter, const Evidence& said,
                    const Neighbours& others) {
   const Pointee pointee = classify(parameter);
-  if (said.is_quantity || counts_something(parameter.name)) {
+  if (said.is_quantity || counts_something(parameter.name) || is_said_to_identify(parameter, said)) {
     // The length of an array that the function writes is often its capacity too, on entry.
     const auto is_measured = [&](const model::Parameter& other) {
       return &other != &parameter && other.kind == model::Parameter::Kind::memory && other.type->is_pointer() &&
@@ -142,8 +146,11 @@ bool is_surely_one(const model::Function& function, const model::Parameter& para
     return false;
   }
   if (pointee == Pointee::handle) {
+    // As in `createSampler(&sampler, nQubits)`, but not in `createAll(&comm, n)`.
+    const bool makes_one = name_has_any(function.name, "create") && !name_has_any(function.name, "all|many|batch*|multi*|*[!s]s") &&
+                           lower(function.name).find(lower(parameter.name)) != std::string::npos && said.is_tagged;
     return (said.direction == Stated::out || name_has_any(function.name, making_words)) &&
-           (!others.has_count || others.has_array || matches("*[dD]esc*", parameter.name));
+           (!others.has_count || others.has_array || makes_one);
   }
   return said.direction == Stated::out && (pointee == Pointee::enumeration || pointee == Pointee::size) &&
          (others.has_array || !others.has_count);
@@ -221,7 +228,7 @@ std::string reason_for_output(const model::Function& function, size_t position, 
   // A function that computes leaves its numbers where its data are, and one that queues work writes them later.
   const bool asks = name_has_any(function.name, asking_words) || name_has_any(function.name, making_words);
   const bool may_compute =
-      pointee == Pointee::real || (pointee == Pointee::integer && (others.has_data || takes_stream(function)));
+      pointee == Pointee::real || (pointee == Pointee::integer && ((others.has_data && !is_said_to_identify(parameter, said)) || takes_stream(function)));
   if (may_compute && !asks && !said.is_on_host) {
     return "";
   }

@@ -5,6 +5,7 @@ import hashlib
 import importlib.util
 import os
 import shutil
+import sys
 import tempfile
 import uuid
 from pathlib import Path
@@ -25,6 +26,8 @@ HOOK = (
     " if name.partition('.')[0] in {names!a} else None)))"
 )
 LARGE_FILE_BYTES = 1 << 20
+# The folders and records of NVIDIA's wheels of libraries.
+TOOLKIT_WHEELS = ("nvidia*", "cutensor*", "cuquantum", "custatevec*")
 PROGRAMS = ("orchestrate", "orchestrate-scan")
 
 
@@ -40,12 +43,20 @@ def needed_by_rebuilds(request: Request) -> dict[str, Path]:
             origin = Path(spec.origin).parent if spec.submodule_search_locations else Path(spec.origin)
             needed[f"packages/{origin.name}"] = origin
     needed |= {f"packages/{path.name}": path for path in packages_to_keep(request)}
-    toolkit = Path(request.builds[0].toolkit)
-    nvidia = next((folder for folder in (toolkit, toolkit.parent) if folder.name == "nvidia"), None)
-    # Wheels that live elsewhere are far too large to copy, and will be found again.
-    if nvidia and kept_variables.is_temporary(str(nvidia)):
-        needed |= {f"packages/{path.name}": path for path in nvidia.parent.glob("nvidia*")}
+    for site in sites_with_toolkit_wheels(request):
+        needed |= {f"packages/{path.name}": path for pattern in TOOLKIT_WHEELS for path in site.glob(pattern)}
     return needed
+
+
+def sites_with_toolkit_wheels(request: Request) -> list[Path]:
+    """The temporary folders with wheels that are the toolkit, or that complete it.
+
+    Wheels that live elsewhere are far too large to copy, and will be found again. So are those that came with torch.
+    """
+    toolkit = Path(request.builds[0].toolkit)
+    sites = [folder.parent for folder in (toolkit, toolkit.parent) if folder.name == "nvidia"]
+    sites += [site for site in map(Path, sys.path) if not (site / "torch").is_dir()]
+    return [site for site in sites if kept_variables.is_temporary(str(site))]
 
 
 def identity_of(needed: dict[str, Path]) -> str:
