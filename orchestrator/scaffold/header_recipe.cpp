@@ -47,6 +47,9 @@ public:
     }
     guess_library_keys();
     guess_rules();
+    if (is_new_ && library_file_) {
+      keep_to_major_of(*library_file_);
+    }
     return {.manifest_text = draft_.text(), .warnings = warnings_, .notes = notes_};
   }
 
@@ -143,6 +146,16 @@ private:
     if (!library_file_ && hints_.soname.empty()) {
       warnings_.emplace_back(
           "no library was found that exports the header's functions; set `soname` to its file's name");
+    }
+  }
+
+  void keep_to_major_of(const fs::path& file) {
+    const std::optional<int> major = cuda_major_of(file);
+    const std::vector<int>& lines = workspace_.manifest.majors;
+    if (major && !contains(lines, *major)) {
+      warnings_.push_back(fmt::format("{} is for CUDA {}; add that to the project's `cuda`, or get the library for one of its lines", file.string(), *major));
+    } else if (major && lines.size() > 1) {
+      draft_.add_keys({{.key = "cuda", .value = fmt::format("[{}]", *major), .evidence = "the library links to that major's"}});
     }
   }
 

@@ -89,6 +89,17 @@ std::optional<fs::path> find_library_file(const LibraryQuest& quest, const c::De
   return declarations.functions.empty() ? std::nullopt : first_that_provides("*.so|*.so.*", near, declarations);
 }
 
+std::optional<int> cuda_major_of(const fs::path& file) {
+  const Strings needed = elf::read_shared_library(file).value_or(elf::SharedLibrary()).needed;
+  // Some sonames are those of every major. The one that explains the most is the library's.
+  std::multimap<size_t, int, std::greater<>> by_count;
+  for (const int major : catalogue_majors()) {
+    by_count.emplace(cuda_libraries_among(needed, major).size(), major);
+  }
+  const auto& [count, major] = *by_count.begin();
+  return by_count.count(count) == 1 ? std::optional(major) : std::nullopt;
+}
+
 propose::Entries library_keys(const LibraryQuest& quest, const std::optional<fs::path>& file) {
   if (!file) {
     return {{.key = "soname", .value = quest.soname.empty() ? "false" : quote(quest.soname)}};
@@ -111,7 +122,7 @@ propose::Entries library_keys(const LibraryQuest& quest, const std::optional<fs:
   } else if (std::ranges::none_of(quest.known_folders, is_folder)) {
     keys.push_back({.key = "library-dirs", .value = propose::list_of({as_in_manifest(folder, quest.root)})});
   }
-  if (const Strings needed = cuda_libraries_among(library.needed, quest.cuda_major); !needed.empty()) {
+  if (const Strings needed = cuda_libraries_among(library.needed, cuda_major_of(*file).value_or(quest.cuda_major)); !needed.empty()) {
     keys.push_back({.key = "preload", .value = propose::list_of(needed)});
   }
   return keys;

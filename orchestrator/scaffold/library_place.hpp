@@ -27,6 +27,9 @@ Strings guess_library_stems(const std::string& library, const fs::path& header, 
 /// A file counts only if it exports some of the declared functions.
 std::optional<fs::path> find_library_file(const LibraryQuest& quest, const c::Declarations& declarations);
 
+/// Nothing unless the CUDA libraries that it links to tell.
+std::optional<int> cuda_major_of(const fs::path& file);
+
 /// `soname`, and what else it takes to load the file. With no file and no word from the user, the soname is `false`.
 propose::Entries library_keys(const LibraryQuest& quest, const std::optional<fs::path>& file);
 

@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import json
+import re
 import sys
 
 # Any other library is nvmath's.
@@ -19,7 +20,7 @@ def callable_alike(theirs, ours, described):
     if described is None:
         return wanted == list(inspect.signature(ours).parameters)
     passed = [entry for entry in described["parameters"] if entry["passed"] != "never"]
-    they_return = "->" in theirs.__doc__.partition("\n")[0] or "Returns:" in theirs.__doc__
+    they_return = re.search("-> (?!void)", theirs.__doc__.partition("\n")[0]) is not None or "Returns:" in theirs.__doc__
     if wanted == [entry["name"] for entry in passed if entry["passed"] == "always"]:
         return bool(described["returns"]) or not they_return
     view = any(entry["role"] == "view" for entry in described["parameters"])

@@ -175,7 +175,7 @@ bool Evidence::mentions(const std::string& name) const {
 }
 
 std::string Evidence::quoted() const {
-  constexpr size_t longest = 80;
+  constexpr size_t longest = 64;
   const size_t end = comment.size() <= longest ? comment.size() : std::min(comment.rfind(' ', longest), comment.size());
   return "'" + comment.substr(0, end) + (end < comment.size() ? " ...'" : "'");
 }

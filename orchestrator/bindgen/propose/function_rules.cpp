@@ -79,6 +79,12 @@ private:
                                                    own),
                                        length);
     const c::Type& type = *function_.parameters[pointer].type;
+    // A rule's length for `void*` is in bytes, and a caller who leaves it out would pass too large a count.
+    const model::Evidence& said = evidence_[other];
+    const bool counts_bytes = name_has_any(name_of(other), "*len|length|*size|*bytes") && !said.mentions("elements") && !said.mentions("items");
+    if (type.inner->is_void() && !counts_bytes && !said.mentions("bytes")) {
+      return false;
+    }
     // The length of typed data is often one of several dimensions.
     const bool is_flat = points_to_bytes(type) || type.inner->is_pointer();
     return is_own_length || (other == pointer + 1 && is_flat && matches(bare_lengths, length));

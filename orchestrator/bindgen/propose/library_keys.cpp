@@ -5,6 +5,7 @@
 #include "bindgen/model/evidence.hpp"
 #include "bindgen/model/words.hpp"
 #include "bindgen/propose/outputs.hpp"
+#include "support/os/files.hpp"
 #include "support/quote.hpp"
 
 #include <fmt/core.h>
@@ -37,6 +38,21 @@ std::string longer_prefix(const Strings& names, const std::string& prefix) {
   const auto is_majority = [&](const auto& entry) { return 2 * entry.second > names.size(); };
   const auto found = std::ranges::find_if(counts, is_majority);
   return found == counts.end() ? "" : found->first;
+}
+
+/// The header's own functions, unless it is an umbrella. It may include a library whose names are shorter.
+Strings names_to_go_by(const c::Declarations& declarations, const std::string& header_stem) {
+  Strings all;
+  Strings own;
+  for (const c::Function& function : declarations.functions) {
+    if (function.problem.empty() && !function.name.starts_with('_')) {
+      all.push_back(function.name);
+      if (fs::path(function.file).stem() == header_stem) {
+        own.push_back(function.name);
+      }
+    }
+  }
+  return own.size() > 2 ? own : all;
 }
 
 bool has_success_member(const c::Enum& declaration) {
@@ -74,12 +90,7 @@ std::string guess_message_function(const model::Library& library, const std::str
 } // namespace
 
 std::string guess_prefix(const c::Declarations& declarations, const std::string& header_stem) {
-  Strings functions;
-  for (const c::Function& function : declarations.functions) {
-    if (function.problem.empty() && !function.name.starts_with('_')) {
-      functions.push_back(function.name);
-    }
-  }
+  const Strings functions = names_to_go_by(declarations, header_stem);
   Strings types;
   for (const c::TypeRef& type : declarations.typedefs) {
     types.push_back(type->alias);
@@ -97,7 +108,11 @@ std::string guess_prefix(const c::Declarations& declarations, const std::string&
     }
     prefix = longer;
   }
-  return prefix;
+  // Most of nvshmem.h's functions start with "nvshmemx".
+  const auto starts_with_stem = [&](const std::string& name) { return model::without_prefix(name, {header_stem}) != name; };
+  const bool overshoots = prefix.size() > header_stem.size() && prefix.starts_with(header_stem) &&
+                          model::without_prefix(prefix + "_x", {header_stem}) == prefix + "_x";
+  return overshoots && std::ranges::any_of(functions, starts_with_stem) ? header_stem : prefix;
 }
 
 std::optional<Entry> guess_status(const model::Library& library) {

@@ -64,13 +64,15 @@ bool may_be_array(const model::Parameter& parameter, const Evidence& said) {
           (names_several(parameter.name) && !said.is_quantity && classify(parameter) != Pointee::record));
 }
 
+bool is_bare_count(const std::string& name) { return matches("n|count|len|length|num", name); }
+
 /// For a pointer to a count. Only a tag shows that it is not read, and even one that is written may tell a length.
 bool could_count(const model::Parameter& count, const Evidence& said, const model::Parameter& counted) {
   const auto is_in_count = [&](const std::string& word) {
     return word.size() > 2 && lower(count.name).find(word) != std::string::npos;
   };
   return !said.is_tagged || said.direction != Stated::out || said.mentions(counted.name) ||
-         matches("count|len|length|num", count.name) || std::ranges::any_of(model::words_of(counted.name), is_in_count);
+         is_bare_count(count.name) || std::ranges::any_of(model::words_of(counted.name), is_in_count);
 }
 
 /// What the other parameters say about how many values a pointer could have.
@@ -125,7 +127,7 @@ bool is_surely_one(const model::Function& function, const model::Parameter& para
     // The length of an array that the function writes is often its capacity too, on entry.
     const auto is_measured = [&](const model::Parameter& other) {
       return &other != &parameter && other.kind == model::Parameter::Kind::memory && other.type->is_pointer() &&
-             said.mentions(other.name);
+             (said.mentions(other.name) || (is_bare_count(parameter.name) && !other.type->inner->is_const));
     };
     const bool could_be_capacity =
         (others.has_written_array || std::ranges::any_of(function.parameters, is_measured)) && !others.has_count &&

@@ -25,10 +25,12 @@ bool has_feature_test(std::string_view text) {
 /// a scoped name among those, such as `gnu::pure`, made into one word.
 std::string rename_feature_tests(std::string text, std::set<std::string>& subjects) {
   bool is_continued = false;
+  bool is_condition = false;
   for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
     end = std::min(text.find('\n', start), text.size());
     const std::string line = trim(std::string_view(text).substr(start, end - start));
     const bool is_directive = is_continued || line.starts_with('#');
+    is_condition = is_continued ? is_condition : is_directive && matches("if*|elif*", trim(line.substr(1)));
     is_continued = is_directive && line.ends_with('\\');
     if (!is_directive) {
       continue;
@@ -40,7 +42,7 @@ std::string rename_feature_tests(std::string text, std::set<std::string>& subjec
         continue;
       }
       subjects.insert(subject);
-      if (word != subject && lower(line).find("attribute") != std::string::npos) {
+      if (word != subject && (is_condition || lower(line).find("attribute") != std::string::npos)) {
         text.replace(start, end - start, replace_all(text.substr(start, end - start), subject, word));
       }
     }

@@ -12,6 +12,9 @@ import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from harness import Project
+from provisions import CATALOGUE, ROOT, toolkit
+
 FILE_KEYS = ["headers", "include-first", "toolkit-headers", "declared-in", "defines", "soname"]
 COMMENTS = r"(?:/\*(?:(?!\*/).)*\*/\s*|//[^\n]*\n\s*)"
 
@@ -112,10 +115,6 @@ def score_libraries(project, names, catalogue_folder, toolkit_folder, major):
 
 
 def main(*names):
-    sys.path.insert(0, str(Path(__file__).parent.parent))
-    from harness import Project
-    from provisions import CATALOGUE, ROOT, toolkit
-
     with tempfile.TemporaryDirectory() as folder:
         project = Project(Path(folder, "project"), Path(folder, "store"))
         scores = score_libraries(project, names or CATALOGUE, ROOT / "bindings/catalogue", toolkit("13.0"), 13)
