@@ -10,7 +10,7 @@ import binder_peers
 import cython_peer
 from calling import time_calls
 from measuring import build_time, cold_peak_memory, forget, let_files_settle, medians, seconds
-from provisions import CATALOGUE, ORCHESTRATE
+from provisions import ORCHESTRATE, TOOLKIT_LIBRARIES
 
 
 class Peer:
@@ -92,7 +92,7 @@ def size_of(folder):
 
 def building(bench):
     ours = bench.project("cublas").make_catalogue("cublas")
-    everything = bench.project("everything").make_catalogue(*CATALOGUE)
+    everything = bench.project("everything").make_catalogue(*TOOLKIT_LIBRARIES)
     described = ours.json("coverage")["libraries"][0]["api"]["functions"]
     functions = [function | {"c_name": name} for name, function in described.items() if function["symbol"]]
     peers = [Peer(name, bench.scratch / name, functions, ours.env) for name in ("Cython", "pybind11", "nanobind")]

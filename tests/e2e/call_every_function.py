@@ -9,6 +9,7 @@ import ctypes
 import importlib
 import json
 import random
+import re
 import struct
 import sys
 
@@ -42,9 +43,10 @@ class Trial:
         self.module = module
         self.lengths = {entry["length"] for entry in function["parameters"]}
         self.passed, self.checks, self.outputs, self.keep = {}, [], {}, []
+        formulas = " ".join(entry["length_expression"] for entry in function["parameters"] if entry["role"] == "array")
         for position, entry in enumerate(function["parameters"]):
             if entry["type"]:
-                self.add(entry, position in self.lengths)
+                self.add(entry, position in self.lengths or entry["c_name"] in re.findall(r"\w+", formulas))
 
     def make(self, entry, is_length=False):
         if entry["scalar"] != "record":

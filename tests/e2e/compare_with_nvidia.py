@@ -1,6 +1,7 @@
 """Compares one generated module with NVIDIA's of the same name, and prints the outcome as JSON."""
 
 import importlib
+import importlib.util
 import inspect
 import json
 import re
@@ -12,6 +13,12 @@ PACKAGES = {"cuda.bindings": ["nvvm", "nvjitlink", "nvfatbin"], "cuquantum.bindi
 
 def public(module):
     return {name: getattr(module, name) for name in dir(module) if not name.startswith("_")}
+
+
+def enter_without_running(*packages):
+    """cuquantum's `__init__.py` needs CuPy, and its bindings do not."""
+    for package in packages:
+        sys.modules[package] = importlib.util.module_from_spec(importlib.util.find_spec(package))
 
 
 def callable_alike(theirs, ours, described):
@@ -32,6 +39,8 @@ def main(library, coverage_file):
     with open(coverage_file) as file:
         api = next(entry["api"] for entry in json.load(file)["libraries"] if entry["library"] == library)
     package = next((package for package, libraries in PACKAGES.items() if library in libraries), "nvmath.bindings")
+    if package == "cuquantum.bindings":
+        enter_without_running("cuquantum", "cuquantum.bindings")
     theirs = public(importlib.import_module(f"{package}.{library}"))
     if library == "cusolverDn":
         theirs |= public(importlib.import_module(f"{package}.cusolver"))

@@ -92,12 +92,11 @@ def monorepo(project):
 
 @pytest.fixture(scope="session")
 def catalogue(shared):
-    """Gives a project of every catalogue library, on the named toolkit. All tests share one store."""
+    """Gives a project of the toolkit's catalogue libraries, or of others, on the named toolkit. All share one store."""
 
-    def make(name):
-        made = Project(shared / f"catalogue-{name}-{os.getpid()}", shared / "catalogue-store").make_catalogue(
-            *libraries_of(name)
-        )
+    def make(name, others=()):
+        folder = shared / f"catalogue-{name}-{len(others)}-{os.getpid()}"
+        made = Project(folder, shared / "catalogue-store").make_catalogue(*others or libraries_of(name))
         made.env |= {
             "ORCHESTRATE_CUDA": str(major_of(name)),
             f"ORCHESTRATE_CUDA{major_of(name)}_HOME": str(toolkit(name)),

@@ -1,4 +1,4 @@
-"""The sixteen recipes against four real toolkits."""
+"""The toolkit's own recipes against four real toolkits. test_sdk_catalogue.py has the others."""
 
 import collections
 import json
@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from provisions import ROOT, TOOLKITS, libraries_of, toolkit
+from provisions import HEADERS_ONLY, ROOT, TOOLKITS, libraries_of, toolkit
 
 HERE = Path(__file__).parent
 NVIDIA_MODULES = ["nvvm", "nvjitlink", "nvfatbin", "cublas", "cublasLt", "cufft", "curand", "cusolverDn", "cusparse"]
@@ -204,11 +204,6 @@ NOT_EXPORTED = {
         "gebsr2gebsr",
     ]
 }
-NOT_EXPORTED_IN = {
-    "12.2": NOT_EXPORTED | {"cufftXtSetJITCallback", "cufftXtSetSubformatDefault"},
-    "12.9": NOT_EXPORTED,
-    "13.0": NOT_EXPORTED,
-}
 
 
 def load_the_real_libraries(project):
@@ -227,26 +222,15 @@ def load_the_real_libraries(project):
     return json.loads(project.python(code))
 
 
-@pytest.mark.parametrize("name", TOOLKITS)
+@pytest.mark.parametrize("name", sorted(TOOLKITS.keys() - HEADERS_ONLY))
 def test_the_real_libraries_load_and_export_what_is_bound(catalogue, covered, name):
     loaded = load_the_real_libraries(catalogue(name))
     assert loaded.keys() == set(libraries_of(name)) - {"driver", "nvml"}
     assert [each["path"] for each in loaded.values() if not each["path"].startswith(str(toolkit(name)))] == []
-    missing = {function for each in loaded.values() for function in each["missing"]}
-    if name in NOT_EXPORTED_IN:
-        assert missing == NOT_EXPORTED_IN[name]
-        return
-
-    # The newest toolkit may declare more that it does not export, which no list can foresee. But what 13.0 exports
-    # must still be found, and a missing function must not be there under a versioned or stamped symbol.
-    exported_by_13_0 = {function for each in covered["13.0"].values() for function in each["api"]["functions"]}
-    exported_by_13_0 -= NOT_EXPORTED_IN["13.0"]
-    assert missing & exported_by_13_0 == set()
-    for each in loaded.values():
-        symbols = subprocess.check_output(["nm", "--dynamic", "--defined-only", each["path"]], text=True)
-        unversioned = set(re.findall(r" T _*(\w+?)(?:_v\d+|_\d+_\d+)?(?:@.*)?$", symbols, re.M))
-        assert unversioned
-        assert unversioned & set(each["missing"]) == set()
+    assert {function for each in loaded.values() for function in each["missing"]} == NOT_EXPORTED
+    # `coverage` says the same without loading anything.
+    declarations = [each for library in loaded for each in covered[name][library]["declarations"]]
+    assert {each["c_name"] for each in declarations if each["unexported"]} == NOT_EXPORTED
 
 
 @pytest.mark.parametrize("name", ["12.9", "newest"])

@@ -128,12 +128,11 @@ void take_values(std::vector<Constant>& constants, const Strings& names, const s
   }
 }
 
-/// Without those that come of posing as another compiler, and those in the probes.
-ParseErrors errors_that_count(const clang::TranslationUnit& unit, const ScanOrder& order, bool has_probes = false) {
+/// Without those that come of posing as another compiler.
+ParseErrors errors_that_count(const clang::TranslationUnit& unit, const ScanOrder& order) {
   ParseErrors errors = unit.errors();
   std::erase_if(errors, [&](const clang::ParseError& error) {
-    return !error.is_fatal && ((has_probes && error.position.file == order.source_path) ||
-                               (error.is_in_system_header && !is_own_file(order.own_files, error.position.file)));
+    return !error.is_fatal && error.is_in_system_header && !is_own_file(order.own_files, error.position.file);
   });
   return errors;
 }
@@ -143,7 +142,8 @@ c::Declarations read_as_c(const ScanOrder& order, const Strings& constants, Stri
   const clang::TranslationUnit unit = HeaderParser(order, HeaderLanguage::c).parse_with(probes_for(constants));
   files_read = unit.included_files();
   c::Declarations found;
-  if (!errors_that_count(unit, order, /*has_probes=*/true).empty()) {
+  const auto is_in_probe = [&](const clang::ParseError& error) { return error.position.file == order.source_path; };
+  if (!std::ranges::all_of(unit.errors(), is_in_probe)) {
     return found;
   }
   TypeReader types(found, order.own_files, unit);
@@ -226,7 +226,11 @@ Scan scan_headers(const ScanOrder& order) {
     files_read = unit.included_files();
     // A parse that gave up early has few errors, and says nothing of the language that the header is in.
     if (!fewest_errors || (errors.size() < fewest_errors->size() && !errors.back().is_fatal)) {
-      fewest_errors = std::move(errors);
+      fewest_errors = errors;
+    }
+    // C might do without the file, and then without some of the functions.
+    if (errors.back().message.ends_with("file not found")) {
+      break;
     }
   }
   std::string report;
