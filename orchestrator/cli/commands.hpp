@@ -68,6 +68,15 @@ int coverage(const CommonOptions& common, const CoverageOptions& options);
 /// The `stub` command.
 int stand_ins(const CommonOptions& common, const StandInOptions& options);
 
+// docs.cpp
+
+struct DocsOptions {
+  Strings libraries;
+  std::string folder;
+};
+
+int docs(const CommonOptions& common, const DocsOptions& options);
+
 // packages.cpp
 
 struct PackageOptions {

@@ -82,6 +82,7 @@ private:
     declare_init();
     declare_add();
     declare_coverage();
+    declare_docs();
     declare_stand_ins();
     declare_develop();
     declare_wheel();
@@ -353,6 +354,18 @@ private:
     command.add_flag("--all", coverage_.list_all, "List Pythonic declarations and skipped macros too");
   }
 
+  void declare_docs() {
+    const CommandHelp help = {
+        .name = "docs", .summary = "Write an API reference to open in a browser", .example = "docs cublas -o site"};
+    CLI::App& command = add_command(app_, help, [this] { return docs(common_, docs_); });
+    add_json_option(command);
+    add_scan_options(command);
+    add_feature_options(command);
+    command.add_option("library", docs_.libraries, "Only these libraries");
+    command.add_option("-o,--output", docs_.folder, "The folder to write to; by default build/docs/cu<major>")
+        ->type_name("DIR");
+  }
+
   void declare_stand_ins() {
     const CommandHelp help = {.name = "stub",
                               .summary = "Build stand-in libraries, for tests with no GPU",
@@ -494,6 +507,7 @@ private:
   NewProject new_project_;
   NewLibraries new_libraries_;
   CoverageOptions coverage_;
+  DocsOptions docs_;
   StandInOptions stand_ins_;
   PackageOptions package_;
   VerifyOptions verify_;

@@ -80,4 +80,19 @@ ProjectGraph description_graph(Observer& observer, Toolchain& toolchain, const G
   return std::move(context.result);
 }
 
+ProjectGraph reference_graph(Observer& observer, Toolchain& toolchain, const GraphRequest& request) {
+  rules::Context context(observer, toolchain, request);
+  rules::add_steps(context, request.step_results);
+  for (const Recipe& recipe : context.libraries()) {
+    const OutputPath page = {fmt::format("reference/{}.html", recipe.name)};
+    const OutputPath names = {fmt::format("reference/{}.json", recipe.name)};
+    rules::add_generation(
+        context, recipe, "document " + recipe.name,
+        {{.kind = emit::File::reference_page, .path = page}, {.kind = emit::File::reference_names, .path = names}});
+    context.publish(recipe.name + ".html", page);
+    context.publish(recipe.name + ".json", names);
+  }
+  return std::move(context.result);
+}
+
 } // namespace orchestrate

@@ -84,4 +84,8 @@ ProjectGraph stand_in_graph(Observer& observer, Toolchain& toolchain, const Grap
 /// Each library's description, published under the library's name. Nothing is compiled.
 ProjectGraph description_graph(Observer& observer, Toolchain& toolchain, const GraphRequest& request);
 
+/// Each library's part of the API reference, published as `<library>.html` and `<library>.json`; see
+/// `emit::File::reference_page` and `reference_names`. Nothing is compiled.
+ProjectGraph reference_graph(Observer& observer, Toolchain& toolchain, const GraphRequest& request);
+
 } // namespace orchestrate

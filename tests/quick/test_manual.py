@@ -25,7 +25,7 @@ def test_links_lead_somewhere():
 def test_every_command_is_in_the_reference(project):
     listing = project.run("--help").stdout.partition("Subcommands:")[2].partition("Example")[0]
     commands = re.findall(r"^  (\w+) ", listing, re.M)
-    assert len(commands) == 19
+    assert len(commands) == 20
     for command in [*commands, "toolkit list", "toolkit install", "ci run"]:
         assert f"Example:\n  orchestrate {command}" in project.run(*command.split(), "--help").stdout
         assert f"`{command}" in PAGES["commands.md"]

@@ -13,9 +13,11 @@ from ._targets import Target, current_target, find_target, kept_by, known_target
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any, ClassVar, Self, SupportsIndex, TypeVar
+    from typing import Any, ClassVar, Self, SupportsIndex, TypeVar, overload
 
     from typing_extensions import Buffer
+
+    from ._types import Fields
 
     S = TypeVar("S", bound="Struct")
     # Where a pointer lies in a struct, the name of its field, and whether it is sure to be a string.
@@ -112,8 +114,11 @@ class Struct(utils._Block):
                     setattr(item, name, value)
 
     @classmethod
-    def from_ptr(cls, ptr: int, size: int = 1, readonly: bool = False, owner: object = None) -> Self:
+    def from_ptr(
+        cls, ptr: SupportsIndex, size: SupportsIndex = 1, readonly: bool = False, owner: object = None
+    ) -> Self:
         """View `size` structs at a host address. `owner` is kept alive with the view."""
+        ptr, size = operator.index(ptr), operator.index(size)
         if not 0 < ptr < 2**64 or size < 0:
             raise ValueError(f"cannot view {size} structs at the address {ptr}")
         if owner is None and (target := find_target(ptr)):  # the address was read from a pointer field
@@ -247,6 +252,13 @@ class Struct(utils._Block):
         memoryview(self)[offset : offset + source.nbytes] = memoryview(source)
         self._keep(offset, targets)
 
+    if TYPE_CHECKING:
+
+        @overload
+        def __getitem__(self, key: SupportsIndex | slice) -> Self: ...
+        @overload
+        def __getitem__(self, key: str) -> Any: ...
+
     def __getitem__(self, key: SupportsIndex | slice | str) -> Any:
         """Return a view of one struct or of a run of them, or one field of all as a NumPy array."""
         if isinstance(key, str):
@@ -260,7 +272,7 @@ class Struct(utils._Block):
             raise ValueError("a slice of structs cannot have a step")
         return self._part(type(self), chosen.start * self._size, len(chosen))
 
-    def __setitem__(self, index: SupportsIndex, value: object) -> None:
+    def __setitem__(self, index: SupportsIndex, value: Fields) -> None:
         self._assign(range(len(self))[operator.index(index)] * self._size, coerce(type(self), value))
 
     def __iter__(self) -> Iterator[Self]:

@@ -3,6 +3,7 @@
 
 #include "bindgen/emit/definitions.hpp"
 
+#include "bindgen/emit/help.hpp"
 #include "bindgen/emit/python_literals.hpp"
 #include "bindgen/emit/vocabulary.hpp"
 #include "support/quote.hpp"
@@ -13,7 +14,7 @@ namespace orchestrate::emit {
 namespace {
 
 std::string class_doc(const model::Doc& doc, const c::Declaration& declaration) {
-  return quote(trim(fmt::format("{}\n\nC: {}", doc.brief, declaration.name)));
+  return quote(class_help(doc, declaration));
 }
 
 /// "1,2,": the inside of a tuple or a list, of any length.

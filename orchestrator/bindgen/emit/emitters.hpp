@@ -26,5 +26,7 @@ std::string lowpp_source(const surface::Module& module);
 std::string lowpp_stub(const surface::Module& module);
 std::string pybind11_header(const surface::Module& module, const std::string& package);
 std::string description(const surface::Module& module);
+std::string reference_page(const surface::Module& module);
+std::string reference_names(const surface::Module& module);
 
 } // namespace orchestrate::emit

@@ -23,6 +23,8 @@ std::string text_of(File file, const surface::Module& module, const std::string&
   case File::lowpp_stub: return lowpp_stub(module);
   case File::stand_in_source: return stand_in_source(library);
   case File::description: return description(module);
+  case File::reference_page: return reference_page(module);
+  case File::reference_names: return reference_names(module);
   }
   return {};
 }

@@ -27,6 +27,10 @@ enum class File {
   stand_in_source,
   /// The API and its coverage, as JSON.
   description,
+  /// The library's part of the API reference, as HTML for the body of a page.
+  reference_page,
+  /// What a search of that page finds, as JSON: `[kind, Python name, C name, anchor]` for each name.
+  reference_names,
 };
 
 struct Request {

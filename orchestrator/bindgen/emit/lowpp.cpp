@@ -3,7 +3,7 @@
 
 #include "bindgen/emit/definitions.hpp"
 #include "bindgen/emit/emitters.hpp"
-#include "bindgen/emit/python.hpp"
+#include "bindgen/emit/help.hpp"
 #include "bindgen/emit/table_source.hpp"
 #include "bindgen/emit/vocabulary.hpp"
 #include "support/error.hpp"
@@ -65,18 +65,10 @@ std::string slot_argument(size_t position, const c::Type& type, const std::strin
   return fmt::format("a[{}].integer", position);
 }
 
-/// In the form from which CPython takes `__text_signature__`.
-std::string function_docstring(const surface::Function& function) {
-  Strings signature = {"$module", "/"};
-  append(signature, signature_parameters(function));
-  return fmt::format("{}({})\n--\n\n{}", function.name, join(signature, ", "),
-                     paragraphs({function.facts->doc.brief, describe_results(function),
-                                 fmt::format("Calls {}.", function.facts->name)}));
-}
-
 class LowppWriter {
 public:
-  explicit LowppWriter(const surface::Module& module) : module_(module), source_(module.library) {}
+  explicit LowppWriter(const surface::Module& module)
+      : module_(module), source_(module.library), help_(module.library) {}
 
   std::string write() {
     steps_.add(tables::Step{}); // so that no formula starts at 0
@@ -274,7 +266,7 @@ private:
       exports_[alias] = functions_.size();
     }
     tables::Function row = {.name = source_.strings.add(function.name),
-                            .doc = source_.strings.add(function_docstring(function)),
+                            .doc = source_.strings.add(help_.docstring(function)),
                             .first_parameter = parameters_for(function),
                             .thunk = thunk_for(*function.facts->declaration),
                             .result_type = definition_index(function.result.class_name),
@@ -296,6 +288,7 @@ private:
 
   const surface::Module& module_;
   TableSource source_;
+  FunctionHelp help_;
 
   PackedRows functions_;
   PackedRows parameters_;

@@ -48,6 +48,31 @@ Strings signature_parameters(const surface::Function& function) {
   return shown;
 }
 
+Strings call_forms(const surface::Function& function) {
+  Strings calls;
+  for (const surface::CallForm form : surface::distinct_forms(function)) {
+    Strings passed;
+    for (const auto& parameter : function.parameters) {
+      if (!surface::is_left_out(parameter, form)) {
+        passed.push_back(parameter.name);
+      }
+    }
+    const Strings results = result_names(function, form);
+    calls.insert(calls.begin(), fmt::format("{}({}){}", function.name, join(passed, ", "),
+                                            results.empty() ? "" : " -> " + as_returned(results)));
+  }
+  return calls;
+}
+
+bool takes_number(const surface::Parameter& parameter) {
+  if (parameter.role != surface::Role::pointer) {
+    return false;
+  }
+  const model::Parameter& facts = *parameter.facts;
+  const bool may_be_real = facts.element >= tables::ElementKind::floating || !facts.element_formula.empty();
+  return may_be_real && facts.stated_length == 1 && !parameter.has(tables::parameter_flag::writable);
+}
+
 std::string describe_results(const surface::Function& function) {
   using surface::CallForm;
   const std::vector<CallForm> forms = surface::distinct_forms(function);
