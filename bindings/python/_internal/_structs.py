@@ -102,7 +102,7 @@ class Struct(utils._Block):
 
     dtype = _Dtype()
 
-    def __init__(self, length: int = 1, /, **fields: Any) -> None:
+    def __init__(self, length: SupportsIndex = 1, /, **fields: Any) -> None:
         self._kept = {}
         for name, value in fields.items():
             if name not in self._fields:

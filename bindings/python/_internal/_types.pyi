@@ -30,6 +30,7 @@ from typing_extensions import Buffer
 
 _CName = TypeVar("_CName", bound=str)
 _CName_co = TypeVar("_CName_co", bound=str, covariant=True)
+_Int_co = TypeVar("_Int_co", covariant=True)
 _Read = TypeVar("_Read")
 _Written = TypeVar("_Written")
 
@@ -43,15 +44,12 @@ class Handle(int, Generic[_CName_co]):
     def __int__(self) -> Self: ...
     def __index__(self) -> Self: ...
 
-class IntEnum(enum.IntEnum, Generic[_CName_co]):  # type: ignore[misc]
-    @property
-    def denominator(self) -> _CName_co: ...  # type: ignore[override]
+# An enum cannot be generic, so each subclass has its own `denominator`.
+class IntEnum(enum.IntEnum):  # type: ignore[misc]
     def __int__(self) -> Self: ...
     def __index__(self) -> Self: ...
 
-class IntFlag(enum.IntFlag, Generic[_CName_co]):  # type: ignore[misc]
-    @property
-    def denominator(self) -> _CName_co: ...  # type: ignore[override]
+class IntFlag(enum.IntFlag):  # type: ignore[misc]
     def __int__(self) -> Self: ...
     def __index__(self) -> Self: ...
 
@@ -75,11 +73,11 @@ class IntOf(Protocol[_CName_co]):
     @property
     def denominator(self) -> Literal[1] | _CName_co: ...
 
-class _SupportsIntOf(Protocol[_CName_co]):
-    def __int__(self) -> IntOf[_CName_co]: ...
+class _HasInt(Protocol[_Int_co]):
+    def __int__(self) -> _Int_co: ...
 
-class _SupportsIndexOf(Protocol[_CName_co]):
-    def __index__(self) -> IntOf[_CName_co]: ...
+class _HasIndex(Protocol[_Int_co]):
+    def __index__(self) -> _Int_co: ...
 
 class _CudaBindingsObject(Protocol):
     def getPtr(self) -> Any: ...
@@ -104,7 +102,7 @@ Complex: TypeAlias = SupportsComplex | Float
 Bool: TypeAlias = SupportsIndex | _NumpyBool
 
 _ForeignHandle: TypeAlias = _Stream | _CudaBindingsObject | ctypes.c_void_p | ctypes._Pointer[Any] | None
-HandleOf: TypeAlias = _SupportsIntOf[_CName] | _SupportsIndexOf[_CName] | _ForeignHandle
+HandleOf: TypeAlias = _HasInt[IntOf[_CName]] | _HasIndex[IntOf[_CName]] | _ForeignHandle
 AnyHandle: TypeAlias = SupportsIndex | SupportsInt | _ForeignHandle
 
 HostMemory: TypeAlias = SupportsIndex | Buffer | _DlpackArray | ctypes._CArgObject

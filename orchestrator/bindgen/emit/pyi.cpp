@@ -8,6 +8,7 @@
 #include "bindgen/emit/python_literals.hpp"
 #include "bindgen/emit/stub_types.hpp"
 #include "bindgen/emit/vocabulary.hpp"
+#include "support/quote.hpp"
 
 #include <fmt/core.h>
 
@@ -48,6 +49,11 @@ std::set<std::string> exported_names(const surface::Module& module) {
 }
 
 std::set<std::string> with_inner_names(std::set<std::string> names, const surface::Module& module) {
+  for (const auto& made : module.enums) {
+    for (const auto& member : made.members) {
+      names.insert(member.name);
+    }
+  }
   for (const auto& made : module.structs) {
     for (const auto& field : made.fields) {
       names.insert(field.name);
@@ -99,10 +105,15 @@ private:
   }
 
   void write_enum(const surface::EnumClass& made) {
-    text_ += fmt::format("\nclass {}({}):\n{}", made.name, types_.enum_base(made),
+    text_ += fmt::format("\nclass {}(_types.{}):\n{}", made.name, made.facts->is_flags ? "IntFlag" : "IntEnum",
                          docstring(class_help(made.facts->doc, *made.facts->declaration), "    "));
     for (const auto& member : made.members) {
       text_ += fmt::format("    {} = {}\n", member.name, member.facts->declaration->value);
+    }
+    // This tells its members from those of other enums; see `_types.pyi`.
+    if (std::ranges::count(made.members, "denominator", &surface::EnumMember::name) == 0) {
+      text_ += fmt::format("    @{}\n    def denominator(self) -> _Literal[{}]: ...  # type: ignore[override]\n",
+                           types_.builtin("property"), quote(made.facts->declaration->name));
     }
     write_aliases(made.name, made.aliases);
     if (!made.dtype_function.empty()) {

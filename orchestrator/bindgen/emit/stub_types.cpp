@@ -44,10 +44,6 @@ std::string StubTypes::builtin(const std::string& name) const {
   return shadowing_.contains(name) ? "_builtins." + name : name;
 }
 
-std::string StubTypes::enum_base(const surface::EnumClass& made) const {
-  return for_c_type(made.facts->is_flags ? "IntFlag" : "IntEnum", enum_names_.at(made.name));
-}
-
 std::string StubTypes::of_constant(const model::Constant& constant) const {
   switch (constant.kind) {
   case c::Macro::Value::string: return builtin("str");

@@ -23,7 +23,6 @@ public:
 
   /// A field may be called `bytes`, and a function `list`.
   std::string builtin(const std::string& name) const;
-  std::string enum_base(const surface::EnumClass& made) const;
   std::string of_constant(const model::Constant& constant) const;
 
   /// What Python gets for a C value. `type` tells a handle from a number, and may be null.
