@@ -104,7 +104,11 @@ class RandomHeader:
             return self.chance.randrange(-4000, 4000) / 8
         bits, is_signed = INTEGERS[kind]
         bits = width or bits
-        return self.chance.randrange(-(2 ** (bits - 1)) + 1, 2 ** (bits - 1)) if is_signed else self.chance.getrandbits(bits)
+        return (
+            self.chance.randrange(-(2 ** (bits - 1)) + 1, 2 ** (bits - 1))
+            if is_signed
+            else self.chance.getrandbits(bits)
+        )
 
     def literal(self, value):
         return repr(value) + ("" if isinstance(value, float) else "ll" if value < 0 else "ull")
@@ -123,7 +127,10 @@ class RandomHeader:
             leaves, text = [Leaf(f"{name}[{i}]", kind) for i in range(length)], f"{kind} {name}[{length}];"
         elif roll < 0.4 and self.structs:
             inner = self.chance.choice(self.structs)
-            leaves, distinct = ([Leaf(f"{name}.{each.path}", each.type, each.width) for each in some] for some in (inner.leaves, inner.distinct))
+            leaves, distinct = (
+                [Leaf(f"{name}.{each.path}", each.type, each.width) for each in some]
+                for some in (inner.leaves, inner.distinct)
+            )
             text = f"r_{inner.name} {name};"
         elif roll < 0.5 and depth < 2:
             keyword = self.chance.choice(["struct", "union"])
@@ -137,7 +144,9 @@ class RandomHeader:
 
     def members(self, struct, depth, is_distinct, keyword):
         count = self.chance.randint(1, 4)
-        return " ".join(self.member(struct, depth, is_distinct and (keyword == "struct" or i == 0)) for i in range(count))
+        return " ".join(
+            self.member(struct, depth, is_distinct and (keyword == "struct" or i == 0)) for i in range(count)
+        )
 
     def add_struct(self, name):
         struct, keyword = Struct(name), self.chance.choice(["struct"] * 4 + ["union"])
@@ -172,7 +181,9 @@ class RandomHeader:
     def add_constant(self, index):
         name, roll, is_hazard = f"R_C{index}", self.chance.random(), False
         if roll < 0.1:
-            self.header.append(f"#if {self.chance.choice(CONDITIONS)}\n#define {name} 1\n#else\n#define {name} 2\n#endif")
+            self.header.append(
+                f"#if {self.chance.choice(CONDITIONS)}\n#define {name} 1\n#else\n#define {name} 2\n#endif"
+            )
         elif roll < 0.25:
             self.header.append(f"#define {name} {self.chance.choice(OTHER_CONSTANTS)}")
         elif roll < 0.35:
@@ -182,7 +193,9 @@ class RandomHeader:
             kind = self.chance.choice([*INTEGERS, *REALS])
             value = self.literal(self.value_for(kind))
             is_extern = self.chance.random() < 0.5
-            self.header.append(f"extern const {kind} {name};" if is_extern else f"static const {kind} {name} = {value};")
+            self.header.append(
+                f"extern const {kind} {name};" if is_extern else f"static const {kind} {name} = {value};"
+            )
             self.source += [f"const {kind} {name} = {value};"] if is_extern else []
         elif roll < 0.6:
             self.header.append(f"enum {{ {name} = {self.chance.choice(LITERALS)} }};")
@@ -213,4 +226,8 @@ class RandomHeader:
         self.header.append(f"{result} r_{name}({', '.join(parameters)});")
         self.source.append(f"{result} r_{name}({', '.join(parameters)}) {{ return {body}; }}")
         takes_struct = returned is not None
-        self.fact(f"{' '.join(in_python)} value = r.{call}{part}", f"{{ {' '.join(in_c)} SHOW(+r_{call}{part}); }}", takes_struct)
+        self.fact(
+            f"{' '.join(in_python)} value = r.{call}{part}",
+            f"{{ {' '.join(in_c)} SHOW(+r_{call}{part}); }}",
+            takes_struct,
+        )

@@ -17,7 +17,8 @@ unsigned with_margin(unsigned memory_mib) { return memory_mib + memory_mib / 8; 
 Costs::Costs(const Graph& graph, Store& store) : graph_(graph), store_(store) {
   for (const Action& action : graph.actions()) {
     const Strings note = action.command() ? store.note(key_of(action)) : Strings();
-    if (note.size() == 2 && is_number(note[0]) && is_number(note[1])) {
+    const auto fits_int = [](const std::string& field) { return is_number(field) && field.size() < 10; };
+    if (note.size() == 2 && std::ranges::all_of(note, fits_int)) {
       learn(action, {.time = std::stoi(note[0]), .memory_mib = static_cast<unsigned>(std::stoul(note[1]))});
     }
   }

@@ -153,9 +153,12 @@ private:
     const std::optional<int> major = cuda_major_of(file);
     const std::vector<int>& lines = workspace_.manifest.majors;
     if (major && !contains(lines, *major)) {
-      warnings_.push_back(fmt::format("{} is for CUDA {}; add that to the project's `cuda`, or get the library for one of its lines", file.string(), *major));
+      warnings_.push_back(
+          fmt::format("{} is for CUDA {}; add that to the project's `cuda`, or get the library for one of its lines",
+                      file.string(), *major));
     } else if (major && lines.size() > 1) {
-      draft_.add_keys({{.key = "cuda", .value = fmt::format("[{}]", *major), .evidence = "the library links to that major's"}});
+      draft_.add_keys(
+          {{.key = "cuda", .value = fmt::format("[{}]", *major), .evidence = "the library links to that major's"}});
     }
   }
 

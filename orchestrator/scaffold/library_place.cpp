@@ -122,7 +122,8 @@ propose::Entries library_keys(const LibraryQuest& quest, const std::optional<fs:
   } else if (std::ranges::none_of(quest.known_folders, is_folder)) {
     keys.push_back({.key = "library-dirs", .value = propose::list_of({as_in_manifest(folder, quest.root)})});
   }
-  if (const Strings needed = cuda_libraries_among(library.needed, cuda_major_of(*file).value_or(quest.cuda_major)); !needed.empty()) {
+  if (const Strings needed = cuda_libraries_among(library.needed, cuda_major_of(*file).value_or(quest.cuda_major));
+      !needed.empty()) {
     keys.push_back({.key = "preload", .value = propose::list_of(needed)});
   }
   return keys;

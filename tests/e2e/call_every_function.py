@@ -16,6 +16,8 @@ import sys
 from stand_in import StandIn
 
 LENGTH = 3
+# Enough for a length that is computed from that one, such as 1 << n.
+ITEMS = 8
 FORMATS = {"bool": "?", "float32": "f", "float64": "d", "intp": "Q"}
 FORMATS |= {f"{sign}int{8 << i}": code.upper() if sign else code for sign in ("", "u") for i, code in enumerate("bhiq")}
 chance = random.Random(0)
@@ -69,13 +71,13 @@ class Trial:
             if role == "updates":
                 self.outputs[name] = self.make(entry)
         elif role == "array":
-            value = [self.make(entry) for _ in range(4)]
+            value = [self.make(entry) for _ in range(ITEMS)]
             if entry["scalar"] == "record":
                 self.checks.append(
-                    lambda call: call.read_bytes(name, 4 * value[0].nbytes) == b"".join(map(bytes, value))
+                    lambda call: call.read_bytes(name, ITEMS * value[0].nbytes) == b"".join(map(bytes, value))
                 )
             else:
-                self.checks.append(lambda call: call.read(name, 4) == list(map(as_c, value)))
+                self.checks.append(lambda call: call.read(name, ITEMS) == list(map(as_c, value)))
         elif role == "attribute" and entry["passed"] == "always" and entry["length"] < 0:
             value = chance.randbytes(8)
             self.checks.append(lambda call: call.read_bytes(name, 8) == value)

@@ -27,7 +27,9 @@ def callable_alike(theirs, ours, described):
     if described is None:
         return wanted == list(inspect.signature(ours).parameters)
     passed = [entry for entry in described["parameters"] if entry["passed"] != "never"]
-    they_return = re.search("-> (?!void)", theirs.__doc__.partition("\n")[0]) is not None or "Returns:" in theirs.__doc__
+    they_return = (
+        re.search("-> (?!void)", theirs.__doc__.partition("\n")[0]) is not None or "Returns:" in theirs.__doc__
+    )
     if wanted == [entry["name"] for entry in passed if entry["passed"] == "always"]:
         return bool(described["returns"]) or not they_return
     view = any(entry["role"] == "view" for entry in described["parameters"])

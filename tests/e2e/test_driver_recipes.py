@@ -83,7 +83,7 @@ def run(request, with_stand_ins):
     return with_stand_ins(request.param)
 
 
-@pytest.fixture(params=["12.9", "newest"])
+@pytest.fixture(params=["12.9", "13.0"])
 def run_jit(request, projects):
     return runner(projects[request.param], JIT)
 

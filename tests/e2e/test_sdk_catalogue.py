@@ -127,7 +127,9 @@ def test_names_are_those_of_nvmath_and_cuquantum(sdks, library):
 def test_from_cutensors_header_to_its_descriptors(project):
     """tests/gpu/contraction_from_header.py goes on from here."""
     sdk = shutil.copytree(
-        toolkit(WITH_SDK_LIBRARIES) / "cutensor", project.root.parent / "sdk", copy_function=lambda old, new: Path(new).symlink_to(old)
+        toolkit(WITH_SDK_LIBRARIES) / "cutensor",
+        project.root.parent / "sdk",
+        copy_function=lambda old, new: Path(new).symlink_to(old),
     )
     assert "orchestrate add cutensor" in project.run("init", "--header", sdk / "include/cutensor.h").stderr
     code = """

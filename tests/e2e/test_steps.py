@@ -78,6 +78,8 @@ def test_it_sees_only_its_inputs_and_variables(tables):
     assert tables.python(VALUE) == "30"
     tables.env["ACME_BONUS"] = "7"
     assert tables.python(VALUE) == "37"
+    tables.env["LD_PRELOAD"] = "libutil.so.1"
+    tables.append("tools/make.py", 'import os\nassert "libutil" not in os.environ.get("LD_PRELOAD", "")\n')
 
     listing = 'print(sorted(str(path) for path in Path().rglob("*") if not path.is_dir()))\n'
     tables.append("tools/make.py", listing + 'Path("data/one.txt").write_text("spoilt")\n')

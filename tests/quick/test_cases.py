@@ -179,6 +179,7 @@ def test_no_case_is_hidden_or_half_removed():
 # Each names the test that covers it.
 TESTED_ELSEWHERE = {
     "library.bundle": "e2e/test_main_job.py::test_a_library_from_outside_the_catalogue",
+    "library.include-first": "quick/test_hard_headers.py::test_a_header_that_needs_another_first",
     "library.preload": "e2e/test_toolkits.py::test_dependencies_come_from_the_same_wheels",
     "library.soname-hides-major": "e2e/test_toolkits.py::test_the_right_major_is_loaded_where_the_soname_hides_it",
     "library.from-driver": "quick/test_build.py::test_a_library_of_the_driver_is_not_taken_from_the_toolkit",

@@ -108,7 +108,12 @@ def test_a_header_that_is_c_and_no_cxx(project):
     double wVolume(wBox box) { return box.size * box.template * box.this * box.private; }
     wNode wRoot() { return (wNode)8; }
     """
-    bind(project, header, source, 'struct.wBox.defaults.size = "{size}"\nfunction.wTotal.arrays = { "values|pair" = true }')
+    bind(
+        project,
+        header,
+        source,
+        'struct.wBox.defaults.size = "{size}"\nfunction.wTotal.arrays = { "values|pair" = true }',
+    )
     check(
         project,
         """
@@ -185,7 +190,9 @@ def test_cxx_that_cannot_be_passed_is_skipped(project):
     extern __constant__ int wOnDeviceToo;
     }
     """
-    project.write("w.h", "#ifndef __device__\n#define __device__\n#define __constant__\n#endif\n" + textwrap.dedent(header))
+    project.write(
+        "w.h", "#ifndef __device__\n#define __device__\n#define __constant__\n#endif\n" + textwrap.dedent(header)
+    )
     check(project, "assert 'borrow' in w.__all__")
     assert reasons(project).keys() == {"wTake", "wGone", "wOnDevice", "wOnDeviceToo"}
     project.run("stub")

@@ -124,7 +124,10 @@ def test_the_comments_overrule_infer_and_warn_of_an_old_guess(project):
     project.write("pyproject.toml", f'[tool.orchestrate]\npackage = "acme"\n[tool.orchestrate.library.pic]\n{keys}')
     for command in ("build", "build", "coverage"):
         first, second = (line for line in project.run(command).stderr.splitlines() if "warning" in line)
-        assert "`infer` takes 'heights' of picGetNo0 for one output, but by the header it is an array: '[out] Array" in first
+        assert (
+            "`infer` takes 'heights' of picGetNo0 for one output, but by the header it is an array: '[out] Array"
+            in first
+        )
         assert "a guessed rule takes 'result' of picGetNo2" in second
     functions = project.json("coverage")["libraries"][0]["api"]["functions"]
     assert [function["returns"][1:] for function in functions.values()] == [[], ["width"], ["result"], ["count"]]

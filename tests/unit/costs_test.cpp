@@ -49,6 +49,12 @@ TEST_F(Measuring, ANewFileIsLikeTheRestOfItsTarget) {
   EXPECT_EQ(costs.expected(action(3)).memory_per_thread_mib, 500);
 }
 
+TEST_F(Measuring, ANoteWithAHugeNumberIsPassedOver) {
+  const Demand stated = Costs(graph, store).expected(action(0));
+  Costs(graph, store).record(action(0), seconds(60), UINT32_MAX);
+  EXPECT_EQ(Costs(graph, store).expected(action(0)).time, stated.time);
+}
+
 TEST_F(Measuring, TheStatusLineHasTheSlowestFileAndTheTimeLeft) {
   Costs costs(graph, store);
   costs.record(action(0), seconds(600), 0);

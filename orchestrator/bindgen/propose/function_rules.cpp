@@ -81,7 +81,8 @@ private:
     const c::Type& type = *function_.parameters[pointer].type;
     // A rule's length for `void*` is in bytes, and a caller who leaves it out would pass too large a count.
     const model::Evidence& said = evidence_[other];
-    const bool counts_bytes = name_has_any(name_of(other), "*len|length|*size|*bytes") && !said.mentions("elements") && !said.mentions("items");
+    const bool counts_bytes = name_has_any(name_of(other), "*len|length|*size|*bytes") && !said.mentions("elements") &&
+                              !said.mentions("items");
     if (type.inner->is_void() && !counts_bytes && !said.mentions("bytes")) {
       return false;
     }

@@ -109,7 +109,9 @@ std::string guess_prefix(const c::Declarations& declarations, const std::string&
     prefix = longer;
   }
   // Most of nvshmem.h's functions start with "nvshmemx".
-  const auto starts_with_stem = [&](const std::string& name) { return model::without_prefix(name, {header_stem}) != name; };
+  const auto starts_with_stem = [&](const std::string& name) {
+    return model::without_prefix(name, {header_stem}) != name;
+  };
   const bool overshoots = prefix.size() > header_stem.size() && prefix.starts_with(header_stem) &&
                           model::without_prefix(prefix + "_x", {header_stem}) == prefix + "_x";
   return overshoots && std::ranges::any_of(functions, starts_with_stem) ? header_stem : prefix;

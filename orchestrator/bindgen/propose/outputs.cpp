@@ -71,8 +71,8 @@ bool could_count(const model::Parameter& count, const Evidence& said, const mode
   const auto is_in_count = [&](const std::string& word) {
     return word.size() > 2 && lower(count.name).find(word) != std::string::npos;
   };
-  return !said.is_tagged || said.direction != Stated::out || said.mentions(counted.name) ||
-         is_bare_count(count.name) || std::ranges::any_of(model::words_of(counted.name), is_in_count);
+  return !said.is_tagged || said.direction != Stated::out || said.mentions(counted.name) || is_bare_count(count.name) ||
+         std::ranges::any_of(model::words_of(counted.name), is_in_count);
 }
 
 /// What the other parameters say about how many values a pointer could have.
@@ -99,7 +99,8 @@ Neighbours neighbours_of(const model::Function& function, size_t position, const
       const bool is_size = name_has_any(other.name, "*size|*bytes");
       found.has_size |= is_count(other, evidence[i]) && is_size;
       found.has_count |= is_count(other, evidence[i]) && !is_size;
-    } else if (is_count(other, evidence[i]) && !function.declaration->parameters[i].is_array && !names_several(other.name)) {
+    } else if (is_count(other, evidence[i]) && !function.declaration->parameters[i].is_array &&
+               !names_several(other.name)) {
       found.has_pointer_to_count |= could_count(other, evidence[i], function.parameters[position]);
     } else if (may_be_array(other, evidence[i])) {
       const c::Type& element = *other.type->inner;
@@ -116,7 +117,8 @@ bool counts_something(const std::string& name) {
 }
 
 bool is_said_to_identify(const model::Parameter& parameter, const Evidence& said) {
-  return said.is_tagged && name_has_any(parameter.name, "id") && (said.mentions("unique") || said.mentions("identifier"));
+  return said.is_tagged && name_has_any(parameter.name, "id") &&
+         (said.mentions("unique") || said.mentions("identifier"));
 }
 
 /// Whether the pointer is for one value, in spite of what could count more.
@@ -149,7 +151,8 @@ bool is_surely_one(const model::Function& function, const model::Parameter& para
   }
   if (pointee == Pointee::handle) {
     // As in `createSampler(&sampler, nQubits)`, but not in `createAll(&comm, n)`.
-    const bool makes_one = name_has_any(function.name, "create") && !name_has_any(function.name, "all|many|batch*|multi*|*[!s]s") &&
+    const bool makes_one = name_has_any(function.name, "create") &&
+                           !name_has_any(function.name, "all|many|batch*|multi*|*[!s]s") &&
                            lower(function.name).find(lower(parameter.name)) != std::string::npos && said.is_tagged;
     return (said.direction == Stated::out || name_has_any(function.name, making_words)) &&
            (!others.has_count || others.has_array || makes_one);
@@ -229,8 +232,9 @@ std::string reason_for_output(const model::Function& function, size_t position, 
   }
   // A function that computes leaves its numbers where its data are, and one that queues work writes them later.
   const bool asks = name_has_any(function.name, asking_words) || name_has_any(function.name, making_words);
-  const bool may_compute =
-      pointee == Pointee::real || (pointee == Pointee::integer && ((others.has_data && !is_said_to_identify(parameter, said)) || takes_stream(function)));
+  const bool may_compute = pointee == Pointee::real ||
+                           (pointee == Pointee::integer &&
+                            ((others.has_data && !is_said_to_identify(parameter, said)) || takes_stream(function)));
   if (may_compute && !asks && !said.is_on_host) {
     return "";
   }

@@ -71,7 +71,8 @@ Watched run_watched(Command command) {
   // Not in the working folder, where the program would see them.
   const fs::path reports = make_unique_directory(folder.parent_path());
   // Ours goes last, since a sanitizer's library insists on being first.
-  command.environment["LD_PRELOAD"] = trim(variable("LD_PRELOAD") + " " + watcher.path());
+  const std::string theirs = command.inherits_environment ? variable("LD_PRELOAD") : command.environment["LD_PRELOAD"];
+  command.environment["LD_PRELOAD"] = trim(theirs + " " + watcher.path());
   command.environment[watch_log_variable] = log.path();
   command.environment["LD_DEBUG"] = "libs,files";
   command.environment["LD_DEBUG_OUTPUT"] = reports / "loader";
