@@ -52,6 +52,11 @@ typedef struct {
   int grainCount;
   millWatcher watcher;
 } millPlan;
+extern const millQueue millMainQueue;
+extern int millLevel;
+static const millStage millFirstStage = {1, 0.5f};
+struct __half { unsigned short bits; };
+__half millHalve(__half whole);
 void millCreate(millHandle* made);
 void millOpenQueue(millHandle handle, millQueue* made);
 void millClaim(millSlot* made);
@@ -100,6 +105,8 @@ mill.wait(queue); mill.wait(0); mill.wait(None); mill.wait(np.uint64(1)); mill.w
 mill.wait(Stream()); mill.wait(Wrapped()); mill.wait(Foreign()); mill.wait(ctypes.c_void_p(1))
 mill.wait(ctypes.pointer(ctypes.c_int())); mill.wait(plan.queue); mill.wait(mill.get_queues(handle)[0])
 as_number: int = handle
+assert_type(mill.halve(0.5), float); mill.halve(np.float16(1))
+mill.wait(mill.main_queue); mill.level += 1; assert_type(mill.first_stage, mill.Stage)
 pump.flush(queue, mill.Unit.TON); mill.weigh(1.0, pump.Unit.TON)
 mill.release(mill.claim(), mill.sign(), mill.allocate() + 8); mill.release(0, None, 0)
 assert_type(mill.allocate(), int)

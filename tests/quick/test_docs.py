@@ -13,7 +13,11 @@ HEADER = f"""
 #define ALPHA_MARKUP "</td><b>\\xff"
 typedef enum {{ ALPHA_MODE_SLOW, ALPHA_MODE_FAST }} alphaMode_t;
 /** Holds {HOSTILE} */
-typedef struct {{ alphaMode_t startMode; union {{ int i; float f; }} payload; }} alphaPlan_t;
+typedef struct {{ 
+  alphaMode_t startMode; /**< Begins {HOSTILE} */
+  union {{ int i; float f; }} payload;
+}} alphaPlan_t;
+extern int alphaLevel; /**< Tells {HOSTILE} */
 /** Caf\xe9 {HOSTILE}
  *
  * Further {HOSTILE}
@@ -96,6 +100,7 @@ def test_a_search_knows_both_names(folder):
         ("struct", "Plan", "alphaPlan_t"),
         ("field", "Plan.start_mode", "alphaPlan_t.startMode"),
         ("constant", "MARKUP", "ALPHA_MARKUP"),
+        ("variable", "level", "alphaLevel"),
         ("left out", "", "alphaPrint"),
     }
 
@@ -114,7 +119,7 @@ def test_every_link_leads_somewhere_in_the_folder(folder):
 
 def test_header_text_stays_text(folder):
     page = Page(folder / "alpha.html")
-    for start in ("Caf\ufffd", "Further", "Counts", "Holds"):
+    for start in ("Caf\ufffd", "Further", "Counts", "Holds", "Begins", "Tells"):
         assert f"{start} {HOSTILE}" in page.text
     assert '"</td><b>\ufffd"' in page.text
     tags = [tag for tag, _ in page.elements]

@@ -15,10 +15,6 @@
 namespace orchestrate::emit {
 namespace {
 
-std::string class_doc(const model::Doc& doc, const c::Declaration& declaration) {
-  return quote(class_help(doc, declaration));
-}
-
 /// "1,2,": the inside of a tuple or a list, of any length.
 std::string comma_terminated(const std::vector<int64_t>& numbers) {
   std::string text;
@@ -38,8 +34,8 @@ std::string enum_source(const surface::EnumClass& made) {
       value_types.push_back(fmt::format("{}:\"{}\"", value, member.value_type));
     }
   }
-  return fmt::format("make.enum({},{{{}}},{},{{{}}})", class_doc(made.facts->doc, *made.facts->declaration),
-                     join(members, ","), python_bool(made.facts->is_flags), join(value_types, ","));
+  return fmt::format("make.enum({},{{{}}},{},{{{}}})", quote(class_help(made)), join(members, ","),
+                     python_bool(made.facts->is_flags), join(value_types, ","));
 }
 
 /// The last item of a field's tuple, which its kind gives a meaning: the name of the field that holds an array's
@@ -69,7 +65,7 @@ std::string struct_source(const surface::StructClass& made) {
   for (const auto& field : made.fields) {
     fields.push_back(field_source(field, made.fields));
   }
-  return fmt::format(R"(make.struct({},"{}",{},{},[{}],{}))", class_doc(made.facts->doc, declaration), declaration.name,
+  return fmt::format(R"(make.struct({},"{}",{},{},[{}],{}))", quote(class_help(made)), declaration.name,
                      declaration.size, declaration.alignment, join(fields, ","), static_cast<int>(made.facts->number));
 }
 

@@ -42,6 +42,26 @@ std::string wrapped_prototype(const std::string& prototype) {
   return fill_lines(split(replace_all(prototype, ", ", ",\n"), "\n"), 4, 8);
 }
 
+template <typename Class, typename Part>
+std::string help_with_parts(const Class& made, const std::string& title, const std::vector<Part>& parts) {
+  std::string listed;
+  for (const Part& part : parts) {
+    if (const std::string comment = comment_text(part.facts->declaration->comment); !comment.empty()) {
+      listed += "\n" + fill_lines(split(part.name + ": " + comment, " "), 4, 8);
+    }
+  }
+  const model::Doc& doc = made.facts->doc;
+  return paragraphs({wrapped(doc.brief), wrapped(doc.details), listed.empty() ? "" : title + listed,
+                     "C: " + made.facts->declaration->name});
+}
+
+/// From the function's comment, or else from one beside the parameter.
+std::string parameter_comment(const model::Function& function, size_t position) {
+  const auto& listed = function.doc.parameters;
+  const auto found = std::ranges::find(listed, function.parameters[position].name, &model::ParameterDoc::name);
+  return found != listed.end() ? found->text : comment_text(function.declaration->parameters[position].comment);
+}
+
 } // namespace
 
 std::string FunctionHelp::prototype(const surface::Function& function) const {
@@ -53,15 +73,12 @@ std::string FunctionHelp::prototype(const surface::Function& function) const {
 }
 
 std::vector<FunctionHelp::Parameter> FunctionHelp::parameters(const surface::Function& function) const {
-  const std::vector<model::ParameterDoc>& comments = function.facts->doc.parameters;
   std::vector<Parameter> described;
   for (const auto& parameter : function.parameters) {
-    const std::string c_name = parameter.facts ? parameter.facts->name : "";
-    const auto comment = std::ranges::find(comments, c_name, &model::ParameterDoc::name);
     described.push_back({.name = parameter.name,
-                         .c_name = c_name,
+                         .c_name = parameter.facts ? parameter.facts->name : "",
                          .role = describe_role(parameter, function, handles_),
-                         .comment = comment == comments.end() ? "" : comment->text});
+                         .comment = parameter.facts ? parameter_comment(*function.facts, described.size()) : ""});
   }
   return described;
 }
@@ -87,8 +104,17 @@ std::string FunctionHelp::docstring(const surface::Function& function) const {
   return fmt::format("{}({})\n--\n\n{}", function.name, join(signature, ", "), text(function));
 }
 
-std::string class_help(const model::Doc& doc, const c::Declaration& declaration) {
+std::string comment_text(const std::string& comment) {
+  const model::Doc doc = model::read_comment(comment);
+  return join(split(doc.brief + "\n" + doc.details, "\n"), " ");
+}
+
+std::string declaration_help(const model::Doc& doc, const c::Declaration& declaration) {
   return paragraphs({wrapped(doc.brief), wrapped(doc.details), "C: " + declaration.name});
 }
+
+std::string class_help(const surface::EnumClass& made) { return help_with_parts(made, "Members:", made.members); }
+
+std::string class_help(const surface::StructClass& made) { return help_with_parts(made, "Fields:", made.fields); }
 
 } // namespace orchestrate::emit

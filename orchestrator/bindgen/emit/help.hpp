@@ -33,7 +33,12 @@ private:
   Handles handles_;
 };
 
-/// A class's docstring. It ends with "C: " and the type's C name.
-std::string class_help(const model::Doc& doc, const c::Declaration& declaration);
+/// A header's comment as one paragraph.
+std::string comment_text(const std::string& comment);
+/// The comment on a class or a variable, in lines that fit a terminal. It ends with "C: " and the C name.
+std::string declaration_help(const model::Doc& doc, const c::Declaration& declaration);
+/// The same, with the comments on its members or fields, which have no docstrings of their own at run time.
+std::string class_help(const surface::EnumClass& made);
+std::string class_help(const surface::StructClass& made);
 
 } // namespace orchestrate::emit

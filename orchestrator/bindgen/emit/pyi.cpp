@@ -48,7 +48,10 @@ std::set<std::string> exported_names(const surface::Module& module) {
   return names;
 }
 
-std::set<std::string> with_inner_names(std::set<std::string> names, const surface::Module& module) {
+std::set<std::string> with_unexported_names(std::set<std::string> names, const surface::Module& module) {
+  for (const auto& variable : module.variables) {
+    names.insert(variable.field.name);
+  }
   for (const auto& made : module.enums) {
     for (const auto& member : made.members) {
       names.insert(member.name);
@@ -65,7 +68,7 @@ std::set<std::string> with_inner_names(std::set<std::string> names, const surfac
 class StubWriter {
 public:
   explicit StubWriter(const surface::Module& module)
-      : module_(module), exported_(exported_names(module)), types_(module, with_inner_names(exported_, module)),
+      : module_(module), exported_(exported_names(module)), types_(module, with_unexported_names(exported_, module)),
         help_(module.library) {}
 
   std::string write() {
@@ -84,6 +87,9 @@ public:
     for (const auto& made : module_.structs) {
       write_struct(made);
     }
+    for (const auto& variable : module_.variables) {
+      write_variable(variable);
+    }
     if (module_.exception) {
       write_exception(*module_.exception);
     }
@@ -98,6 +104,19 @@ public:
   }
 
 private:
+  /// Editors show it for the member or field before it.
+  void write_comment(const std::string& comment) {
+    if (const std::string text = comment_text(comment); !text.empty()) {
+      text_ += docstring(text, "    ");
+    }
+  }
+
+  void write_variable(const surface::Variable& variable) {
+    const model::Variable& facts = *variable.facts;
+    text_ += fmt::format("\n{}: {}\n{}", variable.field.name, types_.of_variable(variable),
+                         docstring(declaration_help(facts.doc, *facts.declaration), ""));
+  }
+
   void write_aliases(const std::string& name, const Strings& aliases) {
     for (const auto& alias : aliases) {
       text_ += fmt::format("{} = {}\n", alias, name);
@@ -106,9 +125,10 @@ private:
 
   void write_enum(const surface::EnumClass& made) {
     text_ += fmt::format("\nclass {}(_types.{}):\n{}", made.name, made.facts->is_flags ? "IntFlag" : "IntEnum",
-                         docstring(class_help(made.facts->doc, *made.facts->declaration), "    "));
+                         docstring(declaration_help(made.facts->doc, *made.facts->declaration), "    "));
     for (const auto& member : made.members) {
       text_ += fmt::format("    {} = {}\n", member.name, member.facts->declaration->value);
+      write_comment(member.facts->declaration->comment);
     }
     // This tells its members from those of other enums; see `_types.pyi`.
     if (std::ranges::count(made.members, "denominator", &surface::EnumMember::name) == 0) {
@@ -124,7 +144,7 @@ private:
 
   void write_struct(const surface::StructClass& made) {
     text_ += fmt::format("\nclass {}(_Struct):\n{}", made.name,
-                         docstring(class_help(made.facts->doc, *made.facts->declaration), "    "));
+                         docstring(declaration_help(made.facts->doc, *made.facts->declaration), "    "));
     Strings parameters = {"self", "_length: _types.Int = 1", "/"};
     if (!made.fields.empty()) {
       parameters.emplace_back("*");
@@ -132,6 +152,7 @@ private:
     for (const auto& field : made.fields) {
       const FieldTypes types = types_.of_field(field);
       text_ += fmt::format("    {}: _types.Field[{}, {}]\n", field.name, types.read, types.written);
+      write_comment(field.facts->declaration->comment);
       parameters.push_back(fmt::format("{}: {} = ...", field.name, types.written));
     }
     text_ += fmt::format("    def __init__({}) -> None: ...\n", join(parameters, ", "));

@@ -5,7 +5,6 @@
 #include "bindgen/emit/help.hpp"
 #include "bindgen/emit/html.hpp"
 #include "bindgen/emit/python.hpp"
-#include "bindgen/surface/calls.hpp"
 #include "support/quote.hpp"
 
 #include <fmt/core.h>
@@ -23,6 +22,7 @@ public:
     add_section("Enums", contents(module.enums) + each(module.enums, &ReferenceWriter::enumeration));
     add_section("Structs", contents(module.structs) + each(module.structs, &ReferenceWriter::structure));
     add_section("Constants", html::table({"Python", "C", "Value"}, each(module.constants, &ReferenceWriter::constant)));
+    add_section("Variables", html::table({"Python", "C", ""}, each(module.variables, &ReferenceWriter::variable)));
     add_section("Errors", module.exception ? exception(*module.exception) : "");
     add_section("Left out",
                 html::table({"C", "Where", "Why"}, each(module.library.skipped, &ReferenceWriter::skipped)));
@@ -125,7 +125,8 @@ private:
       const std::string anchor = made.name + "." + member.name;
       add_name("member", anchor, declaration.name, anchor);
       rows += html::row(anchor, {html::code(member.name), html::code(declaration.name), html::code(declaration.value),
-                                 html::escape(member.value_type.empty() ? "" : "selects " + member.value_type)});
+                                 html::escape(member.value_type.empty() ? "" : "selects " + member.value_type) +
+                                     html::note(comment_text(declaration.comment))});
     }
     return markup + html::table({"Python", "C", "Value", ""}, rows) + details(facts.doc) + "</article>\n";
   }
@@ -143,15 +144,17 @@ private:
       const std::string anchor = made.name + "." + field.name;
       add_name("field", anchor, record.name + "." + declaration.name, anchor);
       const std::string width = declaration.width_bits > 0 ? fmt::format(" : {}", declaration.width_bits) : "";
-      rows += html::row(anchor, {html::code(field.name), html::code(c_declaration(declaration) + width),
-                                 std::to_string(declaration.offset_bits / 8), html::link(field.value.class_name)});
+      rows += html::row(anchor,
+                        {html::code(field.name), html::code(c_declaration(*declaration.type, declaration.name) + width),
+                         std::to_string(declaration.offset_bits / 8),
+                         html::link(field.value.class_name) + html::note(comment_text(declaration.comment))});
     }
     return markup + html::table({"Python", "C", "Offset", ""}, rows) + details(facts.doc) + "</article>\n";
   }
 
   /// The speller names a type without a name through the member that has it, which is of no use to a reader.
-  std::string c_declaration(const c::Field& field) const {
-    return c::spell(*field.type, field.name, [this](const c::Type& leaf) {
+  std::string c_declaration(const c::Type& type, const std::string& name) const {
+    return c::spell(type, name, [this](const c::Type& leaf) {
       const std::string spelling = speller_.leaf(leaf);
       return spelling.empty() || spelling.find('(') != std::string::npos ? "{...}" : spelling;
     });
@@ -163,6 +166,19 @@ private:
     return html::row(constant.name,
                      {html::code(constant.name), html::code(facts.name),
                       html::code(facts.kind == c::Macro::Value::string ? quote(facts.value) : facts.value)});
+  }
+
+  std::string variable(const surface::Variable& variable) {
+    const model::Variable& facts = *variable.facts;
+    const std::string& name = variable.field.name;
+    add_name("variable", name, facts.declaration->name, name);
+    const char* access = "a constant of the header";
+    if (facts.is_in_library()) {
+      access = facts.is_const ? "read from the library" : "read from the library, and can be set";
+    }
+    return html::row(name,
+                     {html::code(name), html::code(c_declaration(*facts.declaration->type, facts.declaration->name)),
+                      access + html::note(comment_text(facts.declaration->comment))});
   }
 
   std::string exception(const surface::Exception& exception) {

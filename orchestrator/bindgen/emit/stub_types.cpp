@@ -38,6 +38,11 @@ StubTypes::StubTypes(const surface::Module& module, std::set<std::string> shadow
   for (const auto& made : module.enums) {
     enum_names_[made.name] = made.facts->declaration->name;
   }
+  for (const auto& made : module.structs) {
+    if (made.facts->number != tables::ElementKind::opaque) {
+      number_classes_.insert(made.name);
+    }
+  }
 }
 
 std::string StubTypes::builtin(const std::string& name) const {
@@ -54,7 +59,7 @@ std::string StubTypes::of_constant(const model::Constant& constant) const {
 
 std::string StubTypes::given(const surface::Value& value, const c::Type* type) const {
   if (!value.class_name.empty()) {
-    return value.class_name;
+    return number_classes_.contains(value.class_name) ? builtin("float") : value.class_name;
   }
   switch (value.scalar) {
   case Scalar::boolean: return builtin("bool");
@@ -72,7 +77,9 @@ std::string StubTypes::taken(const surface::Value& value, const c::Type* type) c
   switch (value.scalar) {
   case Scalar::address: return handle.empty() ? "_types.AnyHandle" : for_c_type("HandleOf", handle);
   case Scalar::string: return "_types.Text";
-  case Scalar::record: return value.class_name + " | _types.Fields";
+  case Scalar::record:
+    return value.class_name + (number_classes_.contains(value.class_name) ? " | _types.Float" : "") +
+           " | _types.Fields";
   case Scalar::boolean: return "_types.Bool";
   case Scalar::float32:
   case Scalar::float64: return "_types.Float";
@@ -142,8 +149,11 @@ std::string StubTypes::given(const surface::Parameter& parameter) const {
     return number_given(*parameter.facts);
   }
   std::string item = given(parameter.value, value_type_of(parameter));
-  if (parameter.role != Role::fill || parameter.value.scalar == Scalar::record) {
+  if (parameter.role != Role::fill) {
     return item;
+  }
+  if (parameter.value.scalar == Scalar::record) {
+    return parameter.value.class_name;
   }
   if (parameter.has(tables::parameter_flag::as_text)) {
     return builtin("str");
@@ -210,6 +220,15 @@ FieldTypes StubTypes::of_field(const surface::Field& field) const {
   case Kind::kernel_arguments: return {.read = address, .written = "_Sequence[_typing.Any] | _types.Pointer"};
   }
   return {};
+}
+
+/// A module's attribute has one type for reading and writing, so a handle that can be set is a plain int.
+std::string StubTypes::of_variable(const surface::Variable& variable) const {
+  const surface::Field& field = variable.field;
+  if (variable.facts->is_const || !variable.facts->is_in_library()) {
+    return fmt::format("_typing.Final[{}]", of_field(field).read);
+  }
+  return field.facts->kind == model::Field::Kind::scalar ? given(field.value, nullptr) : of_field(field).read;
 }
 
 bool allows_none(const std::string& annotation) {

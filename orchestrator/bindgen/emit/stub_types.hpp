@@ -33,6 +33,7 @@ public:
   std::string taken(const surface::Parameter& parameter) const;
   std::string result(const surface::Function& function, surface::CallForm form) const;
   FieldTypes of_field(const surface::Field& field) const;
+  std::string of_variable(const surface::Variable& variable) const;
 
 private:
   std::string given(const surface::Parameter& parameter) const;
@@ -47,6 +48,8 @@ private:
   std::set<std::string> shadowing_;
   /// The C name of each enum class.
   std::map<std::string, std::string> enum_names_;
+  /// The struct classes, such as that of `__half`, for one of which Python has a float.
+  std::set<std::string> number_classes_;
 };
 
 /// Whether None is among the values of an annotation that `StubTypes::taken` gave.
