@@ -12,34 +12,29 @@ namespace {
 
 constexpr size_t help_width = 92;
 
-/// Joins pieces with spaces, or with a line break and `hanging` spaces where a line would grow too long.
-std::string fill_lines(const Strings& pieces, size_t indent, size_t hanging) {
+/// Breaks a line that is too long at the last `separator` that fits, which must end in a space. The first line starts
+/// with `indent` spaces, and the others with `hanging`.
+std::string fill_lines(std::string_view line, size_t indent, size_t hanging, std::string_view separator = " ") {
   std::string text(indent, ' ');
-  size_t line_start = 0;
-  for (size_t i = 0; i < pieces.size(); ++i) {
-    if (i > 0 && text.size() - line_start + 1 + pieces[i].size() > help_width) {
-      text += '\n';
-      line_start = text.size();
-      text.append(hanging, ' ');
-    } else if (i > 0) {
-      text += ' ';
+  for (size_t room = help_width - indent; line.size() > room; room = help_width - hanging) {
+    size_t at = line.rfind(separator, room + 1 - separator.size());
+    at = at == std::string_view::npos ? line.find(separator) : at;
+    if (at == std::string_view::npos) {
+      break;
     }
-    text += pieces[i];
+    text.append(line.substr(0, at + separator.size() - 1)).append("\n").append(hanging, ' ');
+    line.remove_prefix(at + separator.size());
   }
-  return text;
+  return text.append(line);
 }
 
 /// Each line of `text` is a paragraph.
 std::string wrapped(const std::string& text) {
   Strings filled;
   for (const auto& paragraph : split(text, "\n")) {
-    filled.push_back(fill_lines(split(paragraph, " "), 0, 0));
+    filled.push_back(fill_lines(paragraph, 0, 0));
   }
   return paragraphs(std::move(filled));
-}
-
-std::string wrapped_prototype(const std::string& prototype) {
-  return fill_lines(split(replace_all(prototype, ", ", ",\n"), "\n"), 4, 8);
 }
 
 template <typename Class, typename Part>
@@ -47,7 +42,7 @@ std::string help_with_parts(const Class& made, const std::string& title, const s
   std::string listed;
   for (const Part& part : parts) {
     if (const std::string comment = comment_text(part.facts->declaration->comment); !comment.empty()) {
-      listed += "\n" + fill_lines(split(part.name + ": " + comment, " "), 4, 8);
+      listed += "\n" + fill_lines(part.name + ": " + comment, 4, 8);
     }
   }
   const model::Doc& doc = made.facts->doc;
@@ -86,16 +81,16 @@ std::vector<FunctionHelp::Parameter> FunctionHelp::parameters(const surface::Fun
 std::string FunctionHelp::text(const surface::Function& function) const {
   std::string listed = function.parameters.empty() ? "" : "Parameters:";
   for (const auto& parameter : parameters(function)) {
-    listed += "\n" + fill_lines(split(parameter.name + ": " + parameter.role, " "), 4, 8);
+    listed += "\n" + fill_lines(parameter.name + ": " + parameter.role, 4, 8);
     if (!parameter.comment.empty()) {
-      listed += "\n" + fill_lines(split(parameter.comment, " \n"), 8, 8);
+      listed += "\n" + fill_lines(parameter.comment, 8, 8);
     }
   }
   // The details come last, since they can run to pages.
   const model::Doc& doc = function.facts->doc;
   return paragraphs({wrapped(doc.brief),
-                     fmt::format("Calls {}:\n{}", function.facts->name, wrapped_prototype(prototype(function))), listed,
-                     wrapped(describe_results(function)), wrapped(doc.details)});
+                     fmt::format("Calls {}:\n{}", function.facts->name, fill_lines(prototype(function), 4, 8, ", ")),
+                     listed, wrapped(describe_results(function)), wrapped(doc.details)});
 }
 
 std::string FunctionHelp::docstring(const surface::Function& function) const {
