@@ -13,7 +13,7 @@ HEADER = f"""
 #define ALPHA_MARKUP "</td><b>\\xff"
 typedef enum {{ ALPHA_MODE_SLOW, ALPHA_MODE_FAST }} alphaMode_t;
 /** Holds {HOSTILE} */
-typedef struct {{ 
+typedef struct {{
   alphaMode_t startMode; /**< Begins {HOSTILE} */
   union {{ int i; float f; }} payload;
 }} alphaPlan_t;
