@@ -174,7 +174,9 @@ TEST(Comments, BecomePlainText) {
                           "@param[in] a - First\n * one.\n * \\return codes\n */");
   EXPECT_EQ(doc.brief, "Adds a to b.");
   EXPECT_EQ(doc.details, "More.");
-  EXPECT_EQ(doc.parameters, (std::vector<model::ParameterDoc>{{.name = "a", .text = "First one."}}));
+  EXPECT_EQ(doc.parameters, (std::vector<model::ParameterDoc>{
+                                {.name = "a", .text = "First one.", .direction = model::ParameterDoc::Direction::in}}));
+  EXPECT_EQ(model::read_comment("/// \\deprecated Use ::A::b.").brief, "Deprecated: Use A::b.");
   for (const char* odd : {"/**/", "/***/", "///", "/** \\param */", "*/"}) {
     EXPECT_EQ(model::read_comment(odd).brief, "");
   }

@@ -30,6 +30,7 @@ public:
         {parameter_.has(flag::nullable), "may be None"},
         {parameter_.has(flag::outlives), "in use after the call"},
         {facts_.source == model::Parameter::Source::guess, "inferred"},
+        {facts_.is_unchecked && facts_.source != model::Parameter::Source::guess, "guessed"},
     };
     Strings parts = {what()};
     for (const auto& [is_so, note] : notes) {

@@ -45,8 +45,12 @@ std::string prose(const Strings& words, size_t first) {
     if (contains(inline_commands, command) || command.starts_with("note") || is_separating_dash) {
       continue;
     }
-    const bool is_link = word.starts_with("::") || word.starts_with("(::");
-    kept.push_back(is_link ? replace_all(word, "::", "") : word);
+    if (word.starts_with("::") || word.starts_with("(::")) {
+      // Only the first pair of colons marks a link.
+      kept.push_back(std::string(word).erase(word.find("::"), 2));
+    } else {
+      kept.push_back(command == "deprecated" ? "Deprecated:" : word);
+    }
   }
   return join(kept, " ");
 }
