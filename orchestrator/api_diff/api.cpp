@@ -22,7 +22,10 @@ void keep_only(json& object, const Strings& keys) {
 
 /// What is left goes into users' saved files, so these lists are a part of that format.
 void keep_what_callers_see(json& library) {
-  keep_only(library, {"functions", "enums", "structs", "constants", "typedefs", "exception"});
+  keep_only(library, {"functions", "enums", "structs", "constants", "variables", "typedefs", "exception"});
+  if (library["variables"].empty()) {
+    library.erase("variables");
+  }
   for (auto& function : library["functions"]) {
     keep_only(function, {"name", "aliases", "symbol", "variant_symbol", "abi_version", "prototype", "cython_signature",
                          "result", "result_scalar", "result_class", "parameters", "returns", "raises"});

@@ -17,7 +17,6 @@ using nlohmann::json;
 constexpr Breaks breaks_nobody = {};
 constexpr Breaks breaks_python = {.python = true};
 constexpr Breaks breaks_cimport = {.cimport = true};
-constexpr Breaks breaks_both = {.python = true, .cimport = true};
 
 /// A declaration's name in Python, and then its aliases.
 Strings python_names(const json& declaration) {
@@ -40,6 +39,10 @@ std::string field_type(const json& field) {
     type += " : " + text_of(field.at("width_bits"));
   }
   return type;
+}
+
+std::string variable_type(const json& variable) {
+  return text_of(variable.at("type")) + (variable.at("const") == true ? " const" : "");
 }
 
 /// Whether Python can still store in a field whatever it could before.
@@ -92,8 +95,8 @@ private:
 
   /// Reports what only one side has, and hands what both have to `compare`.
   void compare_each(const Section& section, const json& before, const json& after, Compare compare) {
-    // Python never sees a typedef.
-    const Breaks removal = section.kind == Kind::typedef_ ? breaks_cimport : breaks_both;
+    // Python never sees a typedef, and the cy layer has no variables.
+    const Breaks removal = {.python = section.kind != Kind::typedef_, .cimport = section.kind != Kind::variable};
     for (const auto& entry : before.items()) {
       if (const auto other = after.find(entry.key()); other != after.end()) {
         (this->*compare)(section.subject(entry.key()), entry.value(), *other);
@@ -118,6 +121,9 @@ private:
     compare_section("enums", Kind::enum_, &ChangeFinder::compare_enum);
     compare_section("constants", Kind::constant, &ChangeFinder::compare_constant);
     compare_section("typedefs", Kind::typedef_, &ChangeFinder::compare_typedef);
+    // A saved file need not have this section.
+    compare_each({.kind = Kind::variable}, before.value("variables", json::object()),
+                 after.value("variables", json::object()), &ChangeFinder::compare_variable);
 
     const std::string old_exception = before.at("exception");
     report_if_changed({.kind = Kind::exception, .name = old_exception}, Change::name, old_exception,
@@ -196,6 +202,12 @@ private:
     report_if_changed(subject, Change::value, before.at("value"), after.at("value"), {.cimport = !tells_version});
   }
 
+  void compare_variable(const Subject& subject, const json& before, const json& after) {
+    compare_python_names(subject, before, after);
+    report_if_changed(subject, Change::type, variable_type(before), variable_type(after), breaks_python);
+    report_if_changed(subject, Change::symbol, before.at("symbol"), after.at("symbol"), breaks_nobody);
+  }
+
   void compare_typedef(const Subject& subject, const json& before, const json& after) {
     report_if_changed(subject, Change::type, before, after, breaks_cimport);
   }
@@ -217,6 +229,7 @@ const char* name_of(ApiChange::Kind kind) {
   case Kind::enum_: return "enum";
   case Kind::enumerator: return "enumerator";
   case Kind::constant: return "constant";
+  case Kind::variable: return "variable";
   case Kind::typedef_: return "typedef";
   case Kind::exception: return "exception";
   }

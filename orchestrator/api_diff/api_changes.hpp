@@ -17,7 +17,7 @@ struct Breaks {
 
 /// One difference between two APIs.
 struct ApiChange {
-  enum class Kind { library, function, struct_, field, enum_, enumerator, constant, typedef_, exception };
+  enum class Kind { library, function, struct_, field, enum_, enumerator, constant, variable, typedef_, exception };
   /// After the first two, the property that changed.
   enum class Change {
     added,

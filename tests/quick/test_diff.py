@@ -52,6 +52,18 @@ def test_who_a_change_breaks(tiny, old, new, expected):
     assert found == expected
 
 
+def test_variables_are_compared_and_a_file_without_any_still_reads(tiny):
+    def changes(saved, status):
+        result = tiny.run("diff", "--against", saved, "--json", status=status)
+        return {" ".join(key): each["breaks"] for key, each in changes_in(json.loads(result.stdout)).items()}
+
+    tiny.write("include/alpha.h", HEADER + "extern int alphaLevel, alphaGone;")
+    assert changes(SAVED, 0) == {"alphaLevel added": [], "alphaGone added": []}
+    tiny.run("diff", "--save", "api.json")
+    tiny.write("include/alpha.h", HEADER + "extern const int alphaLevel;")
+    assert changes("api.json", 1) == {"alphaLevel type": ["python"], "alphaGone removed": ["python"]}
+
+
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [

@@ -207,8 +207,10 @@ std::string description(const surface::Module& module) {
   }
   for (const auto& variable : module.variables) {
     const c::Variable& declaration = *variable.facts->declaration;
-    described["variables"][declaration.name] = {
-        {"name", variable.field.name}, {"type", resolved(*declaration.type)}, {"symbol", declaration.symbol}};
+    described["variables"][declaration.name] = {{"name", variable.field.name},
+                                                {"type", resolved(*declaration.type)},
+                                                {"const", variable.facts->is_const},
+                                                {"symbol", declaration.symbol}};
   }
   for (const auto& skipped : library.skipped) {
     described["skipped"].push_back(describe_skipped(skipped));
