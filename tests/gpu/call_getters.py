@@ -45,8 +45,9 @@ def getters_of(module):
     for node in ast.parse(stub.read_text()).body:
         if isinstance(node, ast.FunctionDef) and GETTER.search(node.name) and not LEFT_OUT.fullmatch(node.name):
             c_name = re.search(r"Calls (\w+)", getattr(module, node.name).__doc__)
-            if c_name:
-                types = {each.arg: ast.unparse(each.annotation).split()[0] for each in node.args.args}
+            types = {each.arg: ast.unparse(each.annotation).split()[0] for each in node.args.args}
+            # The last overload that can be called has every parameter.
+            if c_name and "_typing.Never" not in types.values():
                 signature = inspect.signature(getattr(module, node.name)).parameters.values()
                 required = {each.name: types.get(each.name, "") for each in signature if each.default is not None}
                 found[node.name] = Getter(node.name, c_name[1], required)
