@@ -1,5 +1,6 @@
 """Runs the real command in scratch projects. Both tiers, tests/quick and tests/e2e, are written with it."""
 
+import collections
 import email
 import fcntl
 import json
@@ -179,6 +180,19 @@ def planned(project, since="HEAD", *arguments):
 def changes_in(result):
     """What `diff --json` found, keyed by the C name and the kind of change."""
     return {(each["name"], each["change"]): each for each in result["comparisons"][0]["changes"]}
+
+
+def names_that_vary(covered):
+    """The C names with more than one Python name, given each toolkit's `coverage --json` entries by library."""
+    names = collections.defaultdict(set)
+    for version in covered.values():
+        for library, entry in version.items():
+            for c_name, function in entry["api"]["functions"].items():
+                names[library, c_name].add(function["name"])
+            for enum in entry["api"]["enums"].values():
+                for c_name, member in enum["members"].items():
+                    names[library, c_name].add(member["name"])
+    return {key: found for key, found in names.items() if len(found) > 1}
 
 
 class Project:

@@ -28,12 +28,14 @@ std::string check_compiler(Observer& observer) {
   return compiler.description;
 }
 
-std::string check_scanner() {
+std::string check_scanner(Observer& observer) {
   const fs::path scanner = os::own_executable().parent_path() / "orchestrate-scan";
   Store store;
   const fs::path folder = store.make_folder();
   os::write_file(folder / "probe.cpp", "int probe();\n");
-  const os::Outcome outcome = os::run({.argv = {scanner, "probe.cpp", "out", "reads", "--"}, .directory = folder});
+  Strings argv = {scanner, "probe.cpp", "out", "reads", "--", "--"};
+  append(argv, probe_compiler(observer, Language::cxx).command);
+  const os::Outcome outcome = os::run({.argv = argv, .directory = folder});
   if (!outcome.succeeded()) {
     throw Error("{} {}; reinstall orchestrate, or the libclang that it was built with\n{}", scanner.string(),
                 outcome.describe(), trim(outcome.err));
@@ -77,7 +79,7 @@ std::vector<MachineCheck> check_machine(const BuildOptions& options, const fs::p
   std::optional<Manifest> project;
   run_check({.name = "store"}, check_store);
   run_check({.name = "compiler"}, [&] { return check_compiler(observer); });
-  run_check({.name = "scanner"}, check_scanner);
+  run_check({.name = "scanner"}, [&] { return check_scanner(observer); });
   run_check({.name = "python"}, [&] {
     python = probe_python(observer, options.python);
     require_python_headers(observer, python);

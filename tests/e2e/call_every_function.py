@@ -16,8 +16,8 @@ import sys
 from stand_in import StandIn
 
 LENGTH = 3
-# Enough for a length that is computed from that one, such as 1 << n.
-ITEMS = 8
+# Enough for a length that is computed from that one, such as 1 << n or n * m.
+ITEMS = 27
 FORMATS = {"bool": "?", "float32": "f", "float64": "d", "intp": "Q"}
 FORMATS |= {f"{sign}int{8 << i}": code.upper() if sign else code for sign in ("", "u") for i, code in enumerate("bhiq")}
 chance = random.Random(0)

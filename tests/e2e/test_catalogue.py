@@ -1,6 +1,5 @@
 """The toolkit's own recipes against four real toolkits. test_sdk_catalogue.py has the others."""
 
-import collections
 import json
 import re
 import subprocess
@@ -8,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from harness import names_that_vary
 from provisions import HEADERS_ONLY, ROOT, TOOLKITS, libraries_of, toolkit
 
 HERE = Path(__file__).parent
@@ -90,15 +90,7 @@ def test_each_rule_fits_some_version(covered):
 
 
 def test_python_names_are_the_same_in_every_version(covered):
-    names = collections.defaultdict(set)
-    for version in covered.values():
-        for library, entry in version.items():
-            for c_name, function in entry["api"]["functions"].items():
-                names[library, c_name].add(function["name"])
-            for enum in entry["api"]["enums"].values():
-                for c_name, member in enum["members"].items():
-                    names[library, c_name].add(member["name"])
-    assert {key: found for key, found in names.items() if len(found) > 1} == {}
+    assert names_that_vary(covered) == {}
 
 
 @pytest.mark.parametrize("name", TOOLKITS)

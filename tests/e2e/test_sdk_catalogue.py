@@ -1,6 +1,5 @@
 """The recipes for NVIDIA's further libraries, against their real headers and files. tests/gpu runs their tasks."""
 
-import collections
 import json
 import re
 import shutil
@@ -8,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from harness import names_that_vary
 from provisions import SDK_LIBRARIES, WITH_SDK_HEADERS, WITH_SDK_LIBRARIES, toolkit
 
 HERE = Path(__file__).parent
@@ -79,15 +79,7 @@ def test_every_function_is_bound_and_each_output_accounted_for(covered, name):
 
 
 def test_python_names_are_the_same_in_every_version(covered):
-    names = collections.defaultdict(set)
-    for version in covered.values():
-        for library, entry in version.items():
-            for c_name, function in entry["api"]["functions"].items():
-                names[library, c_name].add(function["name"])
-            for enum in entry["api"]["enums"].values():
-                for c_name, member in enum["members"].items():
-                    names[library, c_name].add(member["name"])
-    assert {key: found for key, found in names.items() if len(found) > 1} == {}
+    assert names_that_vary(covered) == {}
 
 
 def test_every_argument_of_every_function_arrives_intact(sdks, covered):

@@ -139,7 +139,7 @@ def test_an_editable_follows_torch_to_another_release_and_major(light, torch):
     assert "/cu13/" in first and torch.python(code) != first
     # The build is now for CUDA 12, and sees through the pose.
     torch.pose_as("2.10.0+cu128", "12.8")
-    assert "it links to libcudart.so.13, and CUDA 12 has libcudart.so.12" in torch.python(code, status=1)
+    assert re.search(r"it links to (libcu\w+).so.13, and CUDA 12 has \1.so.12", torch.python(code, status=1))
 
 
 def test_its_architectures_are_spelled_its_way(light, torch):

@@ -42,7 +42,8 @@ def test_a_failing_compiler_shows_its_command_and_output(tiny, tmp_path):
 
 
 def test_a_layout_that_the_compiler_disagrees_on_stops_the_build(tiny):
-    tiny.write("include/alpha.h", "struct pair {\n#ifdef __clang__\n  long\n#endif\n  int value;\n};\n")
+    # libclang obeys this pragma, and GCC ignores it.
+    tiny.write("include/alpha.h", "#pragma ms_struct on\nstruct pair { char low : 1; int high : 1; };\n")
     assert "lays out pair differently" in tiny.fails("build")
 
 
