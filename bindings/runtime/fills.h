@@ -12,6 +12,10 @@ inline bool Call::check_fill(int i) {
   if ((parameter.flags & flag::size_call) && arguments_[i].region.size == unknown_size && parameter.count < 0) {
     return true; // there is no size to check and no counter to set, so the size function is not called
   }
+  if (arguments_[i].region.size == unknown_size && parameter.count >= 0 &&
+      (parameters_[parameter.count].flags & flag::hidden)) {
+    return true; // the counter is a result, which the caller cannot give
+  }
   uint64_t length = 0;
   const uint64_t count_unit = fill_count_unit(i);
   return measure_fill(i, length) && check_length(i, length * count_unit, parameter.unit / count_unit);

@@ -96,7 +96,7 @@ private:
 
   std::string items() const {
     const std::string count = length();
-    const std::string plural = noun() + (parameter_.value.class_name.empty() && count != "1" ? "s" : "");
+    std::string plural = noun() + (parameter_.value.class_name.empty() && count != "1" ? "s" : "");
     if (count.empty()) {
       return plural;
     }
