@@ -177,6 +177,7 @@ TEST(Comments, BecomePlainText) {
   EXPECT_EQ(doc.parameters, (std::vector<model::ParameterDoc>{
                                 {.name = "a", .text = "First one.", .direction = model::ParameterDoc::Direction::in}}));
   EXPECT_EQ(model::read_comment("/// \\deprecated Use ::A::b.").brief, "Deprecated: Use A::b.");
+  EXPECT_EQ(model::read_comment("/**\r * Adds.\r * @param[in]\u00a0a First\r * one.\r */").parameters, doc.parameters);
   for (const char* odd : {"/**/", "/***/", "///", "/** \\param */", "*/"}) {
     EXPECT_EQ(model::read_comment(odd).brief, "");
   }

@@ -72,7 +72,9 @@ std::vector<Strings> paragraphs_of(const std::string& text) {
 }
 
 std::string printable(std::string_view comment) {
-  std::string text = valid_utf8(comment);
+  constexpr const char* no_break_space = "\u00a0";
+  std::string text = replace_all(valid_utf8(comment), no_break_space, " ");
+  text = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
   std::ranges::replace_if(text, [](unsigned char c) { return (c < ' ' && c != '\n') || c == 0x7f; }, ' ');
   return text;
 }
