@@ -15,10 +15,7 @@
 #define ORCHESTRATE_RUNTIME_INIT PyInit_utils
 #endif
 
-// `orchestrate verify` reads a module's major from this, which stripping keeps.
-#define ORCHESTRATE_QUOTE(text) #text
-#define ORCHESTRATE_EXPANDED(text) ORCHESTRATE_QUOTE(text)
-__asm__(".ident \"orchestrate-cuda-major=" ORCHESTRATE_EXPANDED(ORCHESTRATE_CUDA_MAJOR) "\"");
+ORCHESTRATE_MARK_MAJOR(ORCHESTRATE_CUDA_MAJOR);
 
 namespace orchestrate::runtime {
 

@@ -45,7 +45,7 @@ template <int Inputs, int Outputs> struct SmallShape {
 
 inline PyObject* value_to_python(Module& module, const DirectCall::Value& value, const Slot& stored) {
   if (ORCHESTRATE_LIKELY(value.word_mask != 0)) {
-    return PyLong_FromLong(load<int32_t>(&stored) & value.word_mask);
+    return from_int64(load<int32_t>(&stored) & value.word_mask);
   }
   if (value.type < 0) {
     return from_scalar(&stored, value.scalar);

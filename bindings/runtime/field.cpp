@@ -2,10 +2,7 @@
 // and views its nested structs, without running Python code. `_fields.py` makes these.
 
 #include "block.h"
-
-#include <errno.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include "system.h"
 
 namespace orchestrate::runtime {
 namespace {
@@ -140,9 +137,7 @@ __attribute__((noinline)) PyObject* get_struct(const Field& field, char* memory,
 /// The bytes may be those of another member of a union, or have come from another process.
 __attribute__((noinline)) PyObject* get_string(const Field& field, const char* memory) {
   char* const text = load<char*>(memory);
-  const uintptr_t page_size = getpagesize();
-  // This does nothing but fail where no memory is mapped.
-  if (text && msync(text - reinterpret_cast<uintptr_t>(text) % page_size, 1, MS_ASYNC) != 0 && errno == ENOMEM) {
+  if (text && !system::is_mapped(text)) {
     return PyErr_Format(PyExc_ValueError, "cannot read %U: there is no memory at %p", field.name, text);
   }
   return from_scalar(memory, Scalar::string);

@@ -3,8 +3,7 @@
 
 #include "loader.h"
 
-#include <dlfcn.h>
-#include <link.h>
+#include "system.h"
 
 namespace orchestrate::runtime {
 namespace {
@@ -44,7 +43,8 @@ void* ask_library(const Library& library, void* handle, const tables::Symbol& sy
   if (lookup.version == 0) {
     return nullptr;
   }
-  const auto ask = reinterpret_cast<ProcAddress>(dlsym(handle, text_of(library, library.table->proc_address)));
+  const auto ask =
+      reinterpret_cast<ProcAddress>(system::find_symbol(handle, text_of(library, library.table->proc_address)));
   if (!ask) {
     return nullptr;
   }
@@ -69,8 +69,8 @@ void* find_first_symbol(void* handle, const char* names) {
   while (*names) {
     const size_t length = strcspn(names, " ");
     char name[1024];
-    snprintf(name, sizeof name, "%.*s", static_cast<int>(length), names);
-    if (void* const address = dlsym(handle, name)) {
+    PyOS_snprintf(name, sizeof name, "%.*s", static_cast<int>(length), names);
+    if (void* const address = system::find_symbol(handle, name)) {
       return address;
     }
     names += length;
@@ -187,7 +187,7 @@ PyObject* address_of_symbol(PyObject* self, PyObject* name) {
   if (!symbol || !ensure_loaded(library)) {
     return nullptr;
   }
-  return PyLong_FromVoidPtr(dlsym(__atomic_load_n(&library.handle, __ATOMIC_ACQUIRE), symbol));
+  return PyLong_FromVoidPtr(system::find_symbol(__atomic_load_n(&library.handle, __ATOMIC_ACQUIRE), symbol));
 }
 
 PyMethodDef loader_functions[] = {
@@ -202,36 +202,21 @@ PyMethodDef loader_functions[] = {
     {nullptr, nullptr, 0, nullptr},
 };
 
-/// Returns (handle, path), or raises OSError.
-PyObject* open_with_flags(PyObject* name, int flags) {
-  PyObject* encoded = nullptr;
-  if (!PyUnicode_FSConverter(name, static_cast<void*>(&encoded))) {
-    return nullptr;
-  }
-  const Ref owner(encoded);
-  const char* const file = PyBytes_AsString(encoded);
-  PyThreadState* const thread = PyEval_SaveThread();
-  // Local, so that the other CUDA major can live in the same process.
-  void* const handle = dlopen(file, RTLD_NOW | RTLD_LOCAL | flags);
-  PyEval_RestoreThread(thread);
-  link_map* map = nullptr;
-  if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&map)) != 0) {
-    const char* const reason = dlerror();
-    return PyErr_Format(PyExc_OSError, "%s", reason ? reason : "not loaded");
-  }
-  return Py_BuildValue("NN", PyLong_FromVoidPtr(handle), PyUnicode_DecodeFSDefault(map->l_name));
+PyObject* open_library(PyObject* /*module*/, PyObject* name) {
+  return system::open_library(name, system::Opening::load);
 }
 
-PyObject* open_library(PyObject* /*module*/, PyObject* name) { return open_with_flags(name, 0); }
-
-PyObject* open_loaded_library(PyObject* /*module*/, PyObject* name) { return open_with_flags(name, RTLD_NOLOAD); }
+PyObject* open_loaded_library(PyObject* /*module*/, PyObject* name) {
+  return system::open_library(name, system::Opening::only_if_loaded);
+}
 
 PyObject* close_library(PyObject* /*module*/, PyObject* handle) {
   void* const pointer = PyLong_AsVoidPtr(handle);
   if (!pointer) {
     return nullptr;
   }
-  return PyLong_FromLong(dlclose(pointer));
+  system::close_library(pointer);
+  Py_RETURN_NONE;
 }
 
 } // namespace

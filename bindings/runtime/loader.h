@@ -1,4 +1,4 @@
-// The loader and cy layers: lazy loading, and the only calls into the dynamic linker.
+// The loader and cy layers: lazy loading.
 #pragma once
 
 #include "utils.h"

@@ -93,6 +93,11 @@ template <typename Value> Value load(const void* memory) {
 /// A uint64 or an address above INT64_MAX comes out negative.
 int64_t load_integer(const void* memory, Scalar scalar);
 
+/// Python is quickest with a `long`, but on Windows that has 32 bits.
+inline PyObject* from_int64(int64_t value) {
+  return sizeof(long) == sizeof value ? PyLong_FromLong(value) : PyLong_FromLongLong(value);
+}
+
 /// `members` maps an enum's integers to their Python form; it may be null.
 PyObject* from_any_scalar(const void* memory, Scalar scalar, PyObject* members);
 
@@ -102,7 +107,7 @@ inline PyObject* from_scalar(const void* memory, Scalar scalar, PyObject* member
     return PyLong_FromLong(load<int32_t>(memory));
   }
   if (!members && scalar == Scalar::uint32) {
-    return PyLong_FromLong(load<uint32_t>(memory));
+    return from_int64(load<uint32_t>(memory));
   }
   if (!members && (scalar == Scalar::uint64 || scalar == Scalar::address) && load<int64_t>(memory) >= 0) {
     return PyLong_FromLongLong(load<int64_t>(memory));

@@ -154,6 +154,12 @@ bool add_bound_functions(PyObject* module, PyMethodDef* methods, void* state) {
 
 } // namespace orchestrate::runtime
 
-extern "C" __attribute__((visibility("default"))) PyObject* ORCHESTRATE_RUNTIME_INIT() {
+// Only assembly calls it, which link-time optimisation does not see.
+__attribute__((used)) int64_t orchestrate_callback(void* trampoline, const orchestrate::SavedArguments* saved,
+                                                   const int64_t* stack) {
+  return orchestrate::runtime::callbacks::enter(trampoline, {*saved, stack});
+}
+
+extern "C" ORCHESTRATE_EXPORT PyObject* ORCHESTRATE_RUNTIME_INIT() {
   return PyModuleDef_Init(&orchestrate::runtime::definition);
 }

@@ -2,12 +2,9 @@
 // the module only inside a package of the same one, and beside frameworks that it can run with.
 
 #include <Python.h>
+#include <orchestrate/linkage.h>
 
-#define QUOTE(text) #text
-#define EXPANDED(text) QUOTE(text)
-
-// For `orchestrate verify`.
-__asm__(".ident \"orchestrate-cuda-major=" EXPANDED(ORCHESTRATE_CUDA_MAJOR) "\"");
+ORCHESTRATE_MARK_MAJOR(ORCHESTRATE_CUDA_MAJOR);
 
 // The module's own init function. The build renames it, and defines ORCHESTRATE_INIT as its old name.
 extern "C" PyObject* orchestrate_module_init();
@@ -16,7 +13,7 @@ extern "C" PyObject* orchestrate_module_init();
 
 #ifdef ORCHESTRATE_PACKAGE
 static bool check_package_major() {
-  PyObject* const build = PyImport_ImportModule(EXPANDED(ORCHESTRATE_PACKAGE) "._internal._build");
+  PyObject* const build = PyImport_ImportModule(ORCHESTRATE_EXPANDED(ORCHESTRATE_PACKAGE) "._internal._build");
   if (!build) {
     return false;
   }
@@ -29,7 +26,7 @@ static bool check_package_major() {
   if (!matches) {
     PyErr_Format(PyExc_ImportError,
                  "%s was built for CUDA %d, but the package around it for CUDA %S; rebuild or reinstall the package",
-                 EXPANDED(ORCHESTRATE_MODULE), ORCHESTRATE_CUDA_MAJOR, major);
+                 ORCHESTRATE_EXPANDED(ORCHESTRATE_MODULE), ORCHESTRATE_CUDA_MAJOR, major);
   }
   Py_DecRef(major);
   return matches;
@@ -59,12 +56,13 @@ extern "C" __attribute__((weak)) PyObject* orchestrate_module_init() {
       {Py_mod_gil, Py_MOD_GIL_NOT_USED},
 #endif
       {0, nullptr}};
-  static PyModuleDef definition = {PyModuleDef_HEAD_INIT, EXPANDED(ORCHESTRATE_MODULE), nullptr, 0, nullptr, slots};
+  static PyModuleDef definition = {
+      PyModuleDef_HEAD_INIT, ORCHESTRATE_EXPANDED(ORCHESTRATE_MODULE), nullptr, 0, nullptr, slots};
   return PyModuleDef_Init(&definition);
 }
 #endif
 
-extern "C" __attribute__((visibility("default"))) PyObject* ORCHESTRATE_INIT() {
+extern "C" ORCHESTRATE_EXPORT PyObject* ORCHESTRATE_INIT() {
 #ifdef ORCHESTRATE_PACKAGE
   if (!check_package_major()) {
     return nullptr;

@@ -119,11 +119,13 @@ private:
     settings.has_exceptions = false;
     settings.has_cxx_library = false;
     settings.is_generated = true;
+    settings.include_folders = {{.path = Runtime::include_folder}};
     return {.subject = subject_of(target_) + " guard",
             .product = target_.name,
             .source = publish_tool(context_, source),
             .object = sources_.own_object("guard"),
-            .settings = std::move(settings)};
+            .settings = std::move(settings),
+            .offered = context_.published_matching(fmt::format("{}/*/linkage.h", Runtime::include_folder))};
   }
 
   OutputPath add_module_guard() {

@@ -47,10 +47,10 @@ std::vector<Input> publish_headers(Context& context, Runtime& runtime) {
   for (const LiteralPath& header :
        context.publish_resources("bindings/include/", std::string(Runtime::include_folder) + "/")) {
     const std::string name = fs::path(header.text).filename();
-    if (name == "tables.h" || name == "region.h" || header.text.starts_with(limited_api_folder)) {
+    if (matches("tables.h|linkage.h|assembly.h|region.h", name) || header.text.starts_with(limited_api_folder)) {
       own_headers.emplace_back(header);
     }
-    if (name == "tables.h" || name == "forwarders.h" || name == "catching.h") {
+    if (matches("tables.h|linkage.h|assembly.h|forwarders.h|catching.h", name)) {
       runtime.headers.emplace_back(header);
     }
   }

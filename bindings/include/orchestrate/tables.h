@@ -6,6 +6,8 @@
 // the order and the size of every member are part of the format.
 #pragma once
 
+#include "linkage.h"
+
 #include <stdint.h>
 
 namespace orchestrate::tables {

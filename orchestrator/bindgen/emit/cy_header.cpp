@@ -26,7 +26,11 @@ constexpr std::string_view header_template =
 #ifdef __cplusplus
 extern "C" {{
 #endif
+#ifdef _WIN32
+__attribute__((selectany)) void* {name}_functions[{count} + 1] = {{0}};
+#else
 __attribute__((weak, visibility("hidden"))) void* {name}_functions[{count} + 1];
+#endif
 #ifdef __cplusplus
 }}
 #endif

@@ -80,7 +80,7 @@ std::string TableSource::finish(const std::string& module_name, const std::strin
   }
   return fmt::format("// {}\n{}\n\n{}namespace orchestrate::tables {{\nnamespace {{\n\n{}{}\n"
                      "}} // namespace\n}} // namespace orchestrate::tables\n\n"
-                     "extern \"C\" __attribute__((visibility(\"default\"))) void* PyInit_{}() {{\n"
+                     "extern \"C\" ORCHESTRATE_EXPORT void* PyInit_{}() {{\n"
                      "  return orchestrate::tables::define_module(&orchestrate::tables::table);\n}}\n",
                      generated_notice, opening, header_code, strings.definition(), tables, module_name);
 }
