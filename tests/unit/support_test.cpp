@@ -94,6 +94,27 @@ TEST(Processes, AnOutcomeTellsAStatusFromASignal) {
   EXPECT_EQ(os::run({.argv = {"/nonexistent/program"}}).exit_status, 127);
 }
 
+using Spawning = WithFolder;
+
+TEST_F(Spawning, AChildLeadsAGroupInItsFolderWithNoInput) {
+  const char* const script = "pwd -P; cat; read -r pid _ _ _ group _ </proc/$$/stat; test $pid = $group";
+  const os::Outcome outcome = os::run({.argv = {"sh", "-c", script}, .directory = folder});
+  EXPECT_TRUE(outcome.succeeded());
+  EXPECT_EQ(outcome.out, fs::canonical(folder).string() + "\n");
+}
+
+TEST_F(Spawning, AFailureToStartHasItsCause) {
+  const auto error_of = [&](const std::string& program, const fs::path& directory) {
+    return os::run({.argv = {program}, .directory = directory}).err;
+  };
+  os::write_file(folder / "text", "exit 0\n");
+  EXPECT_EQ(error_of("./text", folder), "cannot start ./text: Permission denied\n");
+  fs::permissions(folder / "text", fs::perms::owner_all);
+  EXPECT_EQ(error_of("./text", folder), "cannot start ./text: Exec format error\n");
+  EXPECT_EQ(error_of("no-such-program", folder), "cannot start no-such-program: No such file or directory\n");
+  EXPECT_EQ(error_of("true", folder / "text"), "cannot start true: Not a directory\n");
+}
+
 using Cgroups = WithFolder;
 
 constexpr os::Capacity large_machine = {.processors = 64, .memory_mib = 1 << 20};

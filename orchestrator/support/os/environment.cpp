@@ -35,4 +35,13 @@ std::string variable(const char* name) {
 
 fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }
 
+std::vector<char*> c_strings(const Strings& strings) {
+  std::vector<char*> pointers;
+  for (const auto& string : strings) {
+    pointers.push_back(const_cast<char*>(string.c_str()));
+  }
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
 } // namespace orchestrate::os

@@ -1,13 +1,12 @@
-// Starts programs, and waits for them.
+// Runs programs, and waits for them.
 
 #include "support/os/process.hpp"
 
 #include "support/error.hpp"
 #include "support/os/environment.hpp"
 #include "support/os/signals.hpp"
+#include "support/os/spawn.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -19,38 +18,6 @@
 
 namespace orchestrate::os {
 namespace {
-
-/// The pointers last as long as `strings` does.
-std::vector<char*> c_strings(const Strings& strings) {
-  std::vector<char*> pointers;
-  for (const auto& string : strings) {
-    pointers.push_back(const_cast<char*>(string.c_str()));
-  }
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-/// Returns an errno value.
-int spawn(const Command& command, int out, int err, pid_t& pid) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, err, STDERR_FILENO);
-  if (!command.directory.empty()) {
-    posix_spawn_file_actions_addchdir_np(&actions, command.directory.c_str());
-  }
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  const Strings environment =
-      command.inherits_environment ? environment_with(command.environment) : environment_of(command.environment);
-  const int error = posix_spawnp(&pid, command.argv.at(0).c_str(), &actions, &attributes,
-                                 c_strings(command.argv).data(), c_strings(environment).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  return error;
-}
 
 Outcome wait_for(pid_t pid) {
   const InterruptibleGroup group(pid);
