@@ -72,7 +72,12 @@ set_source_files_properties(bindgen/model/serialization.cpp PROPERTIES SKIP_UNIT
 add_library(watcher MODULE watcher/hooks.cpp watcher/log.cpp)
 target_include_directories(watcher PRIVATE .)
 target_compile_options(watcher PRIVATE -fvisibility=hidden -fno-exceptions -fno-sanitize=all -fno-lto)
-target_link_options(watcher PRIVATE -nostdlib -s LINKER:--no-as-needed,-l:libdl.so.2,-z,undefs)
+if(PORTABLE_ZIG)
+  # Zig's C library is an old one already, and it has no file for `-l:` to find.
+  target_link_options(watcher PRIVATE -nostdlib++)
+else()
+  target_link_options(watcher PRIVATE -nostdlib -s LINKER:--no-as-needed,-l:libdl.so.2,-z,undefs)
+endif()
 set(watcher_file ${CMAKE_CURRENT_BINARY_DIR}/libwatcher.so)
 add_dependencies(support watcher)
 set_source_files_properties(support/os/watch.cpp PROPERTIES OBJECT_DEPENDS ${watcher_file} SKIP_PRECOMPILE_HEADERS ON
@@ -89,9 +94,11 @@ target_precompile_headers(orchestrate REUSE_FROM precompiled)
 
 if(SKBUILD)
   # An old-style RPATH also serves the libraries' own dependencies. The folder ends in `lib`, since
-  # LLVM's libraries look in $ORIGIN/../lib.
+  # LLVM's libraries look in $ORIGIN/../lib. The second path is the same folder before the wheel is installed,
+  # where auditwheel looks.
   set_target_properties(orchestrate orchestrate-scan PROPERTIES
-                        INSTALL_RPATH $ORIGIN/../lib/orchestrate/lib LINK_OPTIONS LINKER:--disable-new-dtags)
+                        INSTALL_RPATH "$ORIGIN/../lib/orchestrate/lib;$ORIGIN/../data/lib/orchestrate/lib"
+                        LINK_OPTIONS LINKER:--disable-new-dtags)
   install(TARGETS orchestrate orchestrate-scan DESTINATION ${SKBUILD_SCRIPTS_DIR})
   install(DIRECTORY ${LIBCLANG_BUILTIN_HEADERS}/ DESTINATION ${SKBUILD_DATA_DIR}/lib/orchestrate/include)
   install(CODE "set(PROGRAMS \"$<TARGET_FILE:orchestrate>;$<TARGET_FILE:orchestrate-scan>\")

@@ -4,6 +4,7 @@
 #include "call.h"
 #include "lifetimes.h"
 #include "pointers.h"
+#include "system.h"
 
 namespace orchestrate::runtime {
 namespace {
@@ -21,7 +22,11 @@ bool is_null(PyObject* object) {
 
 /// Whether an int that is given for a pointer to a count is the count itself. No memory lies at such an address.
 bool is_count(PyObject* object) {
+#ifdef _WIN32
+  constexpr int64_t lowest_address = 64 << 10;
+#else
   constexpr int64_t lowest_address = 4 << 20;
+#endif
   Slot number;
   if (!is_integer_like(object) || !to_scalar(object, Scalar::int64, number)) {
     PyErr_Clear();
@@ -30,9 +35,13 @@ bool is_count(PyObject* object) {
   if (number.integer < lowest_address || number.integer > UINT32_MAX) {
     return number.integer != 0 && number.integer < lowest_address; // 0 is a null pointer
   }
+#ifdef _WIN32
+  return !system::is_mapped(number.pointer);
+#else
   const bool is_address = Ref(call_helper("_places", "is_in_heap", "(O)", object)) != Py_False;
   PyErr_Clear();
   return !is_address;
+#endif
 }
 
 } // namespace

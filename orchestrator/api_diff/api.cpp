@@ -36,7 +36,8 @@ void keep_what_callers_see(json& library) {
 }
 
 Api describe_api(Workspace& workspace, int major) {
-  Api api = {.major = major, .toolkit_version = workspace.toolkit(major).version()};
+  Api api = {
+      .major = major, .toolkit_version = workspace.toolkit(major).version(), .platform = workspace.manifest.platform};
   api.libraries = describe_libraries(workspace, major);
   for (auto& library : api.libraries) {
     keep_what_callers_see(library);
@@ -51,7 +52,7 @@ std::vector<Api> describe_apis(const BuildOptions& options, const std::vector<in
     return {};
   }
   const auto load_project = [&](Observer& observer) {
-    Manifest manifest = load_manifest(observer, options.root);
+    Manifest manifest = load_manifest(observer, options.root, options.platform);
     if (!options.toolkits.empty()) {
       manifest.pins.clear();
     }

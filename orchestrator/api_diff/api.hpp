@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/text.hpp"
+#include "manifest/platform.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -14,6 +14,7 @@ struct Api { // NOLINT(bugprone-exception-escape): moving a json value does not 
   std::string toolkit_version;
   /// By name, the part of each library's description that callers depend on.
   nlohmann::json libraries;
+  Platform platform = Platform::native();
 };
 
 /// One for each of `majors`, in that order. It scans the headers and compiles nothing. A toolkit named

@@ -11,12 +11,12 @@ namespace {
 
 std::vector<int> registered_majors(const BuildOptions& options) {
   Observer observer;
-  return load_manifest(observer, options.root).majors;
+  return majors_on(options.platform, load_manifest(observer, options.root, options.platform).majors);
 }
 
 ApiComparison comparison_of(const Api& before, const Api& after) {
-  return {.before = {.major = before.major, .toolkit_version = before.toolkit_version},
-          .after = {.major = after.major, .toolkit_version = after.toolkit_version},
+  return {.before = {.major = before.major, .toolkit_version = before.toolkit_version, .platform = before.platform},
+          .after = {.major = after.major, .toolkit_version = after.toolkit_version, .platform = after.platform},
           .changes = compare_apis(before.libraries, after.libraries)};
 }
 
@@ -67,12 +67,26 @@ ApiComparison compare_lines_or_toolkits(const BuildOptions& options) {
     const std::vector<Api> apis = describe_apis(options, majors);
     return comparison_of(apis[0], apis[1]);
   }
-  throw UsageError("diff compares two things: give --cuda twice, --toolkit twice, or --against FILE");
+  throw UsageError("diff compares two things: give --cuda twice, --toolkit twice, --platform twice, or --against FILE");
 }
 
-std::vector<ApiComparison> compare_with_saved_api(const BuildOptions& options, const std::string& file) {
-  const std::vector<int> chosen = all_or_chosen_majors(options.cuda, registered_majors(options));
+ApiComparison compare_platforms(const BuildOptions& before, const BuildOptions& after) {
+  Observer observer;
+  const std::vector<int> majors =
+      chosen_majors(before.cuda, majors_on(after.platform, registered_majors(before)), observer);
+  if (majors.size() != 1) {
+    throw UsageError("two platforms are compared on one CUDA major, as in --cuda 13");
+  }
+  const Api first = std::move(describe_apis(before, majors).front());
+  return comparison_of(first, describe_apis(after, majors).front());
+}
+
+std::vector<ApiComparison> compare_with_saved_api(BuildOptions options, const std::string& file) {
   std::vector<Api> saved = read_apis(file);
+  if (!options.names_platform && !saved.empty()) {
+    options.platform = saved.front().platform;
+  }
+  const std::vector<int> chosen = all_or_chosen_majors(options.cuda, registered_majors(options));
   if (!options.cuda.empty()) {
     std::erase_if(saved, [&](const Api& api) { return !contains(chosen, api.major); });
   }
@@ -86,8 +100,10 @@ std::vector<ApiComparison> compare_with_saved_api(const BuildOptions& options, c
     if (contains(chosen, api.major)) {
       still_lines.push_back(api.major);
     } else {
-      dropped_lines.push_back(
-          {.major = api.major, .toolkit_version = "(no longer a line)", .libraries = nlohmann::json::object()});
+      dropped_lines.push_back({.major = api.major,
+                               .toolkit_version = "(no longer a line)",
+                               .libraries = nlohmann::json::object(),
+                               .platform = options.platform});
     }
   }
   std::vector<Api> present = describe_apis(options, still_lines);
@@ -110,6 +126,9 @@ void save_api(const BuildOptions& options, const std::string& file) {
   // The file is read even when none of it is kept, so that one of another kind is never overwritten.
   if (fs::exists(file) && !fs::is_empty(file)) {
     for (Api& saved : read_apis(file)) {
+      if (saved.platform != options.platform) {
+        throw UsageError("{} describes {}; give each platform a file of its own", file, saved.platform.name());
+      }
       if (!options.cuda.empty() && !contains(majors, saved.major)) {
         apis.push_back(std::move(saved));
       }

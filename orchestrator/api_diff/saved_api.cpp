@@ -58,6 +58,13 @@ std::vector<Api> parse_apis(const std::string& text, const fs::path& file) {
     apis.push_back({.major = std::stoi(line.key()),
                     .toolkit_version = line.value().at("toolkit_version"),
                     .libraries = line.value().at("libraries")});
+    if (line.value().contains("platform")) {
+      const std::string name = line.value().at("platform");
+      if (!Platform::named(name)) {
+        refuse_saved_api(file, unknown_platform(name));
+      }
+      apis.back().platform = Platform::named(name).value_or(Platform::native());
+    }
   }
   return apis;
 }
@@ -69,6 +76,10 @@ std::string write_apis(const std::vector<Api>& apis) {
   for (const auto& api : apis) {
     saved["lines"][std::to_string(api.major)] = {{"toolkit_version", api.toolkit_version},
                                                  {"libraries", api.libraries}};
+    // A file without it is compared with the platform of whichever machine reads it.
+    if (!api.platform.is_native()) {
+      saved["lines"][std::to_string(api.major)]["platform"] = api.platform.name();
+    }
   }
   return dump_outer_levels(saved, 0) + "\n";
 }

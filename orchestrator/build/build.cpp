@@ -17,8 +17,12 @@ constexpr size_t builds_kept = 8;
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
 // The states in which a build leaves what `explain` needs.
-std::string reports_name(int major) { return fmt::format("action-reports-cu{}", major); }
-std::string last_key_name(int major) { return fmt::format("last-key-cu{}", major); }
+std::string reports_name(const Manifest& project, int major) {
+  return fmt::format("action-reports-{}-cu{}", project.platform.name(), major);
+}
+std::string last_key_name(const Manifest& project, int major) {
+  return fmt::format("last-key-{}-cu{}", project.platform.name(), major);
+}
 
 BuildFiles files_to_publish(Workspace& workspace, const ProjectGraph& project, const Artifacts& artifacts) {
   const std::string linked_ending = workspace.toolchain->platform().shared_object_file("");
@@ -40,7 +44,7 @@ Built publish_build(Workspace& workspace, const GraphRequest& request, const Pro
                     const Execution& execution) {
   const Python& python = workspace.toolchain->python();
   const int major = request.toolkit.major;
-  BuildDirectory directory(request.manifest.root);
+  BuildDirectory directory(request.manifest.root, request.manifest.platform);
   const Strings identity = {python.abi_tag, request.configuration == Configuration::debug ? "debug" : "release"};
   const auto [key, lease] = directory.publish(files_to_publish(workspace, project, *execution.artifacts), major,
                                               identity, workspace.observer);
@@ -52,7 +56,8 @@ Built publish_build(Workspace& workspace, const GraphRequest& request, const Pro
                  .key = key,
                  .folder = directory.folder(major, key),
                  .warnings = project.warnings,
-                 .leases = {lease}};
+                 .leases = {lease},
+                 .platform = directory.platform()};
   for (const auto& [start, file] : project.warning_files) {
     for (const auto& line : split(execution.artifacts->read(file), "\n")) {
       built.warnings.push_back(start + line);
@@ -66,8 +71,8 @@ Built publish_build(Workspace& workspace, const GraphRequest& request, const Pro
     }
   }
   directory.save_compile_commands(key, compile_commands(project, built.folder), workspace.observer);
-  directory.save_state(reports_name(major), save_reports(execution));
-  directory.save_state(last_key_name(major), {key});
+  directory.save_state(reports_name(request.manifest, major), save_reports(execution));
+  directory.save_state(last_key_name(request.manifest, major), {key});
   return built;
 }
 
@@ -136,13 +141,13 @@ std::vector<Built> build_each_major(const BuildOptions& options, Observer& obser
 LineExplanation explain_one(Workspace& workspace, const Manifest& manifest, int major) {
   GraphRequest request = workspace.graph_request(manifest, major);
   for (GraphRequest::Dependency& dependency : request.dependencies) {
-    const BuildDirectory theirs(dependency.manifest->root);
-    dependency.site = theirs.folder(major, join(theirs.load_state(last_key_name(major)), "")) / "site";
+    const BuildDirectory theirs(dependency.manifest->root, manifest.platform);
+    dependency.site = theirs.folder(major, join(theirs.load_state(last_key_name(manifest, major)), "")) / "site";
   }
   const std::vector<Workspace::StepRun> step_runs = workspace.run_steps(request, ExecuteOptions::Mode::dry_run);
   const ProjectGraph project = project_graph(workspace.observer, *workspace.toolchain, request);
   const Execution dry_run = workspace.execute(project.graph, major, ExecuteOptions::Mode::dry_run);
-  const Strings last_reports = BuildDirectory(manifest.root).load_state(reports_name(major));
+  const Strings last_reports = BuildDirectory(manifest.root).load_state(reports_name(manifest, major));
   LineExplanation line = {.major = major,
                           .actions = explain(project.graph, workspace.observer, dry_run, last_reports),
                           .keys = list_keys(project.graph, dry_run)};
@@ -176,7 +181,7 @@ LineExplanation explain_with_dependencies(Workspace& workspace, int major) {
 
 std::vector<Built> build_project(const BuildOptions& options, Trace& trace) {
   const auto start = Clock::now();
-  BuildDirectory directory(options.root);
+  BuildDirectory directory(options.root, options.platform);
   Snapshot snapshot(directory, options);
   std::vector<Built> builds = snapshot.builds();
   // The leases come before the check, so that what is found in place stays there.

@@ -91,7 +91,7 @@ void remove_if_empty_folder(const fs::path& path) {
 } // namespace
 
 fs::path BuildDirectory::folder(int major, const std::string& key) const {
-  return root_ / fmt::format("cu{}", major) / key;
+  return (platform_.is_native() ? root_ : root_ / platform_.name()) / fmt::format("cu{}", major) / key;
 }
 
 BuildLease BuildDirectory::lease(const fs::path& folder) {
@@ -105,6 +105,9 @@ BuildLease BuildDirectory::lease(const fs::path& folder) {
 
 std::vector<fs::path> BuildDirectory::lines_with_builds() const {
   std::vector<fs::path> lines = newest_first(root_, "cu[0-9][0-9]");
+  for (const Platform& platform : Platform::all()) {
+    std::ranges::move(newest_first(root_ / platform.name(), "cu[0-9][0-9]"), std::back_inserter(lines));
+  }
   std::erase_if(lines, [](const fs::path& line) { return builds_newest_first(line).empty(); });
   return lines;
 }
@@ -154,6 +157,7 @@ BuildDirectory::Published BuildDirectory::publish(const BuildFiles& files, int m
   const fs::path target = folder(major, key);
 
   const auto held = lock();
+  require_room_for_folder(target.parent_path().parent_path());
   require_room_for_folder(target.parent_path());
   if (!is_intact(target, files, observer)) {
     const fs::path staging = state_ / "staging";
@@ -182,6 +186,9 @@ BuildDirectory::Published BuildDirectory::publish(const BuildFiles& files, int m
 
 void BuildDirectory::mark_current(int major, const std::string& key) {
   os::touch(folder(major, key) / marker);
+  if (!platform_.is_native()) {
+    return;
+  }
   if (const std::string stamp = fmt::format("{}\n", major); os::read_file(root_ / stamp_name) != stamp) {
     replace(root_ / stamp_name, stamp);
   }
@@ -265,6 +272,9 @@ BuildDirectory::Removal BuildDirectory::prune(size_t keep, const std::vector<int
       }
     }
     remove_if_empty_folder(line);
+    if (line.parent_path() != root_) {
+      remove_if_empty_folder(line.parent_path());
+    }
   }
   const auto snapshots = newest_first(state_, std::string(snapshot_prefix) + "*");
   for (size_t i = most_snapshots; i < snapshots.size(); ++i) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "manifest/platform.hpp"
 #include "support/digest.hpp"
 #include "support/os/files.hpp"
 
@@ -26,7 +27,8 @@ using BuildLease = std::shared_ptr<const os::Descriptor>;
 /// A project's `build/` folder:
 ///
 ///     cu<major>/<hash>/        one build, named after its content and never changed
-///     .build-cuda-major        the major built last
+///     <platform>/cu<major>/    the same for another platform than this machine's
+///     .build-cuda-major        the major built last for this machine
 ///     compile_commands.json    a link to the last build's
 ///     .orchestrate/            disposable state, and folders on their way in or out
 ///
@@ -36,8 +38,11 @@ class BuildDirectory {
 public:
   static constexpr const char* marker = ".orchestrate-build";
 
-  explicit BuildDirectory(const fs::path& project) : root_(project / "build"), state_(root_ / ".orchestrate") {}
+  /// The platform decides where builds go. What is removed is any platform's.
+  explicit BuildDirectory(const fs::path& project, Platform platform = Platform::native())
+      : root_(project / "build"), state_(root_ / ".orchestrate"), platform_(platform) {}
 
+  Platform platform() const { return platform_; }
   fs::path folder(int major, const std::string& key) const;
 
   /// The lease on a build's folder, or null if that has been removed.
@@ -53,7 +58,7 @@ public:
   /// been tampered with.
   Published publish(const BuildFiles& files, int major, const Strings& identity, Observer& observer);
 
-  /// Makes a build the one that the stamp and the compilation database describe.
+  /// Makes a build the one that the stamp and the compilation database describe, if it is for this machine.
   void mark_current(int major, const std::string& key);
   /// The major that the stamp names.
   std::string stamp() const;
@@ -86,6 +91,7 @@ private:
 
   fs::path root_;
   fs::path state_;
+  Platform platform_;
 };
 
 } // namespace orchestrate

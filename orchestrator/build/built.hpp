@@ -1,7 +1,7 @@
 #pragma once
 
 #include "build/build_directory.hpp"
-#include "support/os/process.hpp"
+#include "toolchain/target_python.hpp"
 
 /// A finished build, and how to use it.
 namespace orchestrate {
@@ -32,6 +32,7 @@ struct Built {
   Strings dependencies;
   /// On `folder` and on `dependencies`, so all of those last as long as any copy of this does.
   std::vector<BuildLease> leases;
+  Platform platform = Platform::native();
 
   fs::path site() const { return folder / "site"; }
   /// `site` and the dependencies' own, for PYTHONPATH.
@@ -40,10 +41,13 @@ struct Built {
   bool take_leases();
 };
 
-/// What a command in `folder` needs in order to import the build.
-os::Variables environment_for(const Built& built, const Manifest& manifest, const fs::path& folder);
+/// The Python that can import the build. For another platform's it is an Error if there is none.
+Interpreter interpreter_for(const Built& built);
+
+/// A command in `folder`, with what it needs in order to import the build. `python` and `python3` mean the build's.
+os::Command command_using(const Built& built, const Manifest& manifest, const fs::path& folder, Strings argv);
 
 /// A command named `python` or `python3` means the given interpreter.
-Strings with_interpreter(Strings argv, const std::string& python);
+Strings with_interpreter(Strings argv, const Strings& python);
 
 } // namespace orchestrate

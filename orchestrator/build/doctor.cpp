@@ -4,6 +4,9 @@
 
 #include "build/requirements.hpp"
 #include "support/error.hpp"
+#include "toolchain/compiler_choice.hpp"
+#include "toolchain/dialect.hpp"
+#include "toolchain/target_python.hpp"
 
 #include <functional>
 
@@ -15,26 +18,50 @@ std::string check_store() {
   return Store::location();
 }
 
-std::string check_compiler(Observer& observer) {
-  const Compiler compiler = probe_compiler(observer, Language::cxx);
+std::string check_compiler(const Compiler& compiler) {
   Store store;
   const fs::path folder = store.make_folder();
   os::write_file(folder / "probe.cpp", "#include <cstdint>\nnamespace a::b { inline std::int32_t c; }\n");
   Strings argv = compiler.command;
-  append(argv, {"-std=c++17", "-shared", "-fPIC", "probe.cpp", "-o", "probe.so"});
+  // The fetched one's libraries were made by linking with them.
+  append(argv, {"-std=c++17", compiler.fetched ? "-c" : "-shared", "-fPIC", "probe.cpp", "-o", "probe.out"});
   if (const os::Outcome outcome = os::run({.argv = argv, .directory = folder}); !outcome.succeeded()) {
     throw Error("{} cannot build a C++17 shared library:\n{}", compiler.description, trim(outcome.err));
   }
   return compiler.description;
 }
 
-std::string check_scanner(Observer& observer) {
+CompilerPreference preference_of_project(Observer& observer, const fs::path& folder, Platform platform) {
+  try {
+    const std::optional<Manifest> project = load_nearest_manifest(observer, folder, platform);
+    return project ? compiler_preference(observer, {*project}, project->majors) : CompilerPreference::usual;
+  } catch (const Error&) {
+    // The manifest has a check of its own.
+    return CompilerPreference::usual;
+  }
+}
+
+std::string check_cxx_library(Observer& observer, const CrossCompiler& fetched,
+                              const std::optional<Manifest>& project) {
+  if (fetched.has_cxx_library) {
+    return fetched.library_folder();
+  }
+  for (const int major : project ? project->majors : std::vector<int>()) {
+    if (needs_cxx_library(observer, *project, major)) {
+      throw Error("the project's C++ needs it; run {}", command_that_installs(project->platform, major));
+    }
+  }
+  return "not made, and not needed for bindings or C";
+}
+
+std::string check_scanner(const std::optional<Compiler>& compiler) {
   const fs::path scanner = os::own_executable().parent_path() / "orchestrate-scan";
   Store store;
   const fs::path folder = store.make_folder();
   os::write_file(folder / "probe.cpp", "int probe();\n");
   Strings argv = {scanner, "probe.cpp", "out", "reads", "--", "--"};
-  append(argv, probe_compiler(observer, Language::cxx).command);
+  // It asks a compiler for its macros, and `true` has none.
+  append(argv, compiler ? compiler->command : Strings{"true"});
   const os::Outcome outcome = os::run({.argv = argv, .directory = folder});
   if (!outcome.succeeded()) {
     throw Error("{} {}; reinstall orchestrate, or the libclang that it was built with\n{}", scanner.string(),
@@ -43,8 +70,11 @@ std::string check_scanner(Observer& observer) {
   return scanner;
 }
 
-std::string check_toolkit(Observer& observer, const ToolkitRequest& request) {
-  const Toolkit toolkit = find_toolkit(observer, request);
+std::string describe_toolkits(const LineToolkits& found) {
+  const Toolkit& toolkit = found.toolkit;
+  if (found.with_nvcc) {
+    return fmt::format("{} in {}, with {}", toolkit.version(), toolkit.root.string(), found.with_nvcc->nvcc);
+  }
   const Strings& others = toolkit.completed_from;
   return fmt::format("{} in {}, {}{}", toolkit.version(), toolkit.root.string(),
                      toolkit.nvcc.empty() ? "without nvcc" : "with nvcc",
@@ -78,28 +108,46 @@ std::vector<MachineCheck> check_machine(const BuildOptions& options, const fs::p
   Python python;
   std::optional<Manifest> project;
   run_check({.name = "store"}, check_store);
-  run_check({.name = "compiler"}, [&] { return check_compiler(observer); });
-  run_check({.name = "scanner"}, [&] { return check_scanner(observer); });
+  std::optional<Compiler> compiler;
+  run_check({.name = "compiler"}, [&] {
+    const CompilerPreference preference = preference_of_project(observer, folder, options.platform);
+    return check_compiler(compiler.emplace(choose_cxx_compiler(observer, options.platform, preference)));
+  });
+  run_check({.name = "scanner"}, [&] { return check_scanner(compiler); });
   run_check({.name = "python"}, [&] {
-    python = probe_python(observer, options.python);
+    python = described_for(observer, probe_python(observer, options.python), options.platform);
     require_python_headers(observer, python);
     return fmt::format("{} at {}", python.version(), python.executable);
   });
   run_check({.name = "manifest"}, [&] {
-    project = load_nearest_manifest(observer, folder);
+    project = load_nearest_manifest(observer, folder, options.platform);
     return project ? (project->root / manifest_file_name).string() : "none here";
   });
 
+  if (compiler && compiler->fetched) {
+    run_check({.name = "libc++"}, [&] { return check_cxx_library(observer, *compiler->fetched, project); });
+  }
+
   const bool needs_toolkits = project || !options.cuda.empty();
-  for (const int major : all_or_chosen_majors(options.cuda, project.value_or(Manifest()).majors)) {
+  for (const int major :
+       majors_on(options.platform, all_or_chosen_majors(options.cuda, project.value_or(Manifest()).majors))) {
     run_check({.name = fmt::format("CUDA {}", major), .required = needs_toolkits}, [&] {
       if (project) {
-        return check_toolkit(observer, toolkit_request(observer, *project, major, options.toolkits, python));
+        return describe_toolkits(find_line_toolkits(observer, *project, major, options.toolkits, python));
       }
-      return check_toolkit(observer, {.line = {.major = major}, .named = options.toolkits, .python_path = python.path});
+      const ToolkitRequest any = {.line = {.major = major},
+                                  .named = options.toolkits,
+                                  .python_path = python.path,
+                                  .platform = options.platform};
+      return describe_toolkits({.toolkit = find_toolkit(observer, any)});
     });
   }
-  run_check({.name = "driver", .required = false}, check_driver);
+  if (options.platform.is_native()) {
+    run_check({.name = "driver", .required = false}, check_driver);
+  } else {
+    run_check({.name = "emulator", .required = false},
+              [&] { return display_command(find_interpreter(observer, options.platform).command); });
+  }
   return checks;
 }
 

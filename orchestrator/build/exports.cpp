@@ -2,7 +2,7 @@
 
 #include "build/exports.hpp"
 
-#include "support/elf.hpp"
+#include "support/binary.hpp"
 
 namespace orchestrate {
 
@@ -25,7 +25,7 @@ std::optional<fs::path> find_real_library(Workspace& workspace, const Recipe& re
     }
   }
   const auto found =
-      std::ranges::find_if(files, [](const fs::path& file) { return elf::read_symbols(file).has_value(); });
+      std::ranges::find_if(files, [](const fs::path& file) { return binary::read_symbols(file).has_value(); });
   if (recipe.target || found == files.end()) {
     return std::nullopt;
   }
@@ -34,13 +34,13 @@ std::optional<fs::path> find_real_library(Workspace& workspace, const Recipe& re
 
 std::set<std::string> exports_of(const fs::path& library) {
   std::vector<fs::path> files = {library};
-  const elf::SharedLibrary described = elf::read_shared_library(library).value_or(elf::SharedLibrary());
+  const binary::SharedLibrary described = binary::read_shared_library(library).value_or(binary::SharedLibrary());
   for (const auto& needed : described.needed) {
     files.push_back(library.parent_path() / needed);
   }
   std::set<std::string> exports;
   for (const fs::path& file : files) {
-    const elf::Symbols symbols = elf::read_symbols(file).value_or(elf::Symbols());
+    const binary::Symbols symbols = binary::read_symbols(file).value_or(binary::Symbols());
     exports.insert(symbols.defined.begin(), symbols.defined.end());
   }
   return exports;

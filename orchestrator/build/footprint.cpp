@@ -54,13 +54,13 @@ ProjectGraph outline_graph(Observer& observer, const Manifest& project, int majo
   // The dependencies' manifests are no part of this project's footprint.
   Observer elsewhere;
   const std::vector<Manifest> dependencies = load_dependencies(elsewhere, project);
-  const Toolkit toolkit = {.major = major};
+  const Toolkit toolkit = {.platform = project.platform, .major = major};
   // A wheel's graph holds no path of the checkout, so two checkouts' graphs compare equal.
   GraphRequest request = {.manifest = project, .toolkit = toolkit, .destination = Destination::wheel};
   for (const Manifest& dependency : dependencies) {
     request.dependencies.push_back({.manifest = &dependency, .site = "/nowhere/site"});
   }
-  ProjectGraph outline = project_graph(observer, *outline_toolchain(), request);
+  ProjectGraph outline = project_graph(observer, *outline_toolchain(project.platform), request);
   // In a real build the pin shows in the toolkit that it chooses.
   outline.graph.ingredients.push_back(Ingredient::setting("line", project.line(major).text()));
   outline.graph.ingredients.push_back(Ingredient::setting("choices", choices_of_sources(project, major)));
@@ -75,6 +75,30 @@ void Footprint::add(const Footprint& other) {
     (this->*member).insert((other.*member).begin(), (other.*member).end());
   }
   opaque_source = std::max(opaque_source, other.opaque_source);
+}
+
+std::map<std::string, Footprint> trace_on_all_platforms(const fs::path& top, const Manifest& project, int major) {
+  std::map<std::string, Footprint> footprints = trace_footprints(top, project, major);
+  if (!project.varies_by_platform) {
+    return footprints;
+  }
+  for (const Platform& platform : project.platforms.empty() ? Platform::all() : project.platforms) {
+    try {
+      Observer observer;
+      const Manifest there = load_manifest(observer, project.root, platform);
+      if (platform != project.platform && contains(there.majors, major) && major >= platform.oldest_major()) {
+        for (const auto& [target, footprint] : trace_footprints(top, there, major)) {
+          footprints[target].add(footprint);
+        }
+      }
+    } catch (const Error&) {
+      // A project that lists no platforms is taken to be for those that it can be built for.
+      if (!project.platforms.empty()) {
+        throw;
+      }
+    }
+  }
+  return footprints;
 }
 
 std::map<std::string, Footprint> trace_footprints(const fs::path& top, const Manifest& project, int major) {

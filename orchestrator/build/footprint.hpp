@@ -30,5 +30,7 @@ inline constexpr const char* package_target = "(package)";
 
 /// Outlines a build with no toolkit or compiler, and follows its graph from each target to the files.
 std::map<std::string, Footprint> trace_footprints(const fs::path& top, const Manifest& project, int major);
+/// The sum of those of each platform that the project is for.
+std::map<std::string, Footprint> trace_on_all_platforms(const fs::path& top, const Manifest& project, int major);
 
 } // namespace orchestrate

@@ -45,7 +45,8 @@ void work_on_libraries(const BuildOptions& options, const LibraryChoice& choice,
                        const std::function<void(Workspace&)>& work) {
   Observer observer;
   until_inputs_settle(observer, [&] {
-    Manifest project = choice.load_project ? choice.load_project(observer) : load_manifest(observer, options.root);
+    Manifest project =
+        choice.load_project ? choice.load_project(observer) : load_manifest(observer, options.root, options.platform);
     Workspace workspace(options, observer, std::move(project));
     workspace.manifest = with_only_libraries(std::move(workspace.manifest), choice.names);
     work(workspace);

@@ -7,6 +7,8 @@
 #include "rules/source_includes.hpp"
 #include "rules/targets.hpp"
 #include "support/error.hpp"
+#include "support/log.hpp"
+#include "toolchain/cross_compiler.hpp"
 #include "toolchain/package_selection.hpp"
 
 namespace orchestrate {
@@ -36,7 +38,8 @@ ToolkitRequest toolkit_needs(Observer& observer, const Manifest& manifest, int m
                             .headers = needed_toolkit_headers(observer, manifest, major),
                             .named = named,
                             .python_path = python.path,
-                            .needs_nvcc = needs_nvcc(observer, manifest, major)};
+                            .needs_nvcc = needs_nvcc(observer, manifest, major) && manifest.platform.is_native(),
+                            .platform = manifest.platform};
   for (const Recipe& recipe : manifest.libraries.at(major)) {
     for (const auto& header : has_packages(recipe) ? recipe.toolkit_headers : Strings()) {
       request.fetchable_since.emplace(header, first_packaged_minor(recipe, major));
@@ -60,7 +63,9 @@ void add_shortfall(std::vector<Completion>& completions, const Shortfall& shortf
   auto completion = std::ranges::find(completions, toolkit.minor, [](const auto& each) { return each.toolkit.minor; });
   if (completion == completions.end()) {
     const Line release = {.major = toolkit.major, .least_minor = toolkit.minor, .most_minor = toolkit.minor};
-    completion = completions.insert(completion, {.toolkit = toolkit, .request = {.line = release, .completes = true}});
+    completion = completions.insert(
+        completion,
+        {.toolkit = toolkit, .request = {.line = release, .completes = true, .platform = manifest.platform}});
   }
   const auto is_missing = [&](const std::string& header) { return contains(shortfall.headers, header); };
   for (const Recipe& recipe : manifest.libraries.at(toolkit.major)) {
@@ -90,10 +95,11 @@ Strings requirements_for_framework(const Manifest& manifest, const std::string& 
 std::vector<int> majors_to_build(Observer& observer, const std::vector<Manifest>& projects, const Strings& cuda,
                                  const Python& python) {
   const std::vector<int>& registered = projects.back().majors;
-  std::vector<int> chosen = chosen_majors(cuda, registered, observer);
+  const Platform platform = projects.back().platform;
   if (names_majors(cuda, observer)) {
-    return chosen;
+    return majors_on(platform, chosen_majors(cuda, registered, observer));
   }
+  std::vector<int> chosen = {majors_on(platform, registered).front()};
   for (const Manifest& project : projects) {
     for (const InstalledFramework& framework : cuda_frameworks(observer, python, project, chosen.front())) {
       if (contains(registered, framework.cuda_major)) {
@@ -137,7 +143,10 @@ std::string name_in_requirement(const std::string& requirement) {
 InstallRequest toolkit_to_install(Observer& observer, const std::vector<Manifest>& projects, int major) {
   InstallRequest request = {.line = {.major = major}};
   for (const auto& manifest : projects) {
-    std::ranges::copy(manifest.libraries.at(major), std::back_inserter(request.libraries));
+    request.platform = manifest.platform;
+    // A build names those that do not, unless a feature leaves them out.
+    std::ranges::copy_if(manifest.libraries.at(major), std::back_inserter(request.libraries),
+                         [&](const Recipe& recipe) { return recipe.exists_for(manifest.platform); });
     request.with_nvcc = request.with_nvcc || needs_nvcc(observer, manifest, major);
     request.line.least_minor = std::max(request.line.least_minor, manifest.line(major).least_minor);
     request.line.most_minor = std::min(request.line.most_minor, manifest.line(major).most_minor);
@@ -151,7 +160,81 @@ InstallRequest toolkit_to_install(Observer& observer, const std::vector<Manifest
 ToolkitRequest toolkit_request(Observer& observer, const Manifest& manifest, int major, const Strings& named,
                                const Python& python) {
   require_frameworks_of_major(observer, python, manifest, major);
+  for (const Recipe& recipe : manifest.libraries.at(major)) {
+    recipe.require_platform(manifest.platform);
+  }
   return toolkit_needs(observer, manifest, major, named, python);
+}
+
+ToolkitRequest request_for_nvcc(Observer& observer, const Line& line, const Strings& named, const Python& python) {
+  ToolkitRequest request = {.line = line, .named = named, .python_path = python.path, .needs_nvcc = true};
+  std::erase_if(request.named, [&](const std::string& root) {
+    const auto has_nvcc = [](const Toolkit& toolkit) { return !toolkit.nvcc.empty(); };
+    return std::ranges::none_of(inspect_toolkit_root(observer, fs::absolute(root)), has_nvcc);
+  });
+  return request;
+}
+
+LineToolkits find_line_toolkits(Observer& observer, const Manifest& manifest, int major, const Strings& named,
+                                const Python& python) {
+  ToolkitRequest request = toolkit_request(observer, manifest, major, named, python);
+  if (manifest.platform.is_native() || !needs_nvcc(observer, manifest, major)) {
+    return {.toolkit = find_toolkit(observer, request)};
+  }
+  Toolkit own = find_toolkit(observer, request_for_nvcc(observer, request.line, named, python));
+  // Host code is compiled with the platform's headers, and linked to its CUDA runtime. Both must suit nvcc.
+  if (has_host_sources(observer, manifest, major, SourceKind::cuda)) {
+    request.line.least_minor = request.line.most_minor = own.minor;
+  }
+  return {.toolkit = find_toolkit(observer, request), .with_nvcc = std::move(own)};
+}
+
+bool needs_cxx_library(Observer& observer, const Manifest& manifest, int major) {
+  const auto has = [&](SourceKind kind) { return has_host_sources(observer, manifest, major, kind); };
+  // The module of such a library catches its exceptions.
+  const auto is_built_here = [](const Recipe& recipe) { return recipe.target != nullptr; };
+  return has(SourceKind::cxx) || has(SourceKind::cython) ||
+         std::ranges::any_of(manifest.libraries.at(major), is_built_here);
+}
+
+CompilerPreference compiler_preference(Observer& observer, const std::vector<Manifest>& projects,
+                                       const std::vector<int>& majors) {
+  for (const Manifest& project : projects) {
+    const auto has_host_code = [&](int major) {
+      return contains(project.majors, major) && has_host_sources(observer, project, major, SourceKind::cuda);
+    };
+    // The rules refuse such sources for Windows.
+    if (!project.platform.is_native() && !project.platform.is_windows() && std::ranges::any_of(majors, has_host_code)) {
+      return CompilerPreference::for_nvcc;
+    }
+  }
+  return CompilerPreference::usual;
+}
+
+bool can_build_portably(Observer& observer, const std::vector<Manifest>& projects, const std::vector<int>& majors) {
+  const Platform platform = projects.back().platform;
+  std::string obstacle;
+  if (!find_cross_compiler(observer, platform)) {
+    obstacle = command_that_installs(platform, majors.front()) + " fetches one that needs only glibc 2.28";
+  }
+  for (const Manifest& project : projects) {
+    for (const int major : majors) {
+      if (has_host_sources(observer, project, major, SourceKind::cuda)) {
+        obstacle = "nvcc does not support the fetched one's C++ library";
+      }
+      for (const auto& name : frameworks_of(project, major)) {
+        if (!read_framework(name, major).library_dir.empty()) {
+          obstacle = fmt::format("the fetched one's C++ library is not {}'s", name);
+        }
+      }
+    }
+  }
+  if (!obstacle.empty() && observer.variable("CXX").empty()) {
+    log::warning(
+        "this machine's compiler builds the wheel, which may then need as new a C library as this machine has; " +
+        obstacle);
+  }
+  return obstacle.empty();
 }
 
 std::vector<Completion> completions_to_install(Observer& observer, const std::vector<Manifest>& projects, int major,
@@ -173,7 +256,7 @@ std::vector<Completion> completions_to_install(Observer& observer, const std::ve
 void require_toolkits(Observer& observer, const std::vector<Manifest>& projects, int major, const Strings& named,
                       const Python& python) {
   for (const Manifest& manifest : projects) {
-    find_toolkit(observer, toolkit_request(observer, manifest, major, named, python));
+    find_line_toolkits(observer, manifest, major, named, python);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "manifest/manifest.hpp"
+#include "toolchain/compiler_choice.hpp"
 #include "toolchain/discovery.hpp"
 #include "toolchain/install.hpp"
 #include "toolchain/python.hpp"
@@ -27,6 +28,29 @@ InstallRequest toolkit_to_install(Observer& observer, const std::vector<Manifest
 /// if a framework rules the line out, since then no toolkit would help.
 ToolkitRequest toolkit_request(Observer& observer, const Manifest& manifest, int major, const Strings& named,
                                const Python& python);
+
+/// What one line of a project is built with.
+struct LineToolkits {
+  Toolkit toolkit;
+  /// This machine's, if the platform is another and the project needs nvcc.
+  std::optional<Toolkit> with_nvcc;
+};
+LineToolkits find_line_toolkits(Observer& observer, const Manifest& manifest, int major, const Strings& named,
+                                const Python& python);
+
+/// What a toolkit of this machine must have to lend its nvcc to a build for another platform. Those among `named` that
+/// are for another platform are passed over.
+ToolkitRequest request_for_nvcc(Observer& observer, const Line& line, const Strings& named, const Python& python);
+
+/// Whether the project has host code in C++, or in what becomes C++.
+bool needs_cxx_library(Observer& observer, const Manifest& manifest, int major);
+
+/// What those lines of the projects need, for their platform.
+CompilerPreference compiler_preference(Observer& observer, const std::vector<Manifest>& projects,
+                                       const std::vector<int>& majors);
+
+/// Whether the fetched compiler can take the place of this machine's. If not, it warns of why.
+bool can_build_portably(Observer& observer, const std::vector<Manifest>& projects, const std::vector<int>& majors);
 
 /// The libraries that would complete a toolkit, as a request with `via` and `python` left for the caller.
 struct Completion {

@@ -18,7 +18,8 @@ std::string snapshot_name(const BuildOptions& options) {
                            join(options.cuda, ","), options.python, encode_record(options.toolkits),
                            std::to_string(static_cast<int>(options.configuration)),
                            std::to_string(static_cast<int>(options.destination)), options.strict ? "strict" : "",
-                           encode_record(options.features.on), encode_record(options.features.off)});
+                           encode_record(options.features.on), encode_record(options.features.off),
+                           options.platform.name(), options.names_platform ? "named" : ""});
 }
 
 } // namespace
@@ -41,6 +42,7 @@ std::vector<Built> Snapshot::builds() const {
                    .cached = std::stoul(reader.text()),
                    .warnings = reader.list(),
                    .dependencies = reader.list()};
+    built.platform = directory_.platform();
     built.folder = directory_.folder(built.major, built.key);
     builds.push_back(std::move(built));
   }

@@ -25,7 +25,8 @@ std::vector<StandIn> write_stand_ins_of(Workspace& workspace, int major, const f
     written.push_back({.library = recipe.name,
                        .major = major,
                        .path = folder / rules::stand_in_file(recipe, workspace.manifest.libraries.at(major)),
-                       .variable = "ORCHESTRATE_LIBRARY_" + upper(recipe.name)});
+                       .variable = "ORCHESTRATE_LIBRARY_" + upper(recipe.name),
+                       .platform = workspace.manifest.platform});
   }
   return written;
 }
@@ -37,6 +38,9 @@ std::vector<StandIn> write_stand_ins(const BuildOptions& options, const Strings&
   work_on_libraries(options, {.names = libraries}, [&](Workspace& workspace) {
     for (const int major : workspace.majors) {
       fs::path destination = fs::absolute(folder.empty() ? "stand-ins" : folder);
+      if (folder.empty() && !options.platform.is_native()) {
+        destination /= options.platform.name();
+      }
       if (folder.empty() || workspace.majors.size() > 1) {
         destination /= fmt::format("cu{}", major);
       }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "build/options.hpp"
 #include "toolchain/install.hpp"
 
 /// What `toolkit install` does: it adds what the project needs to what the user asks for, and fetches both.
@@ -16,6 +17,14 @@ struct ToolkitOrder {
   bool with_nvcc = false;
   bool headers_only = false;
   InstallRequest::Installer via = InstallRequest::Installer::conda_if_found;
+  /// Where one is named, its cross compiler is fetched too.
+  std::optional<Platform> platform;
+  /// That compiler's C++ library, even if the project has no C++.
+  bool with_cxx = false;
+  /// The platform's own Python, to run under an emulator.
+  bool with_python = false;
+  /// Requirements, for that Python and to build against.
+  Strings packages;
 };
 
 struct FetchedToolkit {
@@ -29,5 +38,9 @@ struct FetchedToolkit {
 /// Serves the project around `folder`, if there is one. `python` is the value of --python. There are several results
 /// only where the project and its dependencies have different releases to complete.
 std::vector<FetchedToolkit> fetch_toolkit(const ToolkitOrder& order, const fs::path& folder, const std::string& python);
+
+/// For a machine that only builds: the cross compiler of the options' platform, and a toolkit unless one serves
+/// already.
+void fetch_what_is_missing(const BuildOptions& options, int major);
 
 } // namespace orchestrate

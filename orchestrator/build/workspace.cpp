@@ -2,7 +2,6 @@
 
 #include "build/workspace.hpp"
 
-#include "build/requirements.hpp"
 #include "manifest/monorepo.hpp"
 #include "support/log.hpp"
 #include "support/os/capacity.hpp"
@@ -40,14 +39,19 @@ unsigned job_count(const BuildOptions& options, const os::Capacity& capacity) {
 } // namespace
 
 Workspace::Workspace(const BuildOptions& options, Observer& observer)
-    : Workspace(options, observer, load_manifest(observer, options.root)) {}
+    : Workspace(options, observer, load_manifest(observer, options.root, options.platform)) {}
 
 Workspace::Workspace(const BuildOptions& options, Observer& observer, Manifest project)
     : observer(observer), manifest(std::move(project)), dependencies(load_dependencies(observer, manifest)),
-      majors(chosen_majors(options.cuda, manifest.majors, observer)),
-      toolchain(probe_toolchain(observer, options.python)), options_(options) {
+      majors(majors_on(options.platform, chosen_majors(options.cuda, manifest.majors, observer))), options_(options) {
   dependencies.push_back(std::move(manifest));
   select_features(dependencies, options.features, observer);
+  CompilerPreference compiler = compiler_preference(observer, dependencies, majors);
+  if (options.platform.is_native() && options.names_platform && options.destination == Destination::wheel &&
+      can_build_portably(observer, dependencies, majors)) {
+    compiler = CompilerPreference::portable;
+  }
+  toolchain = probe_toolchain(observer, {.python = options.python, .platform = options.platform, .compiler = compiler});
   majors = majors_to_build(observer, dependencies, options.cuda, toolchain->python());
   manifest = std::move(dependencies.back());
   dependencies.pop_back();
@@ -62,11 +66,9 @@ Workspace::Workspace(const BuildOptions& options, Observer& observer, Manifest p
 const Toolkit& Workspace::toolkit(const Manifest& project, int major) {
   const std::pair<std::string, int> line = {project.root, major};
   if (!toolkits_.contains(line)) {
-    ToolkitRequest request = toolkit_request(observer, project, major, options_.toolkits, toolchain->python());
-    request.platform = toolchain->platform();
-    toolkits_.emplace(line, find_toolkit(observer, request));
+    toolkits_.emplace(line, find_line_toolkits(observer, project, major, options_.toolkits, toolchain->python()));
   }
-  return toolkits_.at(line);
+  return toolkits_.at(line).toolkit;
 }
 
 GraphRequest Workspace::graph_request(const Manifest& project, int major) {
@@ -74,6 +76,9 @@ GraphRequest Workspace::graph_request(const Manifest& project, int major) {
                           .toolkit = toolkit(project, major),
                           .configuration = options_.configuration,
                           .destination = options_.destination};
+  if (const std::optional<Toolkit>& own = toolkits_.at({project.root, major}).with_nvcc) {
+    request.toolkit_with_nvcc = &*own;
+  }
   for (const Manifest* dependency : dependencies_among(observer, project, dependencies)) {
     request.dependencies.push_back({.manifest = dependency});
   }
@@ -103,12 +108,13 @@ std::vector<Workspace::StepRun> Workspace::run_steps(GraphRequest& request, Exec
 
 Execution Workspace::execute(const Graph& graph, int major, ExecuteOptions::Mode mode) {
   const os::Capacity capacity = capacity_to_use();
-  return orchestrate::execute(graph, store_, observer,
-                              {.mode = mode,
-                               .jobs = job_count(options_, capacity),
-                               .memory_mib = capacity.memory_mib,
-                               .jobserver = options_.jobserver,
-                               .title = fmt::format("cu{}", major)});
+  return orchestrate::execute(
+      graph, store_, observer,
+      {.mode = mode,
+       .jobs = job_count(options_, capacity),
+       .memory_mib = capacity.memory_mib,
+       .jobserver = options_.jobserver,
+       .title = fmt::format("{}cu{}", options_.platform.is_native() ? "" : options_.platform.name() + " ", major)});
 }
 
 void until_inputs_settle(Observer& observer, const std::function<void()>& attempt) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "build/options.hpp"
+#include "build/requirements.hpp"
 #include "engine/executor.hpp"
 #include "manifest/manifest.hpp"
 #include "rules/project_graph.hpp"
@@ -22,13 +23,13 @@ public:
   std::vector<Manifest> dependencies;
   /// Those that the options choose.
   std::vector<int> majors;
-  const std::unique_ptr<Toolchain> toolchain;
+  std::unique_ptr<Toolchain> toolchain;
 
   /// Each project has its own pins and needs, and so may get a toolkit of its own.
   const Toolkit& toolkit(const Manifest& project, int major);
   const Toolkit& toolkit(int major) { return toolkit(manifest, major); }
   /// The project's graphs for that major then see no CUDA header.
-  void do_without_toolkit(int major) { toolkits_[{manifest.root, major}] = {.major = major}; }
+  void do_without_toolkit(int major) { toolkits_[{manifest.root, major}] = {.toolkit = {.major = major}}; }
 
   /// For `manifest` or one of `dependencies`. The sites of its own dependencies are left empty.
   GraphRequest graph_request(const Manifest& project, int major);
@@ -45,7 +46,7 @@ private:
   const BuildOptions options_;
   Store store_;
   /// By project root and major.
-  std::map<std::pair<std::string, int>, Toolkit> toolkits_;
+  std::map<std::pair<std::string, int>, LineToolkits> toolkits_;
 };
 
 /// Runs `attempt` again for as long as inputs change under it. Finished actions stay cached.

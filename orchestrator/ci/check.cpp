@@ -4,6 +4,7 @@
 
 #include "build/build_directory.hpp"
 #include "dist/json_for_python.hpp"
+#include "engine/store.hpp"
 #include "rules/runtime_need.hpp"
 #include "support/error.hpp"
 #include "support/resources.hpp"
@@ -36,19 +37,25 @@ Strings compiled_modules(const Manifest& manifest, int major) {
 }
 
 /// `request` says where the modules are; see imports.py. `path` goes before PYTHONPATH.
-Imports import_modules(const Manifest& manifest, int major, const std::string& python, json request,
-                       const Strings& path) {
-  request.update({{"program", os::own_executable().string()},
-                  {"cuda", major},
+json whole_request(const Manifest& manifest, int major, json request, const Strings& path) {
+  request.update({{"cuda", major},
                   {"path", path},
                   {"skip", manifest.automation.at(major).unchecked_modules},
                   {"expected", compiled_modules(manifest, major)}});
-  const std::string script(resources().at("orchestrator/ci/imports.py"));
-  const os::Variables environment = {{"ORCHESTRATE_CUDA", std::to_string(major)},
-                                     // An editable install of the same project must stand aside.
-                                     {"ORCHESTRATE_IN_BUILD", "1"}};
+  return request;
+}
+
+Imports import_modules(const std::string& python, json request, os::Variables environment = {}) {
+  const int major = request["cuda"];
+  request["program"] = os::own_executable().string();
+  Store store;
+  const fs::path script = store.make_folder() / "imports.py";
+  os::write_file(script, resources().at("orchestrator/ci/imports.py"));
+  environment["ORCHESTRATE_CUDA"] = std::to_string(major);
+  // An editable install of the same project must stand aside.
+  environment["ORCHESTRATE_IN_BUILD"] = "1";
   const os::Outcome outcome =
-      os::run({.argv = {python, "-B", "-P", "-c", script, json_for_python(request)}, .environment = environment});
+      os::run({.argv = {python, "-B", "-P", script, json_for_python(request)}, .environment = environment});
   if (!outcome.succeeded()) {
     throw Error("importing the modules {}:\n{}", outcome.describe(), trim(outcome.err));
   }
@@ -62,14 +69,22 @@ Imports import_modules(const Manifest& manifest, int major, const std::string& p
 }
 
 void confirm_imports(const Built& built, const Manifest& manifest, Checked& checked) {
-  const Imports imports =
-      import_modules(manifest, built.major, built.python, {{"site", built.site().string()}}, built.sites());
+  json request = whole_request(manifest, built.major, {{"site", built.site().string()}}, built.sites());
+  const Interpreter interpreter = interpreter_for(built);
+  if (!built.platform.is_native()) {
+    request["interpreter"] = interpreter.command;
+  }
+  if (!interpreter.packages.empty()) {
+    request["path"].push_back(interpreter.packages);
+  }
+  const Imports imports = import_modules(built.python, std::move(request), interpreter.environment);
   checked.modules[built.major] = imports.modules;
   checked.problems.insert(checked.problems.end(), imports.problems.begin(), imports.problems.end());
 }
 
 void confirm_stamp(const Manifest& manifest, int major, Checked& checked) {
-  if (const std::string stamp = BuildDirectory(manifest.root).stamp(); stamp != std::to_string(major)) {
+  if (const std::string stamp = BuildDirectory(manifest.root).stamp();
+      manifest.platform.is_native() && stamp != std::to_string(major)) {
     checked.problems.push_back(
         {.major = major, .text = fmt::format("build/.build-cuda-major says '{}' after this build", stamp)});
   }
@@ -95,7 +110,11 @@ void confirm_nothing_changed(const Built& first, const Built& again, Checked& ch
 
 Imports import_installed(const Manifest& manifest, int major, const std::string& python,
                          const std::string& distribution) {
-  return import_modules(manifest, major, python, {{"distribution", distribution}}, {});
+  return import_modules(python, request_to_import_installed(manifest, major, distribution));
+}
+
+json request_to_import_installed(const Manifest& manifest, int major, const std::string& distribution) {
+  return whole_request(manifest, major, {{"distribution", distribution}}, {});
 }
 
 std::vector<ProjectToCheck> projects_to_check(const Monorepo& monorepo, const std::vector<int>& chosen) {
@@ -107,7 +126,8 @@ std::vector<ProjectToCheck> projects_to_check(const Monorepo& monorepo, const st
       continue;
     }
     std::vector<int> majors = project.majors;
-    std::erase_if(majors, [&](int major) { return !contains(chosen, major); });
+    std::erase_if(majors,
+                  [&](int major) { return !contains(chosen, major) || major < project.platform.oldest_major(); });
     if (!majors.empty()) {
       projects.push_back({.manifest = &project, .majors = majors});
     }
@@ -120,7 +140,9 @@ Checked check_project(BuildOptions options, const Manifest& project, const std::
   Observer observer;
   Manifest manifest = project;
   manifest.select_features(options.features, observer);
-  Checked checked;
+  const Platform platform = project.platform;
+  Checked checked = {.was_imported = can_be_emulated(platform) ||
+                                     !observer.variable(platform.own_variable("ORCHESTRATE_PYTHON").c_str()).empty()};
   const auto build_line = [&](int major) {
     options.cuda = {std::to_string(major)};
     Trace trace;
@@ -128,7 +150,11 @@ Checked check_project(BuildOptions options, const Manifest& project, const std::
   };
   for (const int major : majors) {
     build_line(major);
-    confirm_imports(checked.builds.back(), manifest, checked);
+    if (checked.was_imported) {
+      confirm_imports(checked.builds.back(), manifest, checked);
+    } else {
+      checked.modules[major] = {};
+    }
     confirm_stamp(manifest, major, checked);
   }
   build_line(majors.front());

@@ -3,6 +3,8 @@
 #include "build/build.hpp"
 #include "manifest/monorepo.hpp"
 
+#include <nlohmann/json_fwd.hpp>
+
 /// What `check` does: it proves that every line builds and imports, and that they leave each other alone.
 namespace orchestrate {
 
@@ -23,12 +25,17 @@ struct Imports {
 Imports import_installed(const Manifest& manifest, int major, const std::string& python,
                          const std::string& distribution);
 
+/// What imports.py must be asked in order to do that on a machine that has no orchestrate, as JSON.
+nlohmann::json request_to_import_installed(const Manifest& manifest, int major, const std::string& distribution);
+
 struct Checked {
   /// The builds in the order made: each line, and then the first again.
   std::vector<Built> builds;
   /// By major.
   std::map<int, Strings> modules;
   std::vector<Problem> problems;
+  /// False for a platform that this machine cannot run.
+  bool was_imported = true;
 };
 
 struct ProjectToCheck {

@@ -2,7 +2,8 @@
 
 The request has:
 
-    program       the tool, which reads binaries
+    program       the tool, which reads binaries; without it, names alone tell what is a module
+    interpreter   the command of another platform's Python, which then does the importing; may be absent
     cuda          the major that the modules must be of
     expected      the modules that must be there
     skip          patterns of modules to leave alone
@@ -48,20 +49,24 @@ def files_to_check(request: dict[str, Any]) -> tuple[Path, list[Path]]:
     return Path(str(installed.locate_file(""))), [Path(file) for file in installed.files or []]
 
 
-def read_libraries(program: str, root: Path, files: list[Path]) -> dict[Path, dict[str, Any]]:
-    """The facts of support/elf.hpp, for each `.so` file that is a shared library."""
-    libraries = [file for file in files if file.suffix == ".so"]
+def read_libraries(program: str | None, root: Path, files: list[Path]) -> dict[Path, dict[str, Any]]:
+    """The facts of support/binary.hpp, for each `.so` or `.pyd` file that is a shared library."""
+    if not program:
+        return {}
+    libraries = [file for file in files if file.suffix in (".so", ".pyd")]
     answers = json.loads(subprocess.check_output([program, "--describe-binaries", *libraries], cwd=root))
     return {file: facts for file, facts in zip(libraries, answers, strict=True) if facts}
 
 
-def modules_among(program: str, root: Path, files: list[Path]) -> list[Module]:
+def modules_among(program: str | None, root: Path, files: list[Path]) -> list[Module]:
     libraries = read_libraries(program, root, files)
+    # On Windows, a `.py` of the same name may be there only to load a module.
+    loaders = {file.with_name(file.name.partition(".")[0] + ".py") for file in files if ".linked." in file.name}
     modules = []
-    for file in sorted(files):
+    for file in sorted(set(files) - loaders):
         facts = libraries.get(file, {})
         parts = [*file.parent.parts, file.name.partition(".")[0]]
-        is_named_as_module = re.fullmatch(r"\w+(\.py|\.abi3\.so|\.cpython-[\w-]+\.so)", file.name)
+        is_named_as_module = re.fullmatch(r"\w+(\.py|\.abi3\.so|\.cpython-[\w-]+\.so|[-\w.]*\.pyd)", file.name)
         can_be_imported = parts[-1] != "__main__" and all(part.isidentifier() for part in parts)
         if (is_named_as_module or facts.get("python_modules")) and can_be_imported:
             name = ".".join(parts).removesuffix(".__init__")
@@ -104,23 +109,56 @@ def problem_in_own_process(module: Module, major: int) -> str:
     return f"importing it ends the process: status {status}"
 
 
+def problem_in_new_interpreter(module: Module, request: dict[str, Any]) -> str:
+    """For where there is no `fork`, or this interpreter is not the platform's."""
+    with tempfile.TemporaryDirectory() as folder:
+        answer = Path(folder, "answer")
+        one = {"name": module.name, "file": str(module.file), "cuda_majors": module.cuda_majors, "answer": str(answer)}
+        command = [*request.get("interpreter", [sys.executable]), "-B", "-P", __file__]
+        command.append(json.dumps({"cuda": request["cuda"], "path": request["path"], "one": one}))
+        try:
+            done = subprocess.run(command, input=b"", capture_output=True, timeout=LONGEST_IMPORT_S, check=False)
+        except subprocess.TimeoutExpired:
+            return f"importing it takes over {LONGEST_IMPORT_S} s"
+        if answer.exists():
+            return answer.read_text(encoding="utf-8")
+    return f"importing it ends the process: status {done.returncode}\n{done.stderr.decode(errors='replace')}".strip()
+
+
+def answer_for_one(request: dict[str, Any]) -> None:
+    one = request["one"]
+    problem = problem_of(Module(one["name"], Path(one["file"]), one["cuda_majors"]), request["cuda"])
+    Path(one["answer"]).write_text(problem, encoding="utf-8", errors="replace")
+
+
 def is_skipped(module: Module, skip: list[str]) -> bool:
     patterns = [pattern for alternatives in skip for pattern in alternatives.split("|")]
     return any(fnmatch.fnmatchcase(module.name, pattern) for pattern in patterns)
 
 
 def check(request: dict[str, Any]) -> dict[str, Any]:
-    sys.path[:0] = request["path"]
-    modules = modules_among(request["program"], *files_to_check(request))
+    modules = modules_among(request.get("program"), *files_to_check(request))
     missing = set(request["expected"]) - {module.name for module in modules}
     problems = dict.fromkeys(missing, "it is not in the build")
     checked = [module for module in modules if not is_skipped(module, request["skip"])]
+    can_fork = hasattr(os, "fork") and "interpreter" not in request
     for module in checked:
-        if problem := problem_in_own_process(module, request["cuda"]):
+        problem = (
+            problem_in_own_process(module, request["cuda"]) if can_fork else problem_in_new_interpreter(module, request)
+        )
+        if problem:
             problems[module.name] = problem
     return {"modules": [module.name for module in checked], "problems": problems}
 
 
-if __name__ == "__main__":
+def main(request: dict[str, Any]) -> None:
+    sys.path[:0] = request["path"]
+    if "one" in request:
+        answer_for_one(request)
+        return
     # The answer is the last line, whatever the interpreter printed as it started.
-    print("\n" + json.dumps(check(json.loads(sys.argv[1]))))
+    print("\n" + json.dumps(check(request)))
+
+
+if __name__ == "__main__":
+    main(json.loads(sys.argv[1]))

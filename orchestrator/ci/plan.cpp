@@ -114,7 +114,7 @@ private:
     Footprints before;
     const char* where = "";
     try {
-      line.footprints = trace_footprints(top_, *line.project, line.major());
+      line.footprints = trace_on_all_platforms(top_, *line.project, line.major());
       where = " at the base";
       before = trace_base(line);
     } catch (const Error& error) {
@@ -144,11 +144,11 @@ private:
     if (!fs::exists(old_file)) {
       return {};
     }
-    const Manifest old = load_manifest(observer_, old_file.parent_path());
+    const Manifest old = load_manifest(observer_, old_file.parent_path(), project.platform);
     if (!contains(old.majors, line.major())) {
       return {};
     }
-    Footprints footprints = trace_footprints(base_, old, line.major());
+    Footprints footprints = trace_on_all_platforms(base_, old, line.major());
     if (old.automation.at(line.major()).fingerprint != project.automation.at(line.major()).fingerprint) {
       line.selection.test_reasons.push_back("its settings changed in " + manifest_of(project));
     }

@@ -3,11 +3,15 @@
 #include "ci/steps.hpp"
 
 #include "build/requirements.hpp"
+#include "build/toolkit_fetch.hpp"
 #include "ci/check.hpp"
 #include "dist/installer.hpp"
 #include "manifest/monorepo.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
+#include "support/resources.hpp"
+
+#include <nlohmann/json.hpp>
 
 namespace orchestrate {
 namespace {
@@ -24,8 +28,9 @@ void run_shown(os::Command command) {
 void run_own(const Manifest& project, const Strings& argv, const std::string& python, int major,
              os::Variables environment = {}) {
   environment["ORCHESTRATE_CUDA"] = std::to_string(major);
+  environment["ORCHESTRATE_PLATFORM"] = project.platform.name();
   if (!argv.empty()) {
-    run_shown({.argv = with_interpreter(argv, python), .directory = project.root, .environment = environment});
+    run_shown({.argv = with_interpreter(argv, {python}), .directory = project.root, .environment = environment});
   }
 }
 
@@ -67,9 +72,10 @@ std::vector<InstallRequest> installs_for(Observer& observer, const std::vector<M
 
 void set_up_line(const BuildOptions& options, int major) {
   Observer before;
-  const std::vector<Manifest> projects = load_for_features(before, options.root, options.features);
+  const std::vector<Manifest> projects = load_for_features(before, options.root, options.platform, options.features);
   const Python python = probe_python(before, options.python);
-  Strings requirements = outside_requirements(projects, major);
+  // Another platform's wheel is not tested here.
+  Strings requirements = options.platform.is_native() ? outside_requirements(projects, major) : Strings();
   for (const auto& project : projects) {
     append(requirements, project.automation.at(major).requirements);
   }
@@ -81,7 +87,9 @@ void set_up_line(const BuildOptions& options, int major) {
   Observer observer;
   pip_install(python.executable, {}, python_build_requirements(observer, projects, major, python));
   observer.restart();
-  if (lacks_toolkit(observer, projects, major, options.toolkits, python)) {
+  if (options.names_platform) {
+    fetch_what_is_missing(options, major);
+  } else if (lacks_toolkit(observer, projects, major, options.toolkits, python)) {
     for (InstallRequest& request : installs_for(observer, projects, major, options.toolkits, python)) {
       request.python = python.executable;
       install_toolkit(observer, request);
@@ -98,20 +106,47 @@ void test_build(BuildOptions options, const Manifest& project, int major, const 
   options.cuda = {std::to_string(major)};
   Trace trace;
   const Built built = build_project(options, trace).front();
-  run_own(project, command, built.python, major, environment_for(built, project, project.root));
+  run_shown(command_using(built, project, project.root, command));
 }
 
-void test_wheel(const BuildOptions& options, int major, const fs::path& folder) {
-  Observer observer;
-  const std::vector<Manifest> projects = load_for_features(observer, options.root, options.features);
-  const std::string python = probe_python(observer, options.python).executable;
-  const Automation& automation = projects.back().automation.at(major);
+/// The names of a line's wheels, the project's own last, and all that testing it needs.
+std::pair<Strings, Strings> wheels_and_requirements(const std::vector<Manifest>& projects, int major) {
   Strings names;
-  Strings requirements = automation.requirements;
+  Strings requirements = projects.back().automation.at(major).requirements;
   for (const auto& project : projects) {
     names.push_back(fmt::format("{}-cu{}", project.metadata("name").text, major));
     requirements.push_back(fmt::format("{}[cu{}]", names.back(), major));
   }
+  return {names, requirements};
+}
+
+void export_wheel_test(const BuildOptions& options, int major, const fs::path& folder) {
+  if (folder.empty()) {
+    throw UsageError("export-test needs a folder to write to; name one with --output");
+  }
+  Observer observer;
+  const std::vector<Manifest> projects = load_for_features(observer, options.root, options.platform, options.features);
+  const auto [names, requirements] = wheels_and_requirements(projects, major);
+  const nlohmann::json request = {{"names", names},
+                                  {"requirements", requirements},
+                                  {"test", projects.back().automation.at(major).test_command},
+                                  {"imports", request_to_import_installed(projects.back(), major, names.back())}};
+  os::write_file(folder / "request.json", request.dump(1) + "\n");
+  for (const std::string script : {"wheel_test.py", "imports.py"}) {
+    os::write_file(folder / script, resources().at("orchestrator/ci/" + script));
+  }
+}
+
+void test_wheel(const BuildOptions& options, int major, const fs::path& folder) {
+  if (!options.platform.is_native()) {
+    throw UsageError("a wheel for {} is tested on that platform, by the script that `ci run export-test` writes",
+                     options.platform.name());
+  }
+  Observer observer;
+  const std::vector<Manifest> projects = load_for_features(observer, options.root, options.platform, options.features);
+  const std::string python = probe_python(observer, options.python).executable;
+  const Automation& automation = projects.back().automation.at(major);
+  const auto [names, requirements] = wheels_and_requirements(projects, major);
   // First the very files, so that no index can answer for them; then what they need.
   pip_install(python, {"--no-index", "--no-deps", "--force-reinstall", "--find-links", fs::absolute(folder)}, names);
   pip_install(python, {}, requirements);
@@ -129,15 +164,17 @@ void test_wheel(const BuildOptions& options, int major, const fs::path& folder) 
 
 } // namespace
 
-void run_workflow_step(const BuildOptions& options, WorkflowStep step, const fs::path& wheels_folder) {
+void run_workflow_step(const BuildOptions& options, WorkflowStep step, const fs::path& wheels_folder,
+                       const fs::path& output) {
   Observer observer;
-  const Manifest project = load_manifest(observer, options.root);
-  for (const int major : chosen_majors(options.cuda, project.majors, observer)) {
+  const Manifest project = load_manifest(observer, options.root, options.platform);
+  for (const int major : majors_on(options.platform, chosen_majors(options.cuda, project.majors, observer))) {
     const Automation& automation = project.automation.at(major);
     switch (step) {
     case WorkflowStep::setup: set_up_line(options, major); break;
     case WorkflowStep::test: test_build(options, project, major, "test", automation.test_command); break;
     case WorkflowStep::gpu_test: test_build(options, project, major, "gpu-test", automation.gpu_test_command); break;
+    case WorkflowStep::export_test: export_wheel_test(options, major, output); break;
     case WorkflowStep::wheel_test:
       test_wheel(options, major, wheels_folder.empty() ? options.root / "dist" : wheels_folder);
       break;

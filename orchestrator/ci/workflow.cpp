@@ -79,6 +79,14 @@ struct Matrices {
   Strings installs;
 };
 
+/// GitHub's own machine of that kind.
+Strings usual_runner(Platform platform, const WorkflowSettings& settings) {
+  if (platform.is_windows()) {
+    return {platform.machine() == "x86_64" ? "windows-2025" : "windows-11-arm"};
+  }
+  return platform.machine() == "x86_64" ? settings.runner : Strings{"ubuntu-24.04-arm"};
+}
+
 /// `keys` are "name: value" pairs.
 std::string matrix_row(const std::string& keys) { return "          - { " + keys + " }"; }
 
@@ -104,6 +112,25 @@ void add_wheel_rows(const std::string& line_keys, const std::vector<TargetSettin
   }
 }
 
+void add_rows_of_platform(const fs::path& root, Platform platform, Matrices& matrices) {
+  Observer observer;
+  const Monorepo monorepo = load_monorepo(observer, root, platform);
+  const WorkflowSettings& settings = monorepo.top.workflow;
+  const Strings runner = settings.wheel_runner.empty() ? usual_runner(platform, settings) : settings.wheel_runner;
+  for (const auto& project : monorepo.projects) {
+    // A project of the repository may list fewer.
+    const bool is_for_it = project.platforms.empty() || contains(project.platforms, platform);
+    for (const int major : project.majors) {
+      if (is_for_it && major >= platform.oldest_major()) {
+        add_wheel_rows(fmt::format("project: {}, name: {}, cuda: {}, platform: {}, runner: {}",
+                                   yaml_string(monorepo.name_of(project)), yaml_string(project.metadata("name").text),
+                                   major, platform.name(), yaml_list(runner)),
+                       project.targets.at(major), settings, matrices);
+      }
+    }
+  }
+}
+
 Matrices matrices_of(const Monorepo& monorepo) {
   Matrices matrices;
   for (const auto& project : monorepo.projects) {
@@ -114,8 +141,13 @@ Matrices matrices_of(const Monorepo& monorepo) {
       if (!project.automation.at(major).gpu_test_command.empty()) {
         matrices.gpu_lines.push_back(matrix_row(line_keys));
       }
-      add_wheel_rows(line_keys, project.targets.at(major), monorepo.top.workflow, matrices);
+      if (monorepo.top.platforms.empty()) {
+        add_wheel_rows(line_keys, project.targets.at(major), monorepo.top.workflow, matrices);
+      }
     }
+  }
+  for (const Platform& platform : monorepo.top.platforms) {
+    add_rows_of_platform(monorepo.top.root, platform, matrices);
   }
   return matrices;
 }
@@ -171,11 +203,15 @@ std::string write_workflow(const Monorepo& monorepo, const std::string& folder, 
       {"@set-up@", std::string(set_up_step)},
       {"@start@", replace_all(start, "@python@", yaml_string(settings.pythons[0]))},
       {"@start-on-each-python@", replace_all(start, "@python@", "${{ matrix.python }}")},
+      {"@check-out@",
+       replace_all(std::string(start_steps.substr(0, start_steps.size() - 1)), "@python@", "${{ matrix.python }}")},
       {"@projects@", join(matrices.projects, "\n")},
       {"@gpu-lines@", join(matrices.gpu_lines, "\n")},
       {"@wheels@", join(matrices.wheels, "\n")},
       {"@installs@", join(matrices.installs, "\n")}};
   const TemplateSections sections = {{"@if gpu@", !matrices.gpu_lines.empty()},
+                                     {"@if platforms@", !monorepo.top.platforms.empty()},
+                                     {"@if one platform@", monorepo.top.platforms.empty()},
                                      {"@if variable@", takes_tool_from_variable},
                                      {"@if pypi@", settings.publishes_to_pypi},
                                      {"@if release@", contains(settings.configurations, "release")},

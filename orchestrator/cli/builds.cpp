@@ -13,6 +13,7 @@ namespace {
 
 json json_of(const Built& built) {
   return {{"cuda", built.major},
+          {"platform", built.platform.name()},
           {"toolkit", built.toolkit},
           {"toolkit_version", built.toolkit_version},
           {"python", built.python},
@@ -100,7 +101,10 @@ double in_mib(uint64_t bytes) { return static_cast<double>(bytes) / (1 << 20); }
 
 int build(const CommonOptions& common, const BuildCommandOptions& options) {
   Trace trace;
-  const std::vector<Built> builds = build_project(common.project(), trace);
+  std::vector<Built> builds;
+  for (const BuildOptions& project : common.project_on_each_platform()) {
+    std::ranges::move(build_project(project, trace), std::back_inserter(builds));
+  }
   if (!options.trace_file.empty()) {
     os::write_file(options.trace_file, trace.json());
   }
@@ -120,9 +124,9 @@ int build(const CommonOptions& common, const BuildCommandOptions& options) {
 }
 
 int run(const CommonOptions& common, const RunOptions& options) {
-  const BuildOptions project = common.project();
+  const BuildOptions project = common.project_on_one_platform();
   Observer observer;
-  const Manifest manifest = load_manifest(observer, project.root);
+  const Manifest manifest = load_manifest(observer, project.root, project.platform);
   if (chosen_majors(project.cuda, manifest.majors, observer).size() != 1) {
     throw UsageError("run takes one CUDA major, as in --cuda 12");
   }
@@ -135,12 +139,13 @@ int run(const CommonOptions& common, const RunOptions& options) {
   for (const BuildLease& lease : built.leases) {
     os::keep_across_exec(*lease);
   }
-  os::exec(with_interpreter(options.argv, built.python), environment_for(built, manifest, fs::current_path()));
+  const os::Command command = command_using(built, manifest, fs::current_path(), options.argv);
+  os::exec(command.argv, command.environment);
 }
 
 int explain(const CommonOptions& common, const ExplainOptions& options) {
   json listed = json::array();
-  for (const LineExplanation& line : explain_project(common.project())) {
+  for (const LineExplanation& line : explain_project(common.project_on_one_platform())) {
     if (common.json) {
       listed.push_back(json_of(line.major, line.actions));
       if (options.keys) {

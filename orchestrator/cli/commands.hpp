@@ -13,10 +13,18 @@ namespace orchestrate::cli {
 struct CommonOptions {
   /// `root` is not set; see `project`.
   BuildOptions build;
+  /// The values of --platform, which `build.platform` does not yet follow.
+  Strings platforms;
   bool json = false;
 
   /// The build options for the project around the working folder. Fails if there is none.
   BuildOptions project() const;
+  /// The same, once for each platform.
+  std::vector<BuildOptions> project_on_each_platform() const;
+  /// For a command that takes one platform.
+  BuildOptions project_on_one_platform() const;
+  /// For a command that works outside a project too.
+  std::vector<BuildOptions> each_platform() const;
 };
 
 // builds.cpp
@@ -45,7 +53,7 @@ int gc(const CommonOptions& common, const GcOptions& options);
 // toolkits.cpp
 
 int toolkit_list(const CommonOptions& common);
-int toolkit_install(const CommonOptions& common, const ToolkitOrder& order);
+int toolkit_install(CommonOptions common, ToolkitOrder order);
 int doctor(const CommonOptions& common);
 
 // scaffold.cpp
@@ -119,6 +127,7 @@ struct CiOptions {
 struct CiRunOptions {
   WorkflowStep step = WorkflowStep::setup;
   std::string wheels_folder;
+  std::string output;
 };
 
 int plan(const CommonOptions& common, const PlanOptions& options);

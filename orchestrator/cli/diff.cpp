@@ -19,7 +19,7 @@ Strings broken_callers(const Breaks& breaks) {
 }
 
 json json_of(const ApiComparison::Side& side) {
-  return {{"cuda", side.major}, {"toolkit_version", side.toolkit_version}};
+  return {{"cuda", side.major}, {"toolkit_version", side.toolkit_version}, {"platform", side.platform.name()}};
 }
 
 json json_of(const ApiComparison& comparison) {
@@ -64,8 +64,12 @@ void print_comparison(const ApiComparison& comparison, std::string_view remark) 
     }
     print_change(change);
   }
-  fmt::print("CUDA {}{} -> {}: {} changes, {} of them breaking\n", comparison.before.toolkit_version, remark,
-             comparison.after.toolkit_version, comparison.changes.size(), comparison.breaking_changes());
+  const auto title = [&](const ApiComparison::Side& side) {
+    const bool platforms_differ = comparison.before.platform != comparison.after.platform;
+    return side.toolkit_version + (platforms_differ ? " for " + side.platform.name() : "");
+  };
+  fmt::print("CUDA {}{} -> {}: {} changes, {} of them breaking\n", title(comparison.before), remark,
+             title(comparison.after), comparison.changes.size(), comparison.breaking_changes());
 }
 
 bool anything_breaks(const std::vector<ApiComparison>& comparisons) {
@@ -90,7 +94,12 @@ void report_comparisons(const CommonOptions& common, const std::vector<ApiCompar
 } // namespace
 
 int diff(const CommonOptions& common, const DiffOptions& options) {
-  const BuildOptions project = common.project();
+  if (const auto platforms = common.project_on_each_platform();
+      platforms.size() == 2 && options.save_to.empty() && options.against.empty()) {
+    report_comparisons(common, {compare_platforms(platforms[0], platforms[1])});
+    return 0;
+  }
+  const BuildOptions project = common.project_on_one_platform();
   if (!options.save_to.empty()) {
     save_api(project, options.save_to);
     print_path(common, options.save_to);

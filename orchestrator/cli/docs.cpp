@@ -7,7 +7,8 @@
 namespace orchestrate::cli {
 
 int docs(const CommonOptions& common, const DocsOptions& options) {
-  const std::vector<Reference> written = write_references(common.project(), options.libraries, options.folder);
+  const std::vector<Reference> written =
+      write_references(common.project_on_one_platform(), options.libraries, options.folder);
   if (common.json) {
     json listed = json::array();
     for (const auto& reference : written) {

@@ -55,9 +55,9 @@ const char* verdict_word(const CoveredDeclaration& declaration) {
 void print_summary(const Coverage& coverage) {
   const Coverage::FunctionCounts& counts = coverage.functions;
   const int guessed_whole = counts.pythonic - counts.checked;
-  fmt::print("{} for CUDA {}: {} functions are Pythonic, {} raw, {} skipped{}\n", coverage.library, coverage.major,
-             counts.checked, counts.raw - (counts.guessed - guessed_whole), counts.skipped,
-             counts.guessed > 0 ? fmt::format(", and {} rest on guesses", counts.guessed) : "");
+  fmt::print("{} for CUDA {}: {} {} Pythonic, {} raw, {} skipped{}\n", coverage.library, coverage.major, counts.checked,
+             counts.checked == 1 ? "function is" : "functions are", counts.raw - (counts.guessed - guessed_whole),
+             counts.skipped, counts.guessed > 0 ? fmt::format(", and {} rest on guesses", counts.guessed) : "");
   Strings left_out;
   for (const auto& [kind, count] : coverage.left_out) {
     left_out.push_back(fmt::format("{} {}{}", count, kind, count == 1 ? "" : "s"));
@@ -85,6 +85,7 @@ void print_coverage(const Coverage& coverage, const CoverageOptions& options) {
 json json_of(const StandIn& stand_in) {
   return {{"library", stand_in.library},
           {"cuda", stand_in.major},
+          {"platform", stand_in.platform.name()},
           {"path", stand_in.path},
           {"variable", stand_in.variable}};
 }
@@ -92,7 +93,7 @@ json json_of(const StandIn& stand_in) {
 } // namespace
 
 int coverage(const CommonOptions& common, const CoverageOptions& options) {
-  const std::vector<Coverage> libraries = measure_coverage(common.project(), options.libraries);
+  const std::vector<Coverage> libraries = measure_coverage(common.project_on_one_platform(), options.libraries);
   for (const auto& library : libraries) {
     for (const std::string warning : library.description["warnings"]) {
       log::warning(library.library + ": " + warning);
@@ -113,7 +114,14 @@ int coverage(const CommonOptions& common, const CoverageOptions& options) {
 }
 
 int stand_ins(const CommonOptions& common, const StandInOptions& options) {
-  const std::vector<StandIn> written = write_stand_ins(common.project(), options.libraries, options.folder);
+  const std::vector<BuildOptions> platforms = common.project_on_each_platform();
+  std::vector<StandIn> written;
+  for (const BuildOptions& project : platforms) {
+    const bool needs_own_folder = platforms.size() > 1 && !options.folder.empty();
+    const fs::path folder =
+        needs_own_folder ? fs::path(options.folder) / project.platform.name() : fs::path(options.folder);
+    std::ranges::move(write_stand_ins(project, options.libraries, folder), std::back_inserter(written));
+  }
   if (common.json) {
     json listed = json::array();
     for (const auto& stand_in : written) {

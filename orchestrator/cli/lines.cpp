@@ -15,7 +15,7 @@ constexpr size_t most_reasons_shown = 5;
 
 Monorepo monorepo_of(const CommonOptions& common) {
   Observer observer;
-  return load_monorepo(observer, common.project().root);
+  return load_monorepo(observer, common.project().root, Platform::native());
 }
 
 /// What GitHub Actions takes as a job's `matrix`.
@@ -70,10 +70,17 @@ json json_of(const std::string& project, const Checked& checked) {
   for (const auto& problem : checked.problems) {
     problems.push_back({{"cuda", problem.major}, {"module", problem.module}, {"problem", problem.text}});
   }
-  return {{"project", project}, {"lines", lines}, {"problems", problems}};
+  return {{"project", project},
+          {"platform", checked.builds.front().platform.name()},
+          {"imported", checked.was_imported},
+          {"lines", lines},
+          {"problems", problems}};
 }
 
-void print_checked(const std::string& project, const Checked& checked) {
+void print_checked(std::string project, const Checked& checked) {
+  if (const Platform platform = checked.builds.front().platform; !platform.is_native()) {
+    project += " for " + platform.name();
+  }
   for (const auto& problem : checked.problems) {
     const std::string place = problem.module.empty() ? "" : problem.module + ": ";
     fmt::print("FAIL {} CUDA {}: {}{}\n", project, problem.major, place, problem.text);
@@ -83,8 +90,10 @@ void print_checked(const std::string& project, const Checked& checked) {
     for (const auto& built : checked.builds) {
       round_trip.push_back(std::to_string(built.major));
     }
-    fmt::print("ok   {}: CUDA {}; {} modules import, and nothing was rebuilt\n", project, join(round_trip, " -> "),
-               checked.modules.at(checked.builds.front().major).size());
+    const std::string imports =
+        checked.was_imported ? fmt::format("{} modules import", checked.modules.at(checked.builds.front().major).size())
+                             : "this machine cannot import the modules";
+    fmt::print("ok   {}: CUDA {}; {}, and nothing was rebuilt\n", project, join(round_trip, " -> "), imports);
   }
 }
 
@@ -106,19 +115,22 @@ int plan(const CommonOptions& common, const PlanOptions& options) {
 }
 
 int check(const CommonOptions& common) {
-  const Monorepo monorepo = monorepo_of(common);
-  const std::vector<int> majors = all_or_chosen_majors(common.build.cuda, monorepo.majors());
   json listed = json::array();
   bool passed = true;
-  // A project takes a while, so its text is printed as soon as it is done.
-  for (const ProjectToCheck& project : projects_to_check(monorepo, majors)) {
-    const Checked checked = check_project(common.build, *project.manifest, project.majors);
-    passed = passed && checked.problems.empty();
-    summarise(checked.builds);
-    if (common.json) {
-      listed.push_back(json_of(monorepo.name_of(*project.manifest), checked));
-    } else {
-      print_checked(monorepo.name_of(*project.manifest), checked);
+  for (const BuildOptions& options : common.project_on_each_platform()) {
+    Observer observer;
+    const Monorepo monorepo = load_monorepo(observer, options.root, options.platform);
+    const std::vector<int> majors = majors_on(options.platform, all_or_chosen_majors(options.cuda, monorepo.majors()));
+    // A project takes a while, so its text is printed as soon as it is done.
+    for (const ProjectToCheck& project : projects_to_check(monorepo, majors)) {
+      const Checked checked = check_project(options, *project.manifest, project.majors);
+      passed = passed && checked.problems.empty();
+      summarise(checked.builds);
+      if (common.json) {
+        listed.push_back(json_of(monorepo.name_of(*project.manifest), checked));
+      } else {
+        print_checked(monorepo.name_of(*project.manifest), checked);
+      }
     }
   }
   if (common.json) {
@@ -147,7 +159,9 @@ int ci(const CommonOptions& common, const CiOptions& options) {
 }
 
 int ci_run(const CommonOptions& common, const CiRunOptions& options) {
-  run_workflow_step(common.project(), options.step, options.wheels_folder);
+  for (const BuildOptions& project : common.project_on_each_platform()) {
+    run_workflow_step(project, options.step, options.wheels_folder, options.output);
+  }
   return 0;
 }
 

@@ -174,6 +174,13 @@ private:
     add_list(command, "--cuda", common_.build.cuda, help)->type_name("MAJOR");
   }
 
+  void add_platform_option(CLI::App& command) {
+    add_list(command, "--platform", common_.platforms,
+             "linux-x86_64, linux-aarch64, windows-x86_64, windows-arm64 or 'all'; may be repeated. By default this "
+             "machine's")
+        ->type_name("NAME");
+  }
+
   /// For a command that reads headers.
   void add_scan_options(CLI::App& command, const char* cuda_help = current_line_by_default) {
     add_cuda_option(command, cuda_help);
@@ -236,6 +243,7 @@ private:
     add_json_option(command);
     add_build_options(command);
     command.add_option("--trace", build_.trace_file, "Write a timeline that Perfetto opens")->type_name("FILE");
+    add_platform_option(command);
   }
 
   void declare_run() {
@@ -245,6 +253,7 @@ private:
     CLI::App& command = add_command(app_, help, [this] { return cli::run(common_, run_); });
     add_build_options(command);
     command.add_option("command", run_.argv, "The command and its arguments, after --")->required();
+    add_platform_option(command);
   }
 
   void declare_explain() {
@@ -254,6 +263,7 @@ private:
     command.add_flag("--keys", explain_.keys, "Also list the files that each stored result rests on");
     add_json_option(command);
     add_build_options(command);
+    add_platform_option(command);
   }
 
   void declare_clean() {
@@ -290,6 +300,7 @@ private:
     CLI::App& command = add_command(toolkit, help, [this] { return toolkit_list(common_); });
     add_json_option(command);
     add_python_option(command);
+    add_platform_option(command);
   }
 
   void declare_toolkit_install(CLI::App& toolkit) {
@@ -307,6 +318,13 @@ private:
     command.add_flag("--nvcc", toolkit_order_.with_nvcc, "Fetch nvcc even if the project has no .cu source");
     command.add_flag("--headers-only", toolkit_order_.headers_only,
                      "Fetch what bindings need to build, without the libraries");
+    command.add_flag("--cxx", toolkit_order_.with_cxx,
+                     "Make the platform's C++ library even if the project has no C++");
+    command.add_flag("--with-python", toolkit_order_.with_python,
+                     "Fetch the platform's own Python, for `run` and `check`");
+    add_list(command, "--package", toolkit_order_.packages,
+             "A package for that Python, or to build against; may be repeated")
+        ->type_name("REQUIREMENT");
     const auto choose_installer = [this](const std::string& name) {
       toolkit_order_.via = name == "pip" ? InstallRequest::Installer::pip : InstallRequest::Installer::conda;
     };
@@ -314,6 +332,7 @@ private:
         .add_option_function<std::string>("--via", choose_installer,
                                           "By default conda where micromamba, mamba or conda is found")
         ->check(CLI::IsMember({"conda", "pip"}));
+    add_platform_option(command);
   }
 
   void declare_doctor() {
@@ -322,6 +341,7 @@ private:
     CLI::App& command = add_command(app_, help, [this] { return doctor(common_); });
     add_json_option(command);
     add_scan_options(command);
+    add_platform_option(command);
   }
 
   void declare_init() {
@@ -352,6 +372,7 @@ private:
     add_feature_options(command);
     command.add_option("library", coverage_.libraries, "Only these libraries");
     command.add_flag("--all", coverage_.list_all, "List Pythonic declarations and skipped macros too");
+    add_platform_option(command);
   }
 
   void declare_docs() {
@@ -364,6 +385,7 @@ private:
     command.add_option("library", docs_.libraries, "Only these libraries");
     command.add_option("-o,--output", docs_.folder, "The folder to write to; by default build/docs/cu<major>")
         ->type_name("DIR");
+    add_platform_option(command);
   }
 
   void declare_stand_ins() {
@@ -376,6 +398,7 @@ private:
     command.add_option("library", stand_ins_.libraries, "Only these libraries");
     command.add_option("-o,--output", stand_ins_.folder, "The folder to write to; by default stand-ins/cu<major>")
         ->type_name("DIR");
+    add_platform_option(command);
   }
 
   void declare_develop() {
@@ -399,6 +422,7 @@ private:
     command.add_flag("--editable", package_.editable, "Make the wheel of an editable install");
     command.add_flag("--metadata", package_.metadata, "Write only the .dist-info folder; needs no toolkit");
     command.add_flag("--requirements", package_.requirements, "Print, as JSON, what an isolated build must install");
+    add_platform_option(command);
   }
 
   void declare_sdist() {
@@ -431,6 +455,7 @@ private:
     command.add_option("--against", diff_.against, "Compare with a saved description; fail if callers would break")
         ->type_name("FILE")
         ->excludes("--save");
+    add_platform_option(command);
   }
 
   void declare_plan() {
@@ -453,6 +478,7 @@ private:
     CLI::App& command = add_command(app_, help, [this] { return check(common_); });
     add_json_option(command);
     add_build_options(command, every_line_by_default);
+    add_platform_option(command);
   }
 
   void declare_ci() {
@@ -473,7 +499,8 @@ private:
     const std::vector<std::pair<std::string, WorkflowStep>> steps = {{"setup", WorkflowStep::setup},
                                                                      {"test", WorkflowStep::test},
                                                                      {"gpu-test", WorkflowStep::gpu_test},
-                                                                     {"wheel-test", WorkflowStep::wheel_test}};
+                                                                     {"wheel-test", WorkflowStep::wheel_test},
+                                                                     {"export-test", WorkflowStep::export_test}};
     const auto set_step = [this, steps](const std::string& chosen) {
       for (const auto& [name, step] : steps) {
         if (name == chosen) {
@@ -481,10 +508,13 @@ private:
         }
       }
     };
-    require_one_word(command.add_option_function<std::string>("step", set_step, "setup, test, gpu-test or wheel-test"))
+    require_one_word(
+        command.add_option_function<std::string>("step", set_step, "setup, test, gpu-test, wheel-test or export-test"))
         ->check(CLI::IsMember(steps).description(""));
     command.add_option("--wheels", ci_run_.wheels_folder, "Where wheel-test finds the wheels; by default dist")
         ->type_name("DIR");
+    command.add_option("-o,--output", ci_run_.output, "Where export-test writes")->type_name("DIR");
+    add_platform_option(command);
   }
 
   /// First, since it must be made before any file is opened.
@@ -518,17 +548,6 @@ private:
 };
 
 } // namespace
-
-BuildOptions CommonOptions::project() const {
-  const auto root = find_project(fs::current_path());
-  if (!root) {
-    throw UsageError("there is no {} in {} or above it; `orchestrate init` starts a project", manifest_file_name,
-                     fs::current_path().string());
-  }
-  BuildOptions options = build;
-  options.root = *root;
-  return options;
-}
 
 } // namespace orchestrate::cli
 

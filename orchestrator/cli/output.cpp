@@ -46,8 +46,9 @@ void print_table(const std::vector<Strings>& rows) {
 void summarise(const std::vector<Built>& builds) {
   for (const auto& built : builds) {
     std::ranges::for_each(built.warnings, log::warning);
-    log::info(fmt::format("CUDA {}: {} ran, {} cached, {}", built.toolkit_version, built.executed.size(), built.cached,
-                          show_duration(built.seconds)));
+    log::info(fmt::format("CUDA {}{}: {} ran, {} cached, {}", built.toolkit_version,
+                          built.platform.is_native() ? "" : " for " + built.platform.name(), built.executed.size(),
+                          built.cached, show_duration(built.seconds)));
   }
 }
 

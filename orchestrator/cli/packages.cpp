@@ -13,15 +13,24 @@ namespace orchestrate::cli {
 namespace {
 
 int distribute(const CommonOptions& common, const PackageOptions& package, Distribution kind) {
-  const BuildOptions options = common.project();
-  const fs::path output = package.folder.empty() ? options.root / "dist" : fs::path(package.folder);
-  const MadeDistribution made = make_distribution(options, {.kind = kind,
-                                                            .output = output,
-                                                            .suffix = package.suffix,
-                                                            .describes_editable = package.editable,
-                                                            .local_version = package.local_version});
-  summarise(made.builds);
-  print_path(common, made.path);
+  Strings paths;
+  const std::vector<BuildOptions> platforms =
+      kind == Distribution::wheel ? common.project_on_each_platform() : std::vector{common.project_on_one_platform()};
+  for (const BuildOptions& options : platforms) {
+    const fs::path output = package.folder.empty() ? options.root / "dist" : fs::path(package.folder);
+    const MadeDistribution made = make_distribution(options, {.kind = kind,
+                                                              .output = output,
+                                                              .suffix = package.suffix,
+                                                              .describes_editable = package.editable,
+                                                              .local_version = package.local_version});
+    summarise(made.builds);
+    paths.push_back(made.path);
+  }
+  if (common.json) {
+    print_json({{"path", paths.front()}, {"paths", paths}});
+  } else {
+    fmt::print("{}\n", join(paths, "\n"));
+  }
   return 0;
 }
 
@@ -37,7 +46,7 @@ void print_wheel_problems(const std::string& file, const Strings& problems) {
 
 int wheel(const CommonOptions& common, const PackageOptions& package) {
   if (package.requirements) {
-    print_json(build_requirements(common.project()));
+    print_json(build_requirements(common.project_on_one_platform()));
     return 0;
   }
   if (package.metadata) {
@@ -53,7 +62,7 @@ int sdist(const CommonOptions& common, const PackageOptions& package) {
 int develop(const CommonOptions& common) {
   BuildOptions options = common.project();
   Observer observer;
-  const std::vector<Manifest> projects = load_for_features(observer, options.root, options.features);
+  const std::vector<Manifest> projects = load_for_features(observer, options.root, options.platform, options.features);
   // A dependency's own default may be another line.
   if (options.cuda.empty() && projects.size() > 1) {
     options.cuda = {std::to_string(majors_to_build(observer, projects, {}, probe_python(observer, options.python))[0])};

@@ -11,6 +11,7 @@ namespace {
 
 json json_of(const Toolkit& toolkit) {
   return {{"cuda", toolkit.major},
+          {"platform", toolkit.platform.name()},
           {"version", toolkit.version()},
           {"root", toolkit.root.string()},
           {"layout", toolkit.layout_name()},
@@ -39,7 +40,9 @@ void print_toolkits_as_table(const std::vector<Toolkit>& toolkits) {
 
 void print_fetched_toolkit(const FetchedToolkit& fetched) {
   if (fetched.added.empty()) {
-    fmt::print("installed CUDA {} in {}\n", fetched.toolkit.version(), fetched.folder.string());
+    const Platform platform = fetched.toolkit.platform;
+    fmt::print("installed CUDA {}{} in {}\n", fetched.toolkit.version(),
+               platform.is_native() ? "" : " for " + platform.name(), fetched.folder.string());
   } else {
     fmt::print("completed CUDA {} in {} with {}, in {}\n", fetched.toolkit.version(), fetched.toolkit.root.string(),
                join(fetched.added, ", "), fetched.folder.string());
@@ -66,7 +69,11 @@ void print_machine_check(const MachineCheck& check) {
 
 int toolkit_list(const CommonOptions& common) {
   Observer observer;
-  const std::vector<Toolkit> toolkits = list_toolkits(observer, probe_python(observer, common.build.python).path);
+  const Strings python_path = probe_python(observer, common.build.python).path;
+  std::vector<Toolkit> toolkits;
+  for (const BuildOptions& options : common.each_platform()) {
+    std::ranges::move(list_toolkits(observer, python_path, options.platform), std::back_inserter(toolkits));
+  }
   if (common.json) {
     print_toolkits_as_json(toolkits);
   } else if (toolkits.empty()) {
@@ -77,8 +84,15 @@ int toolkit_list(const CommonOptions& common) {
   return 0;
 }
 
-int toolkit_install(const CommonOptions& common, const ToolkitOrder& order) {
-  const std::vector<FetchedToolkit> fetched = fetch_toolkit(order, fs::current_path(), common.build.python);
+int toolkit_install(CommonOptions common, ToolkitOrder order) {
+  if (const std::optional<Line> line = parse_line(order.version)) {
+    common.build.cuda = {std::to_string(line->major)};
+  }
+  std::vector<FetchedToolkit> fetched;
+  for (const BuildOptions& options : common.each_platform()) {
+    order.platform = options.names_platform ? std::optional(options.platform) : std::nullopt;
+    std::ranges::move(fetch_toolkit(order, fs::current_path(), options.python), std::back_inserter(fetched));
+  }
   if (common.json) {
     std::vector<Toolkit> toolkits;
     std::ranges::transform(fetched, std::back_inserter(toolkits), &FetchedToolkit::toolkit);
@@ -90,17 +104,24 @@ int toolkit_install(const CommonOptions& common, const ToolkitOrder& order) {
 }
 
 int doctor(const CommonOptions& common) {
-  const std::vector<MachineCheck> checks = check_machine(common.build, fs::current_path());
-  if (common.json) {
-    json listed = json::array();
+  json listed = json::array();
+  bool passed = true;
+  for (const BuildOptions& options : common.each_platform()) {
+    const std::vector<MachineCheck> checks = check_machine(options, fs::current_path());
+    passed = passed && can_build(checks);
     for (const auto& check : checks) {
       listed.push_back(json_of(check));
+      listed.back()["platform"] = options.platform.name();
     }
-    print_json({{"ok", can_build(checks)}, {"checks", listed}});
-  } else {
-    std::ranges::for_each(checks, print_machine_check);
+    if (!common.json) {
+      fmt::print("{}", options.names_platform ? options.platform.name() + "\n" : "");
+      std::ranges::for_each(checks, print_machine_check);
+    }
   }
-  return can_build(checks) ? 0 : 1;
+  if (common.json) {
+    print_json({{"ok", passed}, {"checks", listed}});
+  }
+  return passed ? 0 : 1;
 }
 
 } // namespace orchestrate::cli

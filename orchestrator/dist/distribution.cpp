@@ -104,17 +104,30 @@ std::vector<int> majors_to_distribute(Observer& observer, const std::vector<Mani
   return majors;
 }
 
+/// This machine's, if the wheel's tag names none of ours.
+Platform platform_in_name(const fs::path& wheel) {
+  for (const Platform& platform : Platform::all()) {
+    if (matches(platform.is_windows() ? "*-" + platform.wheel_tag() : "*linux*_" + platform.machine(), wheel.stem())) {
+      return platform;
+    }
+  }
+  return Platform::native();
+}
+
 } // namespace
 
 MadeDistribution make_distribution(BuildOptions options, const DistributionRequest& request) {
+  if (request.kind == Distribution::editable && !options.platform.is_native()) {
+    throw UsageError("an editable install is for this machine; leave --platform out");
+  }
   Observer observer;
-  std::vector<Manifest> projects = load_with_dependencies(observer, options.root);
+  std::vector<Manifest> projects = load_with_dependencies(observer, options.root, options.platform);
   // An sdist serves any choice.
   if (request.kind != Distribution::sdist) {
     select_features(projects, options.features, observer);
   }
   const Manifest& manifest = projects.back();
-  const Python python = probe_python(observer, options.python);
+  const Python python = described_for(observer, probe_python(observer, options.python), options.platform);
   const std::vector<int> majors = majors_to_distribute(observer, projects, python, options, request);
   json script = {{"verb", verb_for(request.kind)},
                  {"project", describe_project(observer, manifest, majors.front())},
@@ -129,7 +142,7 @@ MadeDistribution make_distribution(BuildOptions options, const DistributionReque
   }
 
   if (request.kind == Distribution::sdist) {
-    const ProjectInputs inputs = trace_project_inputs(manifest, majors);
+    const ProjectInputs inputs = trace_project_inputs(manifest, majors, trace_on_all_platforms);
     script.update({{"compiled_files", inputs.compiled}, {"packaged_files", inputs.packaged}});
   } else {
     const LineRequest line = {.is_for_editable = request.kind == Distribution::editable || request.describes_editable,
@@ -161,7 +174,8 @@ MadeDistribution make_distribution(BuildOptions options, const DistributionReque
 Strings verify_wheel(const fs::path& wheel, const std::string& python) {
   Observer observer;
   const json request = {{"verb", "verify"}, {"wheel", fs::absolute(wheel).string()}};
-  return run_packaging_script(probe_python(observer, python), request);
+  return run_packaging_script(described_for(observer, probe_python(observer, python), platform_in_name(wheel)),
+                              request);
 }
 
 } // namespace orchestrate

@@ -36,7 +36,7 @@ Strings wheels_for_toolkit(Observer& observer, const std::vector<Manifest>& proj
 
 Strings build_requirements(const BuildOptions& options) {
   Observer observer;
-  const std::vector<Manifest> projects = load_for_features(observer, options.root, options.features);
+  const std::vector<Manifest> projects = load_for_features(observer, options.root, options.platform, options.features);
   const Python python = probe_python(observer, options.python);
   Strings requirements;
   Strings toolkit_wheels;

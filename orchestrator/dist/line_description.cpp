@@ -82,7 +82,7 @@ private:
   }
 
   void add_folder(const TargetSettings& target, const std::string& folder, const Strings& libraries) {
-    for (const fs::path site : python_.path) {
+    for (const fs::path site : python_.platform_path()) {
       if (observer_.is_directory(site / folder)) {
         folders_.push_back({{"site", site.string()}, {"path", folder}, {"libraries", libraries}});
         return;

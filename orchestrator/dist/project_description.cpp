@@ -23,7 +23,7 @@ Strings run_time_requirements(const Manifest& manifest, int major) {
   }
   for (const TargetSettings& target : manifest.targets.at(major)) {
     const Strings linked = target.linked_libraries();
-    for (const Recipe& recipe : catalogue(major)) {
+    for (const Recipe& recipe : catalogue(major, manifest.platform)) {
       if (!recipe.from_driver && contains(linked, recipe.link_name())) {
         append(packages, recipe.pip_packages);
       }
@@ -79,11 +79,11 @@ json describe_named_paths(const Manifest& manifest) {
 
 /// Whether a wheel's requirements depend on the line or the frameworks that it is built for.
 bool has_dynamic_dependencies(const Manifest& manifest) {
-  return std::ranges::any_of(manifest.majors, [&](int major) {
-    const auto links_package = [](const TargetSettings& target) { return !target.package_library_dirs.empty(); };
-    return !manifest.packaging.at(major).dependencies.empty() || !frameworks_of(manifest, major).empty() ||
-           std::ranges::any_of(manifest.targets.at(major), links_package);
-  });
+  return manifest.varies_by_platform || std::ranges::any_of(manifest.majors, [&](int major) {
+           const auto links_package = [](const TargetSettings& target) { return !target.package_library_dirs.empty(); };
+           return !manifest.packaging.at(major).dependencies.empty() || !frameworks_of(manifest, major).empty() ||
+                  std::ranges::any_of(manifest.targets.at(major), links_package);
+         });
 }
 
 } // namespace

@@ -2,18 +2,18 @@
 
 #include "dist/project_inputs.hpp"
 
-#include "build/footprint.hpp"
 #include "build/options.hpp"
 #include "manifest/monorepo.hpp"
 
 namespace orchestrate {
 
-ProjectInputs trace_project_inputs(const Manifest& project, const std::vector<int>& majors) {
+ProjectInputs trace_project_inputs(const Manifest& project, const std::vector<int>& majors,
+                                   decltype(trace_footprints)& trace) {
   // Footprints end at the top that they are given, and files outside the project matter here.
   const fs::path top = project.root.root_path();
   ProjectInputs inputs = {.packaged = {project.root / manifest_file_name}};
   for (const int major : majors) {
-    for (const auto& [target, footprint] : trace_footprints(top, project, major)) {
+    for (const auto& [target, footprint] : trace(top, project, major)) {
       for (const auto& file : footprint.files) {
         inputs.packaged.insert(top / file);
         if (target != package_target) {
@@ -27,11 +27,11 @@ ProjectInputs trace_project_inputs(const Manifest& project, const std::vector<in
 
 std::string list_inputs(const fs::path& root, const std::string& major) {
   Observer observer;
-  const std::vector<Manifest> projects = load_with_dependencies(observer, root);
+  const std::vector<Manifest> projects = load_with_dependencies(observer, root, Platform::native());
   const std::vector<int> majors = chosen_majors({major}, projects.back().majors, observer);
   std::string listed;
   for (const Manifest& project : projects) {
-    for (const auto& file : trace_project_inputs(project, majors).packaged) {
+    for (const auto& file : trace_project_inputs(project, majors, trace_footprints).packaged) {
       listed += file + '\0';
     }
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "manifest/manifest.hpp"
+#include "build/footprint.hpp"
 
 #include <set>
 
@@ -16,7 +16,8 @@ struct ProjectInputs {
   std::set<std::string> packaged;
 };
 
-ProjectInputs trace_project_inputs(const Manifest& project, const std::vector<int>& majors);
+ProjectInputs trace_project_inputs(const Manifest& project, const std::vector<int>& majors,
+                                   decltype(trace_footprints)& trace);
 
 /// An editable install runs the tool with this hidden first argument, a project's root and a major.
 inline constexpr std::string_view list_inputs_option = "--list-inputs";

@@ -6,11 +6,11 @@
 #include "dist/python_packages.hpp"
 #include "engine/store.hpp"
 #include "manifest/manifest.hpp"
-#include "support/elf.hpp"
+#include "manifest/platform.hpp"
+#include "support/binary.hpp"
 #include "support/error.hpp"
 #include "support/os/process.hpp"
 #include "support/resources.hpp"
-#include "toolchain/platform.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -26,12 +26,12 @@ constexpr int mistake_status = 2;
 constexpr int refusal_status = 3;
 
 /// The fields of Catalogue in request.py.
-json describe_catalogue() {
+json describe_catalogue(Platform platform) {
   std::map<std::string, Strings> sonames_by_major;
   Strings hiding_major;
   json driver;
   for (const int major : catalogue_majors()) {
-    for (const Recipe& recipe : catalogue(major)) {
+    for (const Recipe& recipe : catalogue(major, platform)) {
       append(sonames_by_major[std::to_string(major)], recipe.sonames);
       if (recipe.soname_hides_major) {
         append(hiding_major, recipe.sonames);
@@ -60,8 +60,9 @@ void write_scripts(const fs::path& folder) {
 
 Strings run_packaging_script(const Python& python, json request) {
   request.update({{"program", os::own_executable().string()},
-                  {"catalogue", describe_catalogue()},
-                  {"machine", Platform::native().machine()},
+                  {"catalogue", describe_catalogue(python.platform)},
+                  {"machine", python.platform.machine()},
+                  {"plain_tag", python.platform.wheel_tag()},
                   {"oldest_python_tag", fmt::format("cp3{}", oldest_python_minor)}});
   Store store;
   const fs::path folder = store.make_folder();
@@ -86,13 +87,14 @@ std::string describe_binaries(const Strings& files) {
   json described = json::array();
   for (const auto& file : files) {
     json facts;
-    if (const auto library = elf::read_shared_library(file)) {
+    if (const auto library = binary::read_shared_library(file)) {
       facts = {{"machine", library->machine},
                {"needed", library->needed},
                {"run_paths", library->run_paths},
                {"needed_versions", library->needed_versions},
                {"python_modules", library->python_modules},
-               {"cuda_majors", library->cuda_majors}};
+               {"cuda_majors", library->cuda_majors},
+               {"is_dll", library->is_dll}};
     }
     described.push_back(std::move(facts));
   }

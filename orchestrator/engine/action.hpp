@@ -42,6 +42,9 @@ struct Command {
   /// A pattern for the names that it looks for when it lists a folder. Others may come and go.
   std::string sought_names = "*";
 
+  /// Whether its inputs and its report name all that it reads, so that it does not matter if it cannot be watched.
+  bool reports_all_reads = false;
+
   /// A quick command that reads all that this one would, and writes the depfile. Only with one may the graph's launcher
   /// run this, since what happens inside a launcher cannot be watched.
   Strings survey;

@@ -73,7 +73,9 @@ CommandRun::Result CommandRun::run(const Digest& key, unsigned threads) {
 
   result.reads = reported_reads(outcome);
   const SortedAccesses sorted = sort_accesses(surroundings_, action_, folder_, result.reads, accesses);
-  warn_of_unwatched(sorted.unwatched_programs);
+  if (!sorted.unwatched_programs.empty() && (!command_.reports_all_reads || embeds_files(result.reads))) {
+    warn_of_unwatched(sorted.unwatched_programs);
+  }
   result.reads.lookups = {sorted.lookups.begin(), sorted.lookups.end()};
   result.state_of_reads = observe_reads(surroundings_, action_, result.reads);
   confirm(result, sorted.sightings, start_ns);
@@ -158,16 +160,21 @@ os::Watched CommandRun::start(const Digest& key, unsigned threads) {
   return alone;
 }
 
+bool CommandRun::embeds_files(const Reads& reads) const {
+  Strings sources = reads.files;
+  for (const Input& input : action_.inputs) {
+    sources.push_back(input.text());
+  }
+  return command_.reports == Command::Reports::depfile &&
+         std::ranges::any_of(sources, [&](const std::string& file) { return may_embed_files(text_of(file)); });
+}
+
 std::optional<Digest> CommandRun::key_for_launcher(const Digest& key, const os::Watched& survey) {
   if (!survey.outcome.succeeded()) {
     return std::nullopt;
   }
   Reads reads = reported_reads(survey.outcome);
-  Strings sources = reads.files;
-  for (const Input& input : action_.inputs) {
-    sources.push_back(input.text());
-  }
-  if (std::ranges::any_of(sources, [&](const std::string& file) { return may_embed_files(text_of(file)); })) {
+  if (embeds_files(reads)) {
     return std::nullopt;
   }
   const SortedAccesses sorted = sort_accesses(surroundings_, action_, folder_, reads, survey.accesses);

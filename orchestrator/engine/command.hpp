@@ -42,6 +42,8 @@ private:
   os::Watched start(const Digest& key, unsigned threads);
   /// Nothing if the command must run by itself, since the survey may not have seen all that it reads.
   std::optional<Digest> key_for_launcher(const Digest& key, const os::Watched& survey);
+  /// Whether a source of a compile may have the assembler read a file, which no depfile names.
+  bool embeds_files(const Reads& reads) const;
   [[noreturn]] void report_failure(const os::Outcome& outcome, const std::string& messages);
   /// What the program itself tells of.
   Reads reported_reads(const os::Outcome& outcome);

@@ -49,6 +49,8 @@ void read_workflow(TableReader& reader, WorkflowSettings& workflow) {
   read_words(reader, {.name = "runner", .pattern = "?*", .example = R"("ubuntu-24.04")"}, workflow.runner);
   read_words(reader, {.name = "gpu-runner", .pattern = "?*", .example = R"(["self-hosted", "gpu"])"},
              workflow.gpu_runner);
+  read_words(reader, {.name = "wheel-runner", .pattern = "?*", .example = R"({ windows = "windows-2025" })"},
+             workflow.wheel_runner);
   read_words(reader,
              {.name = "pythons",
               .pattern = "3.1[1-9]|3.[2-9][0-9]|3.1[3-9]t|3.[2-9][0-9]t",

@@ -23,6 +23,8 @@ struct WorkflowSettings {
   std::string tool;
   Strings runner = {"ubuntu-24.04"};
   Strings gpu_runner = {"self-hosted", "linux"};
+  /// Where this platform's wheels are tested. Empty for the usual one.
+  Strings wheel_runner;
   Strings pythons = {"3.12"};
   Strings configurations = {"release"};
   std::string nightly = "17 3 * * *";

@@ -2,6 +2,7 @@
 
 #include "manifest/catalogue.hpp"
 
+#include "manifest/by_platform.hpp"
 #include "manifest/manifest.hpp"
 #include "support/error.hpp"
 #include "support/resources.hpp"
@@ -69,9 +70,9 @@ void require_in_catalogue(const std::string& name) {
   }
 }
 
-Recipe catalogue_recipe(const std::string& name, int major) {
+Recipe catalogue_recipe(const std::string& name, int major, Platform platform) {
   require_in_catalogue(name);
-  return read_recipe(catalogue_entry(name).for_major(major));
+  return read_recipe(for_platform(catalogue_entry(name), platform).for_major(major));
 }
 
 std::vector<int> catalogue_majors() {
@@ -82,15 +83,16 @@ std::vector<int> catalogue_majors() {
   return {majors.begin(), majors.end()};
 }
 
-const std::vector<Recipe>& catalogue(int major) {
-  static std::map<int, std::vector<Recipe>> read_so_far;
-  const auto [recipes, is_new] = read_so_far.try_emplace(major);
+const std::vector<Recipe>& catalogue(int major, Platform platform) {
+  static std::map<std::pair<int, std::string>, std::vector<Recipe>> read_so_far;
+  const auto [recipes, is_new] = read_so_far.try_emplace({major, platform.name()});
   if (is_new) {
     for (const auto& name : catalogue_names()) {
       if (const Node entry = catalogue_entry(name); majors_known_to(entry).contains(major)) {
-        recipes->second.push_back(read_recipe(entry.for_major(major)));
+        recipes->second.push_back(read_recipe(for_platform(entry, platform).for_major(major)));
       }
     }
+    std::erase_if(recipes->second, [&](const Recipe& recipe) { return !recipe.exists_for(platform); });
   }
   return recipes->second;
 }

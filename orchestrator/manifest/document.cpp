@@ -2,6 +2,7 @@
 
 #include "manifest/document.hpp"
 
+#include "manifest/platform.hpp"
 #include "support/error.hpp"
 
 namespace orchestrate {
@@ -11,6 +12,17 @@ namespace {
 bool is_per_major(const Node& node) {
   return node.kind == Node::Kind::table && !node.children.empty() &&
          std::ranges::all_of(node.children, [](const Node& child) { return is_number(child.name); });
+}
+
+/// A table in the place of a plain value was most likely meant as a choice.
+[[noreturn]] void refuse_kind(const Node& node, std::string_view expectation) {
+  if (node.kind != Node::Kind::table || node.children.empty()) {
+    node.location.fail(expectation);
+  }
+  const auto odd = std::ranges::find_if(node.children, [](const Node& child) { return !is_number(child.name); });
+  const std::string& key = (odd == node.children.end() ? node.children.front() : *odd).name;
+  node.location.fail(fmt::format("{}; a table here chooses by CUDA major or by platform, which '{}' does not{}",
+                                 expectation, key, did_you_mean(key, platform_words())));
 }
 
 } // namespace
@@ -36,7 +48,7 @@ Strings Node::keys() const {
 
 const std::string& Node::string() const {
   if (kind != Kind::string) {
-    location.fail("expected a string in quotes");
+    refuse_kind(*this, "expected a string in quotes");
   }
   if (text.find('\0') != std::string::npos) {
     location.fail("a string cannot hold a NUL character");
@@ -54,14 +66,14 @@ const std::string& Node::identifier() const {
 
 int64_t Node::integer(int64_t least, int64_t most) const {
   if (kind != Kind::integer || std::stoll(text) < least || std::stoll(text) > most) {
-    location.fail(fmt::format("expected a whole number from {} to {}, without quotes", least, most));
+    refuse_kind(*this, fmt::format("expected a whole number from {} to {}, without quotes", least, most));
   }
   return std::stoll(text);
 }
 
 bool Node::boolean() const {
   if (kind != Kind::boolean) {
-    location.fail("expected true or false, without quotes");
+    refuse_kind(*this, "expected true or false, without quotes");
   }
   return text == "true";
 }
@@ -71,7 +83,7 @@ Strings Node::strings() const {
     return {string()};
   }
   if (kind != Kind::array) {
-    location.fail(R"(expected a list of strings, such as ["a", "b"])");
+    refuse_kind(*this, R"(expected a list of strings, such as ["a", "b"])");
   }
   Strings items;
   for (const auto& child : children) {

@@ -65,6 +65,9 @@ struct Framework {
   bool has_limited_api = true;
   bool registers_on_load = false;
   std::string stub_generator;
+
+  /// It is only headers and sources, so this machine's copy serves every platform.
+  bool is_source_alone() const { return runs_with.empty() && library_dir.empty(); }
 };
 
 Strings framework_names();

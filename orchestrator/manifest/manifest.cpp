@@ -3,6 +3,7 @@
 
 #include "manifest/manifest.hpp"
 
+#include "manifest/by_platform.hpp"
 #include "manifest/catalogue.hpp"
 #include "support/error.hpp"
 
@@ -12,14 +13,14 @@ namespace {
 constexpr size_t largest_manifest = 8 << 20;
 
 /// The catalogue entry beneath a library's table, or an empty table.
-Node base_of(const Node& library) {
+Node base_of(const Node& library, Platform platform) {
   const Node* chosen = library.find("catalogue");
   if (chosen && chosen->text == "false") {
     return {};
   }
   const std::string& name = chosen ? chosen->string() : library.name;
   if (contains(catalogue_names(), name)) {
-    return catalogue_entry(name, library);
+    return for_platform(catalogue_entry(name, library), platform);
   }
   // A table with keys of its own, and no `catalogue`, is the user's own library.
   if (chosen || library.entries().empty()) {
@@ -113,6 +114,11 @@ NamedTables take_named_tables(TableReader& reader) {
           .cython = reader.optional("cython")};
 }
 
+/// On Windows, "acme/libops.so.1" is "acme/libops.dll". `built_file` in _files.py knows that too.
+std::string path_on_platform(const std::string& library, Platform platform) {
+  return platform.is_windows() ? platform.shared_object_file(library.substr(0, library.rfind(".so"))) : library;
+}
+
 void read_targets_and_steps(const NamedTables& tables, int major, Manifest& manifest) {
   const auto is_on_line = [&](const Node& table) { return contains(majors_of(table, manifest.majors), major); };
   const Node cython_table = tables.cython ? tables.cython->for_major(major) : Node();
@@ -125,7 +131,10 @@ void read_targets_and_steps(const NamedTables& tables, int major, Manifest& mani
   for (const auto& [kind, of_kind] : tables.targets) {
     for (const Node& table : of_kind) {
       if (is_on_line(table)) {
-        line.targets.push_back(read_target(table.for_major(major), kind, cython));
+        TargetSettings& target = line.targets.emplace_back(read_target(table.for_major(major), kind, cython));
+        if (kind == TargetSettings::Kind::shared_library) {
+          target.installed_path = path_on_platform(target.installed_path, manifest.platform);
+        }
       }
     }
   }
@@ -141,12 +150,13 @@ void read_targets_and_steps(const NamedTables& tables, int major, Manifest& mani
 }
 
 /// It has the package's name in it, since a process loads only one library of each soname.
-void add_soname_of_built_library(const std::string& package, Node& library) {
+void add_soname_of_built_library(const Manifest& manifest, Node& library) {
+  const std::string name = replace_all(manifest.package, ".", "_") + "_" + library.name;
   if (library.find("sources") && !library.find("soname")) {
     library.children.push_back({.kind = Node::Kind::string,
                                 .name = "soname",
                                 .location = library.location,
-                                .text = fmt::format("lib{}_{}.so", replace_all(package, ".", "_"), library.name)});
+                                .text = manifest.platform.shared_library_file(name)});
   }
 }
 
@@ -154,13 +164,13 @@ void read_libraries(const Node& tables, Manifest& manifest) {
   const Strings names = tables.keys();
   for (const auto& library : tables.entries()) {
     check_library_name(library, names);
-    const Node base = base_of(library);
+    const Node base = base_of(library, manifest.platform);
     for (const int major : majors_of(library, manifest.majors)) {
       Node merged = base.for_major(major);
       merged.override_with(library.for_major(major));
       merged.name = library.name;
       std::erase_if(merged.children, [](const Node& key) { return key.name == "cuda"; });
-      add_soname_of_built_library(manifest.package, merged);
+      add_soname_of_built_library(manifest, merged);
       Tables& line = manifest.written[major];
       const Recipe& recipe = line.libraries.emplace_back(read_recipe(merged));
       if (recipe.target) {
@@ -192,6 +202,48 @@ void resolve_line(Manifest& manifest, int major, const EnabledFeatures& enabled)
   manifest.targets[major] = std::move(resolved.targets);
   manifest.steps[major] = std::move(resolved.steps);
   manifest.enabled_features[major] = enabled.value_or(Strings());
+}
+
+void read_our_table(const Node& table, Manifest& manifest) {
+  TableReader reader(table);
+  manifest.projects = items_of(reader.optional("projects"));
+  const NamedTables tables = take_named_tables(reader);
+  const Node packaging = take_packaging_keys(reader);
+  const bool has_own_content = tables.has_targets() || packaging.find("files");
+  manifest.only_lists_projects =
+      !manifest.projects.empty() && !tables.libraries && !has_own_content && !table.find("package");
+  const bool needs_package = tables.libraries || (!has_own_content && manifest.projects.empty());
+  const Node* package = needs_package ? reader.required("package", "\"acme.bindings\"") : reader.optional("package");
+  if (package) {
+    manifest.package = read_package(*package);
+  }
+  if (const Node* cuda = reader.optional("cuda")) {
+    read_lines(*cuda, manifest);
+  }
+  if (const Node* platforms = reader.optional("platforms")) {
+    manifest.platforms = read_platforms(*platforms);
+  }
+  manifest.launcher = reader.strings("launcher");
+  manifest.strict = reader.boolean("strict", manifest.strict);
+  manifest.allows_mixed_majors = reader.boolean("allow-mixed-majors", manifest.allows_mixed_majors);
+  manifest.depends_on = items_of(reader.optional("depends-on"));
+  const AutomationTables automation = {
+      .plan = reader.optional("plan"), .check = reader.optional("check"), .ci = reader.optional("ci")};
+  reader.finish();
+
+  // Backwards, so that the workflow ends with the current line's values.
+  for (auto major = manifest.majors.rbegin(); major != manifest.majors.rend(); ++major) {
+    manifest.automation[*major] = read_automation(automation, *major, manifest.workflow);
+  }
+  for (const int major : manifest.majors) {
+    read_targets_and_steps(tables, major, manifest);
+    manifest.packaging[major] = read_packaging(packaging, major);
+  }
+  read_libraries(tables.libraries ? *tables.libraries : Node(), manifest);
+  check_all_references(manifest);
+  for (const int major : manifest.majors) {
+    resolve_line(manifest, major, std::nullopt);
+  }
 }
 
 Node without_our_table(Node document) {
@@ -237,8 +289,8 @@ std::optional<fs::path> find_project(const fs::path& start) {
   }
 }
 
-Manifest load_manifest(Observer& observer, const fs::path& root) {
-  Manifest manifest = load_top_manifest(observer, root);
+Manifest load_manifest(Observer& observer, const fs::path& root, Platform platform) {
+  Manifest manifest = load_top_manifest(observer, root, platform);
   if (manifest.only_lists_projects) {
     throw UsageError("{} only lists projects; name one, as in -C {}", (root / manifest_file_name).string(),
                      display_command({manifest.projects[0].text}));
@@ -246,7 +298,7 @@ Manifest load_manifest(Observer& observer, const fs::path& root) {
   return manifest;
 }
 
-Manifest load_top_manifest(Observer& observer, const fs::path& root) {
+Manifest load_top_manifest(Observer& observer, const fs::path& root, Platform platform) {
   const fs::path file = root / manifest_file_name;
   if (os::status(file).size > largest_manifest) {
     throw UsageError("{} is larger than the limit of {} MiB", file.string(), largest_manifest >> 20U);
@@ -255,23 +307,23 @@ Manifest load_top_manifest(Observer& observer, const fs::path& root) {
   if (!text) {
     throw UsageError("cannot read {}; check its permissions", file.string());
   }
-  return parse_manifest(*text, root);
+  return parse_manifest(*text, root, platform);
 }
 
-std::optional<Manifest> load_nearest_manifest(Observer& observer, const fs::path& folder) {
+std::optional<Manifest> load_nearest_manifest(Observer& observer, const fs::path& folder, Platform platform) {
   const auto root = find_project(folder);
   // Another tool's pyproject.toml is not even parsed, so that its mistakes are not reported as ours.
   if (!root || observer.read(*root / manifest_file_name).value_or("").find("tool.orchestrate") == std::string::npos) {
     return std::nullopt;
   }
-  Manifest manifest = load_top_manifest(observer, *root);
+  Manifest manifest = load_top_manifest(observer, *root, platform);
   if (manifest.only_lists_projects) {
     return std::nullopt;
   }
   return manifest;
 }
 
-Manifest parse_manifest(std::string_view text, const fs::path& root) {
+Manifest parse_manifest(std::string_view text, const fs::path& root, Platform platform) {
   const std::string file = root / manifest_file_name;
   Node document = parse_toml(text, file);
   const Node* tools = document.find("tool");
@@ -280,42 +332,16 @@ Manifest parse_manifest(std::string_view text, const fs::path& root) {
     throw UsageError("{} has no [tool.orchestrate] table; `orchestrate init` adds one", file);
   }
 
-  Manifest manifest = {.root = root};
-  TableReader reader(*table);
-  manifest.projects = items_of(reader.optional("projects"));
-  const NamedTables tables = take_named_tables(reader);
-  const Node packaging = take_packaging_keys(reader);
-  const bool has_own_content = tables.has_targets() || packaging.find("files");
-  manifest.only_lists_projects =
-      !manifest.projects.empty() && !tables.libraries && !has_own_content && !table->find("package");
-  const bool needs_package = tables.libraries || (!has_own_content && manifest.projects.empty());
-  const Node* package = needs_package ? reader.required("package", "\"acme.bindings\"") : reader.optional("package");
-  if (package) {
-    manifest.package = read_package(*package);
-  }
-  if (const Node* cuda = reader.optional("cuda")) {
-    read_lines(*cuda, manifest);
-  }
-  manifest.launcher = reader.strings("launcher");
-  manifest.strict = reader.boolean("strict", manifest.strict);
-  manifest.allows_mixed_majors = reader.boolean("allow-mixed-majors", manifest.allows_mixed_majors);
-  manifest.depends_on = items_of(reader.optional("depends-on"));
-  const AutomationTables automation = {
-      .plan = reader.optional("plan"), .check = reader.optional("check"), .ci = reader.optional("ci")};
-  reader.finish();
-
-  // Backwards, so that the workflow ends with the current line's values.
-  for (auto major = manifest.majors.rbegin(); major != manifest.majors.rend(); ++major) {
-    manifest.automation[*major] = read_automation(automation, *major, manifest.workflow);
-  }
-  for (const int major : manifest.majors) {
-    read_targets_and_steps(tables, major, manifest);
-    manifest.packaging[major] = read_packaging(packaging, major);
-  }
-  read_libraries(tables.libraries ? *tables.libraries : Node(), manifest);
-  check_all_references(manifest);
-  for (const int major : manifest.majors) {
-    resolve_line(manifest, major, std::nullopt);
+  Manifest manifest = {.root = root, .platform = platform};
+  const Node settled = for_platform(*table, platform);
+  manifest.varies_by_platform = settled.canonical() != table->canonical();
+  try {
+    read_our_table(settled, manifest);
+  } catch (const UsageError& error) {
+    if (!manifest.varies_by_platform) {
+      throw;
+    }
+    throw UsageError("{}\nThe manifest was read for {}.", error.what(), platform.name());
   }
   manifest.surroundings = without_our_table(std::move(document));
   return manifest;

@@ -4,6 +4,7 @@
 #include "manifest/automation.hpp"
 #include "manifest/line.hpp"
 #include "manifest/packaging.hpp"
+#include "manifest/platform.hpp"
 #include "manifest/uses.hpp"
 
 #include <map>
@@ -13,9 +14,14 @@ namespace orchestrate {
 
 inline constexpr const char* manifest_file_name = "pyproject.toml";
 
-/// `[tool.orchestrate]`, checked for every release line at once.
+/// `[tool.orchestrate]` for one platform, checked for every release line at once.
 struct Manifest {
   fs::path root;
+  Platform platform = Platform::native();
+  /// Those that the project makes wheels for. Empty if it does not say.
+  std::vector<Platform> platforms;
+  /// Whether it says anything that holds for some platforms alone.
+  bool varies_by_platform = false;
   /// Dotted name of the package that receives the generated modules. Empty for a project that generates none.
   std::string package;
   /// It has `projects`, and nothing to build itself.
@@ -66,24 +72,24 @@ std::string unregistered_line(int major, const std::vector<int>& registered);
 /// The nearest folder at or above `start` that holds a pyproject.toml.
 std::optional<fs::path> find_project(const fs::path& start);
 
-Manifest load_manifest(Observer& observer, const fs::path& root);
+Manifest load_manifest(Observer& observer, const fs::path& root, Platform platform);
 /// Also accepts one that only lists `projects`.
-Manifest load_top_manifest(Observer& observer, const fs::path& root);
+Manifest load_top_manifest(Observer& observer, const fs::path& root, Platform platform);
 /// The manifest of the project around `folder`, for commands that work outside a project too. Nothing
 /// if there is none, if orchestrate does not build it, or if it only lists other projects.
-std::optional<Manifest> load_nearest_manifest(Observer& observer, const fs::path& folder);
-Manifest parse_manifest(std::string_view text, const fs::path& root);
+std::optional<Manifest> load_nearest_manifest(Observer& observer, const fs::path& folder, Platform platform);
+Manifest parse_manifest(std::string_view text, const fs::path& root, Platform platform = Platform::native());
 
 Strings catalogue_names();
 /// Fails, with a suggestion, for an unknown name.
 void require_in_catalogue(const std::string& name);
 
 /// A catalogue entry with nothing overridden. Fails likewise.
-Recipe catalogue_recipe(const std::string& name, int major);
+Recipe catalogue_recipe(const std::string& name, int major, Platform platform);
 
 /// The majors that any catalogue entry knows, oldest first.
 std::vector<int> catalogue_majors();
-/// The catalogue entries that know a major.
-const std::vector<Recipe>& catalogue(int major);
+/// The catalogue entries that know a major, and exist for the platform.
+const std::vector<Recipe>& catalogue(int major, Platform platform);
 
 } // namespace orchestrate

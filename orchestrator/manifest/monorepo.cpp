@@ -50,7 +50,7 @@ public:
     if (const auto known = std::ranges::find(projects, root, &Manifest::root); known != projects.end()) {
       return *known;
     }
-    Manifest manifest = load_manifest(observer_, root);
+    Manifest manifest = load_manifest(observer_, root, from.platform);
     add_dependencies(manifest);
     return projects.emplace_back(std::move(manifest));
   }
@@ -95,15 +95,16 @@ std::vector<const Manifest*> dependencies_among(Observer& observer, const Manife
   return picked;
 }
 
-std::vector<Manifest> load_with_dependencies(Observer& observer, const fs::path& root) {
-  Manifest manifest = load_manifest(observer, root);
+std::vector<Manifest> load_with_dependencies(Observer& observer, const fs::path& root, Platform platform) {
+  Manifest manifest = load_manifest(observer, root, platform);
   std::vector<Manifest> projects = load_dependencies(observer, manifest);
   projects.push_back(std::move(manifest));
   return projects;
 }
 
-std::vector<Manifest> load_for_features(Observer& observer, const fs::path& root, const FeatureChoice& choice) {
-  std::vector<Manifest> projects = load_with_dependencies(observer, root);
+std::vector<Manifest> load_for_features(Observer& observer, const fs::path& root, Platform platform,
+                                        const FeatureChoice& choice) {
+  std::vector<Manifest> projects = load_with_dependencies(observer, root, platform);
   select_features(projects, choice, observer);
   return projects;
 }
@@ -135,8 +136,8 @@ std::vector<int> Monorepo::majors() const {
   return all;
 }
 
-Monorepo load_monorepo(Observer& observer, const fs::path& root) {
-  Manifest top = load_top_manifest(observer, root);
+Monorepo load_monorepo(Observer& observer, const fs::path& root, Platform platform) {
+  Manifest top = load_top_manifest(observer, root, platform);
   Collector collector(observer);
   if (!top.only_lists_projects) {
     collector.add_dependencies(top);

@@ -13,9 +13,10 @@ std::vector<const Manifest*> dependencies_among(Observer& observer, const Manife
                                                 const std::vector<Manifest>& loaded);
 
 /// `load_dependencies` for the project at `root`, which comes last.
-std::vector<Manifest> load_with_dependencies(Observer& observer, const fs::path& root);
+std::vector<Manifest> load_with_dependencies(Observer& observer, const fs::path& root, Platform platform);
 /// The same, with `select_features` applied.
-std::vector<Manifest> load_for_features(Observer& observer, const fs::path& root, const FeatureChoice& choice);
+std::vector<Manifest> load_for_features(Observer& observer, const fs::path& root, Platform platform,
+                                        const FeatureChoice& choice);
 /// A choice applies to each project that has a feature of that name. It is a UsageError if none has.
 void select_features(std::vector<Manifest>& projects, const FeatureChoice& choice, Observer& observer);
 
@@ -31,6 +32,6 @@ struct Monorepo {
   std::vector<int> majors() const;
 };
 
-Monorepo load_monorepo(Observer& observer, const fs::path& root);
+Monorepo load_monorepo(Observer& observer, const fs::path& root, Platform platform);
 
 } // namespace orchestrate

@@ -2,6 +2,7 @@
 
 #include "manifest/recipe.hpp"
 
+#include "manifest/by_platform.hpp"
 #include "manifest/declaration_rules.hpp"
 #include "manifest/target.hpp"
 #include "support/digest.hpp"
@@ -60,6 +61,9 @@ void read_loading(TableReader& reader, Recipe& recipe) {
   recipe.supported_version_function = reader.identifier("supported-version-function");
   for (const Node& major : items_of(reader.optional("known-majors"))) {
     recipe.known_majors.push_back(static_cast<int>(major.integer(12, 99)));
+  }
+  if (const Node* platforms = reader.optional("known-platforms")) {
+    recipe.known_platforms = read_platforms(*platforms);
   }
 }
 
@@ -145,14 +149,20 @@ void assume_cuda_conventions(const Location& location, DeclarationRules& rules) 
 
 } // namespace
 
-std::string Recipe::link_name() const {
-  constexpr std::string_view prefix = "lib";
-  const std::string& soname = sonames.front();
-  const size_t ending = soname.find(".so");
-  if (!soname.starts_with(prefix) || ending == std::string::npos) {
-    return {};
+void Recipe::require_platform(Platform platform) const {
+  if (!exists_for(platform)) {
+    Strings names;
+    std::ranges::transform(known_platforms, std::back_inserter(names), [](auto each) { return quote(each.name()); });
+    location.fail(fmt::format("{} does not exist for {}. To leave it out there, add `platforms = [{}]` to its table; "
+                              "if you do have it there, give its `soname` and `known-platforms`",
+                              name, platform.name(), join(names, ", ")));
   }
-  return soname.substr(prefix.size(), ending - prefix.size());
+  if (platform.is_windows() && !lacks_soname && !std::ranges::all_of(sonames, is_dll_name)) {
+    location.fail(
+        fmt::format("'{0}' is not the name of a DLL. Give the file of each system, as in `soname = {{ linux = "
+                    "{1}, windows = \"{2}.dll\" }}`, or add `platforms = [\"linux\"]` to the table",
+                    sonames.front(), quote(sonames.front()), name));
+  }
 }
 
 Recipe read_recipe(const Node& table) {
@@ -161,9 +171,10 @@ Recipe read_recipe(const Node& table) {
   recipe.location = table.location;
   recipe.fingerprint = digest_of(table.canonical());
   TableReader reader(table);
-  // The manifest's reader has used these two to put the table together.
+  // The manifest's reader has used these to put the table together.
   reader.optional("catalogue");
   reader.optional("cuda");
+  reader.optional("platforms");
   read_headers(reader, recipe);
   read_loading(reader, recipe);
   read_symbol_lookup(reader, recipe);

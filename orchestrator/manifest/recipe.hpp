@@ -1,6 +1,7 @@
 #pragma once
 
 #include "manifest/features.hpp"
+#include "manifest/platform.hpp"
 
 #include <memory>
 
@@ -47,6 +48,8 @@ struct Recipe {
   std::string wheel_folder;
   /// Empty where the recipe does not say, and so serves any major.
   std::vector<int> known_majors;
+  /// Likewise.
+  std::vector<Platform> known_platforms;
   std::string supported_version_function;
 
   /// The module whose names the lowpp module gains, or "".
@@ -64,8 +67,10 @@ struct Recipe {
   /// generator looks inside, through declaration_rules.hpp.
   std::shared_ptr<const DeclarationRules> rules;
 
-  /// The name that a linker knows the library by: "z" for libz.so.1. Empty if its soname has no such form.
-  std::string link_name() const;
+  std::string link_name() const { return link_name_of(sonames.front()); }
+  bool exists_for(Platform platform) const { return known_platforms.empty() || contains(known_platforms, platform); }
+  /// Fails, with the remedy, unless the library exists there and the recipe names its file.
+  void require_platform(Platform platform) const;
 };
 
 /// A library with `sources` exports a function of this name, which gives the CUDA runtime's words for a status.

@@ -39,7 +39,9 @@ Step read_step(const Node& table) {
   TableReader reader(table);
   const Node* command = reader.required("command", R"(["python", "tools/make.py", "{out}"])");
   const Node* outputs = reader.required("outputs", R"(["*.h", "*.cu"])");
-  reader.optional("cuda"); // The caller has read it.
+  // The caller has read these two.
+  reader.optional("cuda");
+  reader.optional("platforms");
   Step step = {.name = table.name,
                .location = table.location,
                .when = read_condition(reader),

@@ -71,6 +71,7 @@ std::vector<Group> read_groups(TableReader& target, TargetKind kind) {
   std::vector<Group> groups;
   for (const Node& table : items_of(target.optional("group"))) {
     TableReader reader(table);
+    reader.optional("platforms"); // A group for other platforms does not get here.
     groups.push_back({.location = table.location,
                       .sources = reader.strings("sources"),
                       .when = read_condition(reader),
@@ -87,7 +88,9 @@ TargetSettings read_common_keys(const Node& table, TableReader& reader, TargetKi
   target.name = table.name;
   target.location = table.location;
   target.sources = reader.strings("sources");
-  reader.optional("cuda"); // The caller has read it.
+  // The caller has read these two.
+  reader.optional("cuda");
+  reader.optional("platforms");
   target.when = read_condition(reader);
   target.exclude = reader.strings("exclude");
   target.CompileKeys::add(read_compile_keys(reader));

@@ -52,8 +52,14 @@ void add_layer(Context& context, const Recipe& recipe, const Runtime& runtime, c
   const OutputPath linked = add_link(context, {.subject = layer.path,
                                                .product = module,
                                                .objects = {object, runtime.entry_object},
-                                               .output = linked_path(context, layer.path)});
-  context.publish(context.in_package(context.stable_module_file(layer.path)), linked);
+                                               .output = linked_path(context, layer.path),
+                                               .python_api = Link::PythonApi::limited});
+  const std::string file = context.in_package(context.stable_module_file(layer.path));
+  context.publish(file, linked);
+  // A header's inline functions may need it.
+  if (const auto& fetched = context.toolchain.compiler(Language::cxx).fetched; fetched && !fetched->has_cxx_library) {
+    context.result.binaries.push_back({.name = module, .path = file, .lacks_cxx_library = true});
+  }
   context.result.targets[recipe.name].emplace_back(linked);
 }
 

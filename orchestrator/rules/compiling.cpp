@@ -2,6 +2,8 @@
 
 #include "rules/compiling.hpp"
 
+#include "rules/cross_python.hpp"
+#include "rules/libraries_to_link.hpp"
 #include "support/elf.hpp"
 
 namespace orchestrate::rules {
@@ -21,6 +23,38 @@ void add_run_path_removal(Context& context, const Link& link, const OutputPath& 
                        .work = remove});
 }
 
+/// The fetched linker cannot be watched, and reports no archive that it takes nothing from, or for Windows none at all.
+void add_named_files(Context& context, const Command& link, std::vector<Input>& inputs) {
+  constexpr std::string_view whole = "-wholearchive:";
+  for (const auto& word : Strings(link.argv.begin() + 2, link.argv.end())) {
+    std::optional<SourcePath> file;
+    const std::string path = word.substr(word.starts_with(whole) ? whole.size() : 0);
+    if (word.starts_with("-l")) {
+      file = find_in_folders(context, link.search_dirs, word.substr(2));
+    } else if (const auto real = context.graph().locate(path); real && context.observer.is_file(*real)) {
+      file = {.text = path, .real = *real};
+    }
+    if (file && !contains(inputs, Input(*file))) {
+      inputs.emplace_back(*file);
+    }
+  }
+}
+
+/// What is found only at import on Linux fails the link on Windows.
+std::string advice_for_dll(const Compiler& compiler, const Link& link) {
+  std::string advice = "\nOn Windows, each symbol must be defined by the target's `sources` or `libraries`.";
+  if (link.python_api == Link::PythonApi::none) {
+    advice += " Only a module may use Python.";
+  } else {
+    advice += fmt::format(" If {} is not, the name in PyMODINIT_FUNC or PYBIND11_MODULE is not the module's.",
+                          renamed_init_function);
+  }
+  if (compiler.fetched && !compiler.fetched->has_cxx_library) {
+    advice += fmt::format(" For the C++ library, add --cxx to {}.", command_that_installs(compiler.platform));
+  }
+  return advice;
+}
+
 } // namespace
 
 CompileSettings base_settings(const Context& context) {
@@ -28,6 +62,10 @@ CompileSettings base_settings(const Context& context) {
 }
 
 void include_python(Context& context, const Compiler& compiler, CompileSettings& settings) {
+  if (!context.platform.is_native()) {
+    settings.include_folders.push_back({.path = cross_python_folder});
+    return;
+  }
   const Mount headers = context.graph().add_mount("python", context.toolchain.python_headers());
   settings.include_folders.push_back({.path = headers.name});
   // Debian's pyconfig.h includes one from /usr/include, where a compiler with a sysroot does not look.
@@ -79,11 +117,16 @@ OutputPath add_compile(Context& context, const Compile& compile, CompileCommands
   if (!contains(inputs, compile.source)) {
     inputs.push_back(compile.source);
   }
+  std::map<std::string, Input> offered = compile.offered;
+  if (contains(commands.command.search_dirs, cross_python_folder)) {
+    const auto& headers = cross_python_headers(context);
+    offered.insert(headers.begin(), headers.end());
+  }
   context.graph().add({.label = "compile " + compile.subject,
                        .product = compile.product,
                        .ingredients = compiler_ingredients(context, *commands.host, identity, commands.command),
                        .inputs = std::move(inputs),
-                       .offered = compile.offered,
+                       .offered = std::move(offered),
                        .outputs = {compile.object},
                        .work = std::move(commands.command),
                        .demand = compile.demand});
@@ -96,7 +139,11 @@ OutputPath add_link(Context& context, const Link& link) {
   const Dialect dialect = host_dialect(context);
   std::vector<Input> inputs;
   Strings objects;
-  for (const OutputPath& object : link.objects) {
+  std::vector<OutputPath> linked_files = link.objects;
+  if (context.platform.is_windows() && link.python_api != Link::PythonApi::none) {
+    linked_files.push_back(python_import_library(context, link.python_api == Link::PythonApi::limited));
+  }
+  for (const OutputPath& object : linked_files) {
     inputs.emplace_back(object);
     objects.push_back(object.text);
   }
@@ -109,12 +156,22 @@ OutputPath add_link(Context& context, const Link& link) {
     unwanted_run_paths = context.toolchain.implied_run_paths();
   }
   const OutputPath linked = unwanted_run_paths.empty() ? link.output : OutputPath{"as-linked/" + link.output.text};
+  Command command =
+      dialect.link(link.settings, objects, linked.text, [&](const Strings& folders, const std::string& name) {
+        return find_in_folders(context, folders, name).value_or(SourcePath()).text;
+      });
+  if (context.platform.is_windows()) {
+    command.advice_on_failure = advice_for_dll(dialect.compiler(), link);
+  }
+  if (dialect.compiler().fetched) {
+    add_named_files(context, command, inputs);
+  }
   context.graph().add({.label = "link " + link.subject,
                        .product = link.product,
                        .ingredients = dialect.compiler().identity,
                        .inputs = std::move(inputs),
                        .outputs = {linked},
-                       .work = dialect.link(link.settings, objects, linked.text)});
+                       .work = std::move(command)});
   if (!unwanted_run_paths.empty()) {
     add_run_path_removal(context, link, linked, unwanted_run_paths);
   }

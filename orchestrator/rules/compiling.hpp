@@ -28,6 +28,9 @@ struct Link {
   std::vector<OutputPath> objects;
   OutputPath output;
   LinkSettings settings;
+  /// On Windows, that decides which of Python's DLLs it links to.
+  enum class PythonApi { none, limited, whole };
+  PythonApi python_api = PythonApi::none;
 };
 
 /// The settings that every compile starts from.

@@ -2,6 +2,7 @@
 
 #include "rules/context.hpp"
 
+#include "rules/framework_use.hpp"
 #include "rules/targets.hpp"
 #include "support/resources.hpp"
 
@@ -9,6 +10,7 @@ namespace orchestrate::rules {
 
 Context::Context(Observer& observer, Toolchain& toolchain, const GraphRequest& request)
     : observer(observer), toolchain(toolchain), manifest(request.manifest), toolkit(request.toolkit),
+      toolkit_with_nvcc(request.toolkit_with_nvcc ? *request.toolkit_with_nvcc : toolkit),
       platform(toolchain.platform()), configuration(request.configuration), destination(request.destination),
       project_(graph().add_mount(project_mount, manifest.root)) {
   graph().ingredients = {Ingredient::setting("CUDA major", std::to_string(major())),
@@ -57,10 +59,18 @@ Input Context::source_named(const std::string& source) const {
 }
 
 Mount Context::mount_package_folder(const std::string& folder, const std::string& user) {
-  const std::string real = toolchain.find_in_packages(folder);
+  const std::string package = folder.substr(0, folder.find('/'));
+  const bool needs_own_copy = !platform.is_native() && !(contains(framework_names(), package) &&
+                                                         read_framework(package, major()).is_source_alone());
+  const std::string real =
+      needs_own_copy ? toolchain.find_in_platform_packages(folder) : toolchain.find_in_packages(folder);
+  if (real.empty() && needs_own_copy) {
+    throw Error("{} needs {}, which has not been fetched for {}; run `{}`", user, folder, platform.name(),
+                toolchain.python().command_to_add(package));
+  }
   if (real.empty()) {
     throw Error("{0} needs {1}, which {2} does not have; run `{2} -m pip install {3}`", user, folder,
-                toolchain.python().executable, folder.substr(0, folder.find('/')));
+                toolchain.python().executable, package);
   }
   return graph().add_mount("package-" + flat_name(folder), real);
 }

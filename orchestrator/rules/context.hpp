@@ -20,6 +20,8 @@ public:
   Toolchain& toolchain;
   const Manifest& manifest;
   const Toolkit& toolkit;
+  /// The same, unless the platform is another's.
+  const Toolkit& toolkit_with_nvcc;
   const Platform platform;
   const Configuration configuration;
   const Destination destination;
@@ -35,6 +37,8 @@ public:
   };
   /// By name. `add_steps` fills it in.
   std::map<std::string, StepFolder> steps;
+  /// See cross_python.hpp.
+  std::map<std::string, Input> cross_python_headers;
 
   Graph& graph() { return result.graph; }
   int major() const { return toolkit.major; }

@@ -50,11 +50,13 @@ NvccDialect nvcc_dialect(Context& context, const Target& target, const std::stri
                          const std::function<void(DeviceSettings&)>& adjust) {
   const TargetSettings& settings = *target.settings;
   // The toolkit was chosen before any step ran.
-  if (context.toolkit.nvcc.empty() && as_generated(source) && !context.toolkit.root.empty()) {
+  if (context.toolkit_with_nvcc.nvcc.empty() && as_generated(source) && !context.toolkit.root.empty()) {
     settings.location.fail(fmt::format(
         "{} needs nvcc, which was not foreseen; add a pattern that ends in .cu to its step's `outputs`", source));
   }
-  const Nvcc& nvcc = context.toolchain.nvcc(context.toolkit, keys.nvcc_flags);
+  using enum Toolchain::NvccOutput;
+  const Nvcc& nvcc = context.toolchain.nvcc(context.toolkit_with_nvcc, keys.nvcc_flags,
+                                            device_format_of(target) == DeviceFormat::object ? objects : device_code);
   Strings words = with_project_paths(context, keys.nvcc_flags);
   append(words, with_project_paths(context, nvcc.flags));
   NvccFlags flags = read_nvcc_flags(words);
@@ -84,11 +86,11 @@ NvccDialect nvcc_dialect(Context& context, const Target& target, const std::stri
 }
 
 SourcePath require_nvvm(Context& context, const Target& target) {
-  const std::optional<SourcePath> file = find_toolkit_library(context, "nvvm");
+  const std::optional<SourcePath> file = find_library_of_nvcc(context, "nvvm");
   if (!file) {
     throw Error("{} needs libnvvm for -dlto, and the toolkit in {} lacks it; run `orchestrate toolkit install {} "
                 "--nvcc --library nvvm`, or remove that flag",
-                target.name, context.toolkit.root.string(), context.major());
+                target.name, context.toolkit_with_nvcc.root.string(), context.major());
   }
   return *file;
 }
@@ -135,7 +137,8 @@ void DeviceCompiler::add_device_link(const std::vector<OutputPath>& objects, con
     inputs.push_back(file.text);
   }
   Strings library_folders;
-  if (const auto device_library = find_toolkit_library(context_, "cudadevrt")) {
+  const auto find = format == DeviceFormat::object ? find_toolkit_library : find_library_of_nvcc;
+  if (const auto device_library = find(context_, "cudadevrt")) {
     action.inputs.emplace_back(*device_library);
     library_folders.push_back(fs::path(device_library->text).parent_path());
   }

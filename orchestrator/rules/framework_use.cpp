@@ -35,9 +35,23 @@ Strings frameworks_behind(const Strings& folders) {
   return names;
 }
 
+void require_framework_on(Platform platform, const std::string& user, const std::string& name, int major) {
+  if (!platform.is_native() && !read_framework(name, major).library_dir.empty()) {
+    throw Error("{0} uses {1}, whose C++ libraries cannot be linked for {2} from here. Build it on that platform, or "
+                "leave it out there with `platforms = [\"{3}\"]`; a library with `sources` needs no {1} to build.",
+                user, name, platform.name(), Platform::native().name());
+  }
+}
+
 void refuse_missing_framework(const std::string& user, const std::string& name, int major, const Python& python) {
+  require_framework_on(python.platform, user, name, major);
+  const Framework framework = read_framework(name, major);
+  if (!python.platform.is_native() && !framework.is_source_alone()) {
+    throw Error("{} uses {}, which has not been fetched for {}; run `{}`", user, name, python.platform.name(),
+                python.command_to_add(framework.requirement));
+  }
   throw Error("{0} uses {1}, which {2} does not have; run `{2} -m pip install '{3}'`", user, name, python.executable,
-              read_framework(name, major).requirement);
+              framework.requirement);
 }
 
 std::vector<InstalledFramework> cuda_frameworks(Observer& observer, const Python& python, const Manifest& manifest,

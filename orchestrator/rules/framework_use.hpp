@@ -13,6 +13,9 @@ Strings frameworks_of(const Manifest& manifest, int major);
 /// Those whose packages hold any of these folders.
 Strings frameworks_behind(const Strings& folders);
 
+/// Fails for a framework that has libraries, unless the platform is this machine's.
+void require_framework_on(Platform platform, const std::string& user, const std::string& name, int major);
+
 [[noreturn]] void refuse_missing_framework(const std::string& user, const std::string& name, int major,
                                            const Python& python);
 

@@ -18,6 +18,7 @@ std::string module_of(const Framework::Statement& statement) {
 
 UsedFrameworks::UsedFrameworks(Context& context, const Target& target) : context_(context), target_(target) {
   for (const auto& name : frameworks_of(*target.settings, context.major())) {
+    require_framework_on(context.platform, target.name, name, context.major());
     const InstalledFramework* framework = context.toolchain.framework(name, context.major());
     if (!framework) {
       refuse_missing_framework(target.name, name, context.major(), context.toolchain.python());

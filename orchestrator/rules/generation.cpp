@@ -17,6 +17,7 @@ bool names_package(const GeneratedFile& file) {
 } // namespace
 
 OutputPath add_scan(Context& context, const Recipe& recipe, const std::string& name) {
+  recipe.require_platform(context.platform);
   const Scanner& scanner = context.toolchain.scanner();
   const LiteralPath source = context.graph().add_literal(fmt::format("scanned/{}.cpp", name), emit::includes(recipe));
   OutputPath output = {fmt::format("scanned/{}.msgpack", name)};
@@ -24,7 +25,8 @@ OutputPath add_scan(Context& context, const Recipe& recipe, const std::string& n
                                .source = source.text,
                                .output = output.text,
                                .own_files = own_file_patterns(context, recipe),
-                               .clang_headers = context.graph().add_mount("clang", scanner.clang_headers).name};
+                               .clang_headers = context.graph().add_mount("clang", scanner.clang_headers).name,
+                               .is_prebuilt = !recipe.target};
   const Dialect dialect = host_dialect(context);
   Command command = scan_command(context.toolchain, dialect, request);
   // The scanner asks the compiler what it predefines.

@@ -5,6 +5,7 @@
 
 #include "rules/mixed_majors.hpp"
 #include "rules/targets.hpp"
+#include "toolchain/cross_compiler.hpp"
 #include "toolchain/python.hpp"
 #include "toolchain/toolkit.hpp"
 
@@ -50,7 +51,7 @@ void strike_defined(Strings& needed, const std::vector<LoadedLibrary>& libraries
     if (needed.empty()) {
       return;
     }
-    Strings defined = elf::read_symbols(library.file).value_or(elf::Symbols()).defined;
+    Strings defined = binary::read_symbols(library.file).value_or(binary::Symbols()).defined;
     std::ranges::sort(defined);
     std::erase_if(needed, [&](const std::string& symbol) { return std::ranges::binary_search(defined, symbol); });
   }
@@ -65,6 +66,10 @@ public:
 
   void inspect(const Binary& binary) {
     const std::string file = site_.parent_path() / binary.path;
+    if (binary.lacks_cxx_library) {
+      require_no_cxx_library(binary, binary::read_symbols(file).value_or(binary::Symbols()));
+      return;
+    }
     const LibrarySearch search = search_for(binary);
     const std::vector<LoadedLibrary> loaded = follow_libraries(observer_, search, file);
     if (!request_.manifest.allows_mixed_majors) {
@@ -73,7 +78,7 @@ public:
     if (!binary.settings) {
       return;
     }
-    const std::optional<elf::Symbols> symbols = elf::read_symbols(file);
+    const std::optional<binary::Symbols> symbols = binary::read_symbols(file);
     if (!symbols) {
       return; // A flag has removed its table of sections.
     }
@@ -88,7 +93,10 @@ public:
     if (binary.settings->limited_api && python_.has_limited_api()) {
       check_limited_api(binary, *symbols);
     }
-    check_defined(binary, symbols->needed, search, loaded);
+    // A DLL's link has settled that.
+    if (!python_.platform.is_windows()) {
+      check_defined(binary, symbols->needed, search, loaded);
+    }
   }
 
 private:
@@ -96,9 +104,9 @@ private:
     LibrarySearch search = {.site = site_,
                             .bundled_folder = site_ / replace_all(request_.manifest.package, ".", "/") / "_libs",
                             .last_folders = binary.library_folders,
-                            .trusted_sonames = sonames_showing_major(request_.toolkit.major)};
+                            .trusted_sonames = sonames_showing_major(request_.toolkit.major, python_.platform)};
     append(search.last_folders, request_.toolkit.library_dirs);
-    if (request_.destination == Destination::this_machine) {
+    if (request_.destination == Destination::this_machine && python_.platform.is_native()) {
       search.path_variable = split(observer_.variable("LD_LIBRARY_PATH"), ":;");
     } else {
       // A wheel runs elsewhere, where the likeliest libraries are those that it was linked with.
@@ -107,7 +115,19 @@ private:
     return search;
   }
 
-  static void require_init_function(const Binary& module, const elf::Symbols& symbols) {
+  void require_no_cxx_library(const Binary& module, const binary::Symbols& symbols) const {
+    Strings missing = symbols.needed;
+    std::erase_if(missing, [](const std::string& symbol) {
+      return !matches("_Z*|__cxa_*|__gxx_*|_Unwind_*", symbol) || matches("__cxa_atexit|__cxa_finalize", symbol);
+    });
+    if (!missing.empty()) {
+      throw Error("{} uses {} of the C++ library, which has not been made for {}; add --cxx to {}", module.name,
+                  list_of_symbols(missing), python_.platform.name(),
+                  command_that_installs(python_.platform, request_.toolkit.major));
+    }
+  }
+
+  static void require_init_function(const Binary& module, const binary::Symbols& symbols) {
     const std::string init = init_function_of(module.name);
     const Location& table = module.settings->location;
     // Where none is needed, one of another name shows that a module was meant all the same.
@@ -129,7 +149,7 @@ private:
   }
 
   /// A wheel's tag would promise that the library serves any Python.
-  static void require_no_python(const Binary& library, const elf::Symbols& symbols) {
+  static void require_no_python(const Binary& library, const binary::Symbols& symbols) {
     Strings python_symbols = symbols.needed;
     std::erase_if(python_symbols, [](const std::string& symbol) { return !matches("Py[A-Z_]*|_Py*", symbol); });
     if (!python_symbols.empty()) {
@@ -142,7 +162,7 @@ private:
     }
   }
 
-  void check_bound_functions(const Binary& library, const elf::Symbols& symbols,
+  void check_bound_functions(const Binary& library, const binary::Symbols& symbols,
                              const std::vector<LoadedLibrary>& loaded) {
     Strings missing;
     const std::string listed = os::read_file(site_.parent_path() / needed_symbols_file(library.name)).value();
@@ -170,7 +190,7 @@ private:
     warnings.push_back(problem);
   }
 
-  void check_limited_api(const Binary& module, const elf::Symbols& symbols) {
+  void check_limited_api(const Binary& module, const binary::Symbols& symbols) {
     Strings missing = symbols.needed;
     std::erase_if(missing, [](const std::string& symbol) { return !matches(missing_from_oldest_python, symbol); });
     if (missing.empty()) {
@@ -199,7 +219,9 @@ private:
     // That settles nearly every module. Only now is it worth reading the interpreter, and all of NVIDIA's files.
     search.trusted_sonames.clear();
     strike_defined(needed, follow_libraries(observer_, search, loaded.front().file));
-    strike_defined(needed, follow_libraries(observer_, search, observer_.real_path(python_.executable)));
+    if (python_.platform.is_native()) {
+      strike_defined(needed, follow_libraries(observer_, search, observer_.real_path(python_.executable)));
+    }
     if (needed.empty()) {
       return;
     }
@@ -211,7 +233,8 @@ private:
       problem += " A C function must be declared `extern \"C\"` to C++ and Cython.";
     }
     problem = module.settings->location.describe(problem);
-    if (request_.manifest.strict && !(module.settings->is_module() && can_be_imported(module))) {
+    if (request_.manifest.strict &&
+        !(module.settings->is_module() && python_.platform.is_native() && can_be_imported(module))) {
       throw Error("{}", problem);
     }
     warnings.push_back(problem);

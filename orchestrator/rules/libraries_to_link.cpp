@@ -10,8 +10,23 @@
 namespace orchestrate::rules {
 namespace {
 
+/// The DLL goes first, since NVIDIA's wheels lack most import libraries.
+std::string best_windows_file(const Platform& platform, const Strings& files, const std::string& name) {
+  for (const auto& file : files) {
+    if (is_dll_name(file) && link_name_of(file) == name) {
+      return file;
+    }
+  }
+  const Strings wanted = platform.library_files(name);
+  const auto found = std::ranges::find_first_of(wanted, files);
+  return found == wanted.end() ? "" : *found;
+}
+
 /// The best file for a link name among a folder's: the plain shared library, then a versioned one, then an archive.
 std::string best_library_file(const Platform& platform, const Strings& files, const std::string& name) {
+  if (platform.is_windows()) {
+    return best_windows_file(platform, files, name);
+  }
   std::string shared = platform.shared_library_file(name);
   if (contains(files, shared)) {
     return shared;
@@ -60,6 +75,11 @@ public:
       add_folder(context_.in_project(folder), all_names);
     }
     for (const auto& name : names) {
+      if (context_.platform.is_windows() && name.ends_with("_static") && find_toolkit_library(context_, name)) {
+        target_.settings->location.fail(fmt::format("only MSVC can link NVIDIA's {}; for Windows, name the shared "
+                                                    "library, as in `cudart = {{ windows = \"shared\" }}`",
+                                                    name));
+      }
       if (const Recipe* bundled = find_bundled(name)) {
         add_bundled(*bundled);
       } else if (add_from_package(name)) {
@@ -176,9 +196,10 @@ private:
     }
     for (const auto& name : names) {
       // ":file" asks for a library by the whole name of its file.
-      const std::string file = name.starts_with(':') ? name.substr(1) : context_.platform.shared_library_file(name);
-      if (!file.ends_with(".a") && context_.observer.is_file(fs::path(folder.real) / file)) {
-        add_run_path_to(folder.real);
+      for (const auto& file : name.starts_with(':') ? Strings{name.substr(1)} : context_.platform.library_files(name)) {
+        if (!matches("*.a|*.lib", file) && context_.observer.is_file(fs::path(folder.real) / file)) {
+          add_run_path_to(folder.real);
+        }
       }
     }
   }
@@ -196,6 +217,10 @@ private:
   void add_bundled(const Recipe& recipe) {
     // By name, since the path would become the dependency of a library that has no soname.
     const fs::path staged = context_.in_project(recipe.bundle).text;
+    if (context_.platform.is_windows() && staged.filename() != recipe.sonames.front()) {
+      recipe.location.fail(fmt::format("{} links to this DLL, so its file must be called {}; rename it", target_.name,
+                                       recipe.sonames.front()));
+    }
     settings_.items.push_back({.kind = LinkItem::Kind::folder, .text = staged.parent_path()});
     settings_.items.push_back({.kind = LinkItem::Kind::file_name, .text = staged.filename()});
     add_run_path_between("site/" + target_.path(), fs::path(bundled_path(context_, recipe)).parent_path());
@@ -204,8 +229,7 @@ private:
   void add_from_toolkit(const std::string& name, const SourcePath& file) {
     settings_.items.push_back({.kind = LinkItem::Kind::path, .text = file.text});
     const fs::path real = file.real;
-    const bool is_loaded = real.filename() != context_.platform.static_library_file(name) &&
-                           real.parent_path().filename() != Toolkit::link_only_folder;
+    const bool is_loaded = !matches("*.a|*.lib", real) && real.parent_path().filename() != Toolkit::link_only_folder;
     if (!is_loaded) {
       return;
     }
@@ -213,11 +237,19 @@ private:
       add_run_path_to(real.parent_path());
       return;
     }
-    add_run_paths_to_package(wheel_folder(name));
+    if (!context_.platform.is_windows()) {
+      add_run_paths_to_package(wheel_folder(name));
+      return;
+    }
+    for (const fs::path& folder : {wheel_folder(name), usual_wheel_folder(name, context_.major())}) {
+      for (const auto& below : dll_folders(context_.platform)) {
+        add_run_paths_to_package(folder.parent_path() / below);
+      }
+    }
   }
 
   fs::path wheel_folder(const std::string& name) const {
-    for (const auto* recipes : {&context_.libraries(), &catalogue(context_.major())}) {
+    for (const auto* recipes : {&context_.libraries(), &catalogue(context_.major(), context_.platform)}) {
       for (const Recipe& recipe : *recipes) {
         if (recipe.link_name() == name && !recipe.wheel_folder.empty()) {
           return recipe.wheel_folder;
@@ -241,9 +273,27 @@ std::optional<SourcePath> located(Context& context, const std::string& path) {
   return std::nullopt;
 }
 
-/// The file that a linker takes for a library's name, or for ":file".
+std::optional<SourcePath> find_in_toolkit(Context& context, const Toolkit& toolkit, const std::string& name) {
+  const Strings& folders = toolkit.library_dirs;
+  const char* const mount = &toolkit == &context.toolkit ? "cudalib" : "nvcclib";
+  // A link-only library serves only where the toolkit has no other, as for NVIDIA's driver.
+  for (const std::string& below : {std::string(), fmt::format("/{}", Toolkit::link_only_folder)}) {
+    for (size_t i = 0; i < folders.size(); ++i) {
+      const std::string file = best_library_file(toolkit.platform, context.observer.list(folders[i] + below), name);
+      if (!file.empty()) {
+        return context.graph()
+            .add_mount(fmt::format("{}{}", mount, i), folders[i])
+            .at(fmt::format(".{}/{}", below, file));
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
 std::optional<SourcePath> find_in_folders(Context& context, const Strings& folders, const std::string& name) {
-  Strings files = {context.platform.shared_library_file(name), context.platform.static_library_file(name)};
+  Strings files = context.platform.library_files(name);
   if (name.starts_with(':')) {
     files = {name.substr(1)};
   }
@@ -257,22 +307,12 @@ std::optional<SourcePath> find_in_folders(Context& context, const Strings& folde
   return std::nullopt;
 }
 
-} // namespace
-
 std::optional<SourcePath> find_toolkit_library(Context& context, const std::string& name) {
-  const Strings& folders = context.toolkit.library_dirs;
-  // A link-only library serves only where the toolkit has no other, as for NVIDIA's driver.
-  for (const std::string& below : {std::string(), fmt::format("/{}", Toolkit::link_only_folder)}) {
-    for (size_t i = 0; i < folders.size(); ++i) {
-      const std::string file = best_library_file(context.platform, context.observer.list(folders[i] + below), name);
-      if (!file.empty()) {
-        return context.graph()
-            .add_mount(fmt::format("cudalib{}", i), folders[i])
-            .at(fmt::format(".{}/{}", below, file));
-      }
-    }
-  }
-  return std::nullopt;
+  return find_in_toolkit(context, context.toolkit, name);
+}
+
+std::optional<SourcePath> find_library_of_nvcc(Context& context, const std::string& name) {
+  return find_in_toolkit(context, context.toolkit_with_nvcc, name);
 }
 
 bool links_cuda_runtime(const TargetSettings& target, const LinkNeeds& needs) {

@@ -8,6 +8,8 @@ namespace orchestrate::rules {
 
 /// The toolkit's file for a library's link name. Wheels lack the unversioned names that a linker would look for.
 std::optional<SourcePath> find_toolkit_library(Context& context, const std::string& name);
+/// The same in the toolkit that has nvcc.
+std::optional<SourcePath> find_library_of_nvcc(Context& context, const std::string& name);
 
 /// What a link needs besides what the target's keys say.
 struct LinkNeeds {
@@ -28,5 +30,8 @@ Strings link_folders(Context& context, const LinkSettings& settings);
 
 /// The archives and objects that the target's `libraries` and `link-flags` come down to. They may hold device code.
 std::vector<SourcePath> find_static_inputs(Context& context, const Target& target);
+
+/// The file that a linker takes for a library's name, or for ":file".
+std::optional<SourcePath> find_in_folders(Context& context, const Strings& folders, const std::string& name);
 
 } // namespace orchestrate::rules

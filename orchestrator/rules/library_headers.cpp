@@ -87,6 +87,8 @@ Strings own_file_patterns(const Context& context, const Recipe& recipe) {
     patterns.push_back("*/" + pattern);
   }
   for (const auto& header : recipe.headers) {
+    // The inner folders of the C and C++ libraries have common names, such as types.h and platform.h.
+    patterns.push_back(fmt::format("!/*/bits/{0}|/*/include/__*/{0}", literal_pattern(header)));
     patterns.push_back((header.starts_with('/') ? "" : "*/") + literal_pattern(header));
   }
   if (!recipe.declared_in.empty() || is_all_from_toolkit(recipe)) {

@@ -3,6 +3,7 @@
 
 #include "rules/linked_targets.hpp"
 
+#include "rules/dll_search.hpp"
 #include "rules/libraries_to_link.hpp"
 #include "rules/python_steps.hpp"
 #include "rules/target_sources.hpp"
@@ -29,16 +30,22 @@ public:
     Link link = start_link(module_subject(), linked_path(context_, "extensions/" + target_.name));
     link.objects.push_back(add_module_guard());
     link.settings.exports = LinkSettings::Exports::marked;
-    finish_link(link, settings_.limited_api ? stable : stem + context_.toolchain.python().extension_suffix);
+    link.python_api = settings_.limited_api ? Link::PythonApi::limited : Link::PythonApi::whole;
+    const std::string file = settings_.limited_api ? stable : stem + context_.toolchain.python().extension_suffix;
+    finish_link(link,
+                context_.platform.is_windows() ? publish_module_loader(context_, file, link.settings.run_paths) : file);
   }
 
   void add_shared_library() {
     require_free_path();
-    Link link = start_link(subject_of(target_), linked_path(context_, "targets/" + flat_name(target_.name)));
+    Link link = start_link(subject_of(target_), linked_library(settings_));
     link.objects.push_back(add_library_guard());
     link.settings.exports = LinkSettings::Exports::everything;
     link.settings.soname = fs::path(target_.path()).filename();
     finish_link(link, "site/" + target_.path());
+    if (context_.platform.is_windows()) {
+      publish_dll_folders(context_, "site/" + target_.path(), link.settings.run_paths);
+    }
   }
 
   void add_device_file() {
@@ -66,6 +73,15 @@ private:
     }
   }
 
+  /// What links to a DLL asks for it by the name of its file.
+  OutputPath linked_library(const TargetSettings& library) const {
+    const std::string stem = "targets/" + flat_name(library.name);
+    if (context_.platform.is_windows()) {
+      return {"modules" / fs::path(stem) / fs::path(library.installed_path).filename()};
+    }
+    return linked_path(context_, stem);
+  }
+
   Objects with_static_libraries(Objects objects) const {
     for (const auto& name : settings_.used.static_libraries) {
       objects.add(static_libraries_.at(name));
@@ -82,8 +98,10 @@ private:
       add_device_link(context_, target_, objects.device, link.objects.emplace_back(sources_.own_object("device-link")));
     }
     std::ranges::copy(sources_.frameworks().add_runtimes(), std::back_inserter(link.objects));
+    const std::vector<TargetSettings>& all = context_.manifest.targets.at(context_.major());
     for (const auto& name : settings_.used.shared_libraries) {
-      link.objects.push_back(linked_path(context_, "targets/" + flat_name(name)));
+      const auto is_it = [&](const TargetSettings& each) { return each.is_shared_library() && each.name == name; };
+      link.objects.push_back(linked_library(*std::ranges::find_if(all, is_it)));
     }
     links_cuda_runtime_ = links_cuda_runtime(settings_, needs);
     link.settings = target_link_settings(context_, target_, needs);

@@ -12,7 +12,7 @@ public:
   LibraryFollower(Observer& observer, const LibrarySearch& search) : observer_(observer), search_(search) {}
 
   std::vector<LoadedLibrary> follow(const std::string& file) {
-    auto tables = elf::read_shared_library(file);
+    auto tables = binary::read_shared_library(file);
     if (!tables) {
       return {};
     }
@@ -49,7 +49,7 @@ private:
   /// The folders that go before the system's cache.
   Strings first_folders(size_t asker) const {
     Strings folders = {search_.bundled_folder};
-    const elf::SharedLibrary& tables = loaded_[asker].tables;
+    const binary::SharedLibrary& tables = loaded_[asker].tables;
     const bool has_own_run_paths = !tables.run_paths.empty() && !tables.passes_on_run_paths;
     for (std::optional<size_t> i = asker; i && !has_own_run_paths; i = loaded_[*i].needed_by) {
       if (loaded_[*i].tables.passes_on_run_paths) {
@@ -91,7 +91,7 @@ private:
     return files;
   }
 
-  std::optional<elf::SharedLibrary> read(const std::string& file, const std::string& name) {
+  std::optional<binary::SharedLibrary> read(const std::string& file, const std::string& name) {
     if (!file.starts_with(search_.site.string() + "/")) {
       // A relative path depends on where the program will run.
       if (!file.starts_with('/') || !observer_.is_file(file)) {
@@ -101,7 +101,7 @@ private:
         observer_.digest(file);
       }
     }
-    return elf::read_shared_library(file);
+    return binary::read_shared_library(file);
   }
 
   LoadedLibrary find(const std::string& name, size_t asker) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/elf.hpp"
+#include "support/binary.hpp"
 
 /// Works out what the dynamic linker would load for a file, without loading anything.
 namespace orchestrate {
@@ -26,7 +26,7 @@ struct LoadedLibrary {
   std::string name;
   /// Empty if it was found nowhere.
   std::string file;
-  elf::SharedLibrary tables;
+  binary::SharedLibrary tables;
   /// The position in the list of the library that first asks for it. The list's first entry has none.
   std::optional<size_t> needed_by;
 };

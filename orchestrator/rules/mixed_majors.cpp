@@ -12,12 +12,16 @@ bool shows_major(const Recipe& recipe) { return !recipe.soname_hides_major && !r
 /// Whether the name is that of any version of the recipe's library.
 bool is_any_version_of(const Recipe& recipe, const std::string& name) {
   const std::string& soname = recipe.sonames.front();
+  if (is_dll_name(soname)) {
+    return is_dll_name(name) && lower(link_name_of(name)) == lower(recipe.link_name());
+  }
   return name.starts_with(soname.substr(0, soname.find(".so")) + ".so.");
 }
 
 bool is_this_version_of(const Recipe& recipe, const std::string& name) {
-  return std::ranges::any_of(
-      recipe.sonames, [&](const std::string& soname) { return name == soname || name.starts_with(soname + "."); });
+  return std::ranges::any_of(recipe.sonames, [&](const std::string& soname) {
+    return matches(lower(soname), lower(name)) || name.starts_with(soname + ".");
+  });
 }
 
 class MajorJudge {
@@ -44,7 +48,7 @@ private:
   /// The recipe of which `name` is some other major's library.
   const Recipe* other_version_of(const std::string& name) const {
     const auto has_name = [&](const Recipe& recipe) { return is_this_version_of(recipe, name); };
-    for (const Recipe& recipe : catalogue(major_)) {
+    for (const Recipe& recipe : catalogue(major_, manifest_.platform)) {
       if (shows_major(recipe) && is_any_version_of(recipe, name) && !has_name(recipe) &&
           std::ranges::none_of(manifest_.libraries.at(major_), has_name)) {
         return &recipe;
@@ -58,11 +62,11 @@ private:
     const auto hides_major = [&](const Recipe& recipe) {
       return recipe.soname_hides_major && contains(recipe.sonames, library.name);
     };
-    if (library.file.empty() || std::ranges::none_of(catalogue(major_), hides_major)) {
+    if (library.file.empty() || std::ranges::none_of(catalogue(major_, manifest_.platform), hides_major)) {
       return {};
     }
     const Strings& neighbours = observer_.list(fs::path(observer_.real_path(library.file)).parent_path());
-    const Strings ours = sonames_showing_major(major_);
+    const Strings ours = sonames_showing_major(major_, manifest_.platform);
     // The system's own folder holds libraries from anywhere.
     const auto clears = [&](const std::string& name) { return contains(ours, name) || name == "libc.so.6"; };
     if (std::ranges::any_of(neighbours, clears)) {
@@ -93,9 +97,9 @@ std::string chain_to(const std::vector<LoadedLibrary>& loaded, size_t last) {
 
 } // namespace
 
-Strings sonames_showing_major(int major) {
+Strings sonames_showing_major(int major, Platform platform) {
   Strings sonames;
-  for (const Recipe& recipe : catalogue(major)) {
+  for (const Recipe& recipe : catalogue(major, platform)) {
     if (shows_major(recipe)) {
       append(sonames, recipe.sonames);
     }

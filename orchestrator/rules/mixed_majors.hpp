@@ -7,7 +7,7 @@
 namespace orchestrate {
 
 /// The sonames that this major alone has.
-Strings sonames_showing_major(int major);
+Strings sonames_showing_major(int major, Platform platform);
 
 /// Fails, naming the chain, if any of `loaded` is of another major. `subject` names the first of them.
 void require_one_major(Observer& observer, const Manifest& manifest, int major, const std::string& subject,

@@ -31,6 +31,8 @@ struct GraphRequest {
   Destination destination = Destination::this_machine;
   /// The pack of each step that has run; see `step_graph`.
   std::map<std::string, std::string> step_results;
+  /// This machine's, where `toolkit` is another platform's and the project needs nvcc. Otherwise null.
+  const Toolkit* toolkit_with_nvcc = nullptr;
 };
 
 /// How one source is compiled, for compile_commands.json.
@@ -48,10 +50,12 @@ struct Binary {
   std::string path;
   /// The real folders that its libraries were taken from.
   Strings library_folders;
-  /// Null for a bundled library.
+  /// Null for a bundled library and a generated module.
   std::shared_ptr<const TargetSettings> settings;
   /// A module that only registers itself with a framework needs no init function.
   bool needs_init_function = true;
+  /// It was linked by a compiler that has no C++ library yet.
+  bool lacks_cxx_library = false;
 };
 
 /// Where a build lists what a library with `sources` must export; see `emit::File::needed_symbols`.

@@ -66,7 +66,10 @@ Strings cython_search_path(Context& context, const Target& module, const fs::pat
   for (const Context::Dependency& dependency : context.dependencies()) {
     folders.push_back(dependency.site.name);
   }
-  const Strings& python_path = context.toolchain.python().path;
+  Strings python_path = context.toolchain.python().path;
+  if (!context.platform.is_native()) {
+    python_path.insert(python_path.begin(), context.toolchain.python().target_packages);
+  }
   for (size_t i = 0; i < python_path.size(); ++i) {
     if (context.observer.is_directory(python_path[i])) {
       folders.push_back(context.graph().add_mount(fmt::format("packages{}", i), python_path[i]).name);
@@ -106,6 +109,13 @@ void use_frameworks_for_stub(Context& context, const Target& module, Command& co
 void add_module_stub(Context& context, const Target& module, const std::map<std::string, Input>& site) {
   const OutputPath stub = {fmt::format("site/{}.pyi", module.path())};
   if (!module.settings->is_module() || !module.settings->stubs || context.is_published(stub.text)) {
+    return;
+  }
+  if (!context.platform.is_native()) {
+    context.result.warnings.push_back(module.settings->location.describe(fmt::format(
+        "{} gets no .pyi for {}, since writing one means importing it. Copy the one from a build for this machine "
+        "into the package, or set `stubs = false`",
+        module.name, context.platform.name())));
     return;
   }
   Action action = script_action(context, "stub", module);
@@ -149,6 +159,12 @@ OutputPath add_cythonize(Context& context, const Target& module, const std::stri
   CythonSettings settings = module.settings->cython;
   settings.directives.try_emplace("language_level", "3");
   settings.compile_time["ORCHESTRATE_CUDA_MAJOR"] = std::to_string(context.major());
+  settings.compile_time["ORCHESTRATE_PLATFORM"] = quote(context.platform.name());
+  // Cython would tell of this machine.
+  if (!context.platform.is_native()) {
+    settings.compile_time.try_emplace("UNAME_SYSNAME", quote(context.platform.is_windows() ? "Windows" : "Linux"));
+    settings.compile_time.try_emplace("UNAME_MACHINE", quote(context.platform.python_machine()));
+  }
 
   Command command = script_command(
       context, "cythonize.py",

@@ -90,7 +90,8 @@ void add_runtime_module(Context& context, const std::string& module, std::vector
   Link link = {.subject = module,
                .product = context.generated_module(module),
                .output = linked_path(context, module),
-               .settings = {.services = {SystemService::dynamic_loading}}};
+               .settings = {.services = {SystemService::dynamic_loading}},
+               .python_api = Link::PythonApi::limited};
   for (const auto& [unit, text] : unit_texts) {
     const LiteralPath source = context.publish_text("generated/runtime/" + unit + "_unit.cpp", text);
     const OutputPath object = add_compile(context, {.subject = "runtime/" + unit,

@@ -16,7 +16,7 @@ fs::path importable_path(const fs::path& file) {
 
 bool is_extension_file(const fs::path& file) {
   const std::string suffix = file.string().substr(importable_path(file).string().size());
-  return matches(".so|.abi3*.so|.cpython-*.so", suffix);
+  return matches(".so|.abi3*.so|.cpython-*.so|.pyd|.cp3*.pyd", suffix);
 }
 
 bool is_python_source(const fs::path& file) { return importable_path(file).string() + ".py" == file.string(); }

@@ -61,7 +61,7 @@ void publish_build_facts(Context& context, const BundledNeeds& bundled) {
     for (size_t level = split(context.manifest.package, ".").size(); level > 0; --level) {
       to_build_folder += "../";
     }
-    lease = fmt::format(lease_code, to_build_folder);
+    lease = context.platform.is_windows() ? "" : fmt::format(lease_code, to_build_folder);
   }
   std::string text = fmt::format(build_module, context.major(), join(toolkit_folders, ", "), join(needs, ", "), lease);
   if (has_features(context)) {

@@ -48,7 +48,8 @@ void add_stand_in(Context& context, const Recipe& recipe) {
 std::string stand_in_file(const Recipe& recipe, const std::vector<Recipe>& libraries) {
   const std::string& soname = recipe.sonames.front();
   const auto has_it = [&](const Recipe& other) { return other.sonames.front() == soname; };
-  return std::ranges::find_if(libraries, has_it)->name == recipe.name ? soname : recipe.name + "-" + soname;
+  const std::string file = replace_all(soname, "*", "");
+  return std::ranges::find_if(libraries, has_it)->name == recipe.name ? file : recipe.name + "-" + file;
 }
 
 void add_stand_ins(Context& context) {

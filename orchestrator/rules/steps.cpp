@@ -85,6 +85,7 @@ private:
   void set_variables() {
     command_.environment = {
         {"ORCHESTRATE_CUDA_MAJOR", std::to_string(context_.major())},
+        {"ORCHESTRATE_PLATFORM", context_.platform.name()},
         {"ORCHESTRATE_FEATURES", join(context_.manifest.enabled_features.at(context_.major()), ",")},
         // This makes an editable install of the project stand aside.
         {"ORCHESTRATE_IN_BUILD", "1"},

@@ -80,6 +80,13 @@ std::vector<IncludeFolder> TargetSources::include_folders_for(const CompileKeys&
   for (const Context::Dependency& dependency : context_.dependencies()) {
     folders.push_back({.path = dependency.site.name});
   }
+  // nvcc's own headers are those that suit it, and device code needs no others.
+  if (settings_.kind == TargetSettings::Kind::device_code && &context_.toolkit_with_nvcc != &context_.toolkit) {
+    const Strings& own = context_.toolkit_with_nvcc.include_dirs;
+    for (size_t i = 0; i < own.size(); ++i) {
+      folders.push_back({.path = context_.graph().add_mount(fmt::format("nvcc{}", i), own[i]).name});
+    }
+  }
   std::ranges::copy(library_include_folders(context_, context_.libraries()), std::back_inserter(folders));
   return folders;
 }
@@ -158,11 +165,21 @@ void TargetSources::translate_cython(const std::string& source, Compile& compile
   }
 }
 
+void TargetSources::require_cxx_library(const std::string& source) const {
+  const std::optional<CrossCompiler>& fetched = context_.toolchain.compiler(Language::cxx).fetched;
+  if (fetched && !fetched->has_cxx_library && source_kind(source) != SourceKind::c &&
+      settings_.kind != TargetSettings::Kind::device_code) {
+    throw Error("{} needs the C++ library for {}, which has not been made; run {} in this project", source,
+                context_.platform.name(), command_that_installs(context_.platform, context_.major()));
+  }
+}
+
 Objects TargetSources::add_objects(const std::function<void(DeviceSettings&)>& adjust) {
   Objects objects;
   for (const auto& source : target_.sources) {
     const CompileKeys keys = frameworks_.with_their_keys(target_.keys_for(source));
     const Language language = source_kind(source) == SourceKind::c ? Language::c : Language::cxx;
+    require_cxx_library(source);
     std::optional<DeviceCompiler> nvcc;
     if (source_kind(source) == SourceKind::cuda) {
       nvcc.emplace(context_, target_, source, keys, adjust);

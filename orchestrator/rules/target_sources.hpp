@@ -32,6 +32,7 @@ public:
 
 private:
   bool lacks_pybind11() const;
+  void require_cxx_library(const std::string& source) const;
   bool sees_python() const;
   std::vector<IncludeFolder> include_folders_for(const CompileKeys& keys);
   CompileSettings settings_for(const Compiler& compiler, const CompileKeys& keys);

@@ -92,6 +92,14 @@ private:
     if (kind != SourceKind::cuda && target_.kind == TargetSettings::Kind::device_code) {
       location.fail(fmt::format("device code is made of .cu files, and {} is none; exclude it", match.file));
     }
+    if (kind == SourceKind::cuda && target_.kind != TargetSettings::Kind::device_code &&
+        manifest_.platform.is_windows()) {
+      location.fail(
+          fmt::format("{} cannot be built for Windows from here, since nvcc needs MSVC for host code. Put its "
+                      "kernels in a `device-code` table and launch them through the driver's bindings, or keep "
+                      "this table to Linux with `platforms = [\"linux\"]`",
+                      match.file));
+    }
     found_.push_back(std::move(match));
   }
 
@@ -317,6 +325,12 @@ bool is_compiled_source(const Manifest& manifest, const std::string& file) {
     }
   }
   return false;
+}
+
+bool has_host_sources(Observer& observer, const Manifest& manifest, int major, SourceKind kind) {
+  return std::ranges::any_of(find_targets(observer, manifest, major), [&](const Target& target) {
+    return target.settings->kind != TargetSettings::Kind::device_code && target.has_source(kind);
+  });
 }
 
 bool needs_nvcc(Observer& observer, const Manifest& manifest, int major) {

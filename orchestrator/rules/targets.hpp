@@ -62,6 +62,9 @@ std::vector<Target> find_targets(Observer& observer, const Manifest& manifest, i
 /// Whether any target of any line compiles this file of the project, under any choice of features.
 bool is_compiled_source(const Manifest& manifest, const std::string& file);
 
+/// Whether a target other than device code has a source of that kind.
+bool has_host_sources(Observer& observer, const Manifest& manifest, int major, SourceKind kind);
+
 bool needs_nvcc(Observer& observer, const Manifest& manifest, int major);
 
 } // namespace orchestrate

@@ -55,7 +55,7 @@ std::optional<fs::path> first_that_provides(const std::string& pattern, const St
 /// The dynamic linker does not know where NVIDIA's wheels or a fetched toolkit keep these.
 Strings cuda_libraries_among(const Strings& needed, int cuda_major) {
   Strings found;
-  for (const Recipe& recipe : catalogue(cuda_major)) {
+  for (const Recipe& recipe : catalogue(cuda_major, Platform::native())) {
     if (!recipe.from_driver && contains(needed, recipe.sonames.front())) {
       append_unique(found, recipe.sonames.front());
     }

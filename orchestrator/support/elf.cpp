@@ -1,12 +1,11 @@
-// Reads ELF's tables without trusting any offset, size or count that the file states.
+// Reads ELF's tables.
 
 #include "support/elf.hpp"
 
+#include "support/byte_source.hpp"
 #include "support/error.hpp"
 
 #include <elf.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 #include <charconv>
 #include <cstring>
@@ -14,25 +13,17 @@
 namespace orchestrate::elf {
 namespace {
 
-/// Ends the reading of a file that is no whole shared library.
-class Unreadable : public std::exception {};
-
-void require(bool holds) {
-  if (!holds) {
-    throw Unreadable();
-  }
-}
-
-/// Copies `count` bytes from `offset` of the file. The Reader asks only for ranges inside it.
-using CopyBytes = std::function<void(uint64_t offset, uint64_t count, void* to)>;
+using binary::ByteSource;
+using binary::require;
+using binary::Unreadable;
 
 class Reader {
 public:
-  Reader(uint64_t size, CopyBytes copy) : size_(size), copy_(std::move(copy)), text_allowance_(size) {}
+  explicit Reader(ByteSource bytes) : bytes_(std::move(bytes)), text_allowance_(bytes_.size()) {}
 
   /// Call this first. The other questions rest on the tables that it finds.
   SharedLibrary read() {
-    const auto header = record<Elf64_Ehdr>(0);
+    const auto header = bytes_.record<Elf64_Ehdr>(0);
     require(std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0);
     require(header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_ident[EI_DATA] == ELFDATA2LSB);
     if (header.e_machine == EM_X86_64) {
@@ -49,7 +40,7 @@ public:
   Symbols symbols() {
     require(!symbols_.empty());
     // Names may share their endings, so together they can be larger than a small file.
-    text_allowance_ = 16 * size_;
+    text_allowance_ = 16 * bytes_.size();
     Symbols found;
     for (const Elf64_Sym& symbol : symbols_) {
       const unsigned binding = ELF64_ST_BIND(symbol.st_info);
@@ -77,25 +68,6 @@ public:
   }
 
 private:
-  bool holds_range(uint64_t offset, uint64_t count) const { return offset <= size_ && count <= size_ - offset; }
-
-  template <typename Record> Record record(uint64_t offset) const {
-    require(holds_range(offset, sizeof(Record)));
-    Record found{};
-    copy_(offset, sizeof found, &found);
-    return found;
-  }
-
-  /// The records that fit into `byte_count` bytes.
-  template <typename Record> std::vector<Record> table(uint64_t offset, uint64_t byte_count) const {
-    require(holds_range(offset, byte_count));
-    std::vector<Record> found(byte_count / sizeof(Record));
-    if (!found.empty()) {
-      copy_(offset, found.size() * sizeof(Record), found.data());
-    }
-    return found;
-  }
-
   static bool text_starts_with(const std::vector<char>& strings, uint64_t index, std::string_view prefix) {
     require(index < strings.size());
     return std::string_view(strings.data() + index, strings.size() - index).starts_with(prefix);
@@ -143,9 +115,9 @@ private:
 
   void read_segments(const Elf64_Ehdr& header) {
     require(header.e_phentsize == sizeof(Elf64_Phdr));
-    segments_ = table<Elf64_Phdr>(header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr));
+    segments_ = bytes_.table<Elf64_Phdr>(header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr));
     for (const Elf64_Phdr& segment : segments_) {
-      require(segment.p_type != PT_LOAD || holds_range(segment.p_offset, segment.p_filesz));
+      require(segment.p_type != PT_LOAD || bytes_.holds_range(segment.p_offset, segment.p_filesz));
     }
   }
 
@@ -154,7 +126,7 @@ private:
     const auto segment = std::ranges::find(segments_, Elf64_Word{PT_DYNAMIC}, &Elf64_Phdr::p_type);
     require(segment != segments_.end());
     entries_offset_ = segment->p_offset;
-    entries_ = table<Elf64_Dyn>(entries_offset_, segment->p_filesz);
+    entries_ = bytes_.table<Elf64_Dyn>(entries_offset_, segment->p_filesz);
     entries_.erase(std::ranges::find(entries_, DT_NULL, &Elf64_Dyn::d_tag), entries_.end());
     const auto has = [&](Elf64_Sxword tag) { return std::ranges::count(entries_, tag, &Elf64_Dyn::d_tag) > 0; };
     const auto value_of = [&](Elf64_Sxword tag) {
@@ -164,7 +136,7 @@ private:
     };
 
     strings_offset_ = offset_of(value_of(DT_STRTAB));
-    dynamic_strings_ = table<char>(strings_offset_, value_of(DT_STRSZ));
+    dynamic_strings_ = bytes_.table<char>(strings_offset_, value_of(DT_STRSZ));
     library_.passes_on_run_paths = has(DT_RPATH) && !has(DT_RUNPATH);
     for (const Elf64_Dyn& entry : entries_) {
       if (entry.d_tag == DT_SONAME) {
@@ -192,11 +164,11 @@ private:
   void read_needed_versions(uint64_t library_offset) {
     Elf64_Verneed library{};
     do {
-      library = record<Elf64_Verneed>(library_offset);
+      library = bytes_.record<Elf64_Verneed>(library_offset);
       uint64_t version_offset = library_offset + library.vn_aux;
       Elf64_Vernaux version{};
       do {
-        version = record<Elf64_Vernaux>(version_offset);
+        version = bytes_.record<Elf64_Vernaux>(version_offset);
         library_.needed_versions.push_back(text(dynamic_strings_, version.vna_name));
         version_offset += version.vna_next;
       } while (version.vna_next != 0);
@@ -210,16 +182,16 @@ private:
       return;
     }
     require(header.e_shentsize == sizeof(Elf64_Shdr) && header.e_shstrndx < header.e_shnum);
-    const auto sections = table<Elf64_Shdr>(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
+    const auto sections = bytes_.table<Elf64_Shdr>(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
     const auto symbols = std::ranges::find(sections, Elf64_Word{SHT_DYNSYM}, &Elf64_Shdr::sh_type);
     if (symbols != sections.end()) {
-      symbols_ = table<Elf64_Sym>(symbols->sh_offset, symbols->sh_size);
+      symbols_ = bytes_.table<Elf64_Sym>(symbols->sh_offset, symbols->sh_size);
       read_python_modules();
     }
     if (header.e_shstrndx == SHN_UNDEF) {
       return;
     }
-    const auto names = table<char>(sections[header.e_shstrndx].sh_offset, sections[header.e_shstrndx].sh_size);
+    const auto names = bytes_.table<char>(sections[header.e_shstrndx].sh_offset, sections[header.e_shstrndx].sh_size);
     const auto comments = std::ranges::find_if(
         sections, [&](const Elf64_Shdr& section) { return text_starts_with(names, section.sh_name, ".comment"); });
     if (comments != sections.end()) {
@@ -236,10 +208,10 @@ private:
     }
   }
 
-  /// The `.ident` lines of bindings/runtime/api.h and bindings/tools/guard.cpp end up in this section.
+  /// The `.ident` line of bindings/include/orchestrate/linkage.h ends up in this section.
   void read_cuda_majors(const Elf64_Shdr& comments) {
     constexpr std::string_view mark = "orchestrate-cuda-major=";
-    const auto bytes = table<char>(comments.sh_offset, comments.sh_size);
+    const auto bytes = bytes_.table<char>(comments.sh_offset, comments.sh_size);
     std::vector<int>& majors = library_.cuda_majors;
     for (const auto& comment : split({bytes.data(), bytes.size()}, {"\0", 1})) {
       int major = 0;
@@ -252,8 +224,7 @@ private:
     majors.erase(std::unique(majors.begin(), majors.end()), majors.end());
   }
 
-  uint64_t size_;
-  CopyBytes copy_;
+  ByteSource bytes_;
   /// Damaged tables can name one long text again and again. The names of a real file are smaller than the file.
   uint64_t text_allowance_;
   std::vector<Elf64_Phdr> segments_;
@@ -265,27 +236,11 @@ private:
   SharedLibrary library_;
 };
 
-/// The descriptor must outlive the reader.
-Reader reader_of_file(const fs::path& file, os::Descriptor& descriptor) {
-  const os::FileStatus status = os::status(file);
-  require(os::is_file(status.kind));
-  descriptor = os::Descriptor(open(file.c_str(), O_RDONLY | O_CLOEXEC));
-  return {status.size, [number = descriptor.get()](uint64_t offset, uint64_t count, void* to) {
-            require(pread(number, to, count, static_cast<off_t>(offset)) == static_cast<ssize_t>(count));
-          }};
-}
-
-Reader reader_of_content(const std::string& content) {
-  return {content.size(),
-          [&content](uint64_t offset, uint64_t count, void* to) { std::memcpy(to, content.data() + offset, count); }};
-}
-
 } // namespace
 
 std::optional<SharedLibrary> read_shared_library(const fs::path& file) {
   try {
-    os::Descriptor descriptor;
-    return reader_of_file(file, descriptor).read();
+    return Reader(ByteSource::of_file(file)).read();
   } catch (const Unreadable&) {
     return std::nullopt;
   }
@@ -293,7 +248,7 @@ std::optional<SharedLibrary> read_shared_library(const fs::path& file) {
 
 std::optional<SharedLibrary> parse_shared_library(const std::string& content) {
   try {
-    return reader_of_content(content).read();
+    return Reader(ByteSource::of_content(content)).read();
   } catch (const Unreadable&) {
     return std::nullopt;
   }
@@ -301,8 +256,7 @@ std::optional<SharedLibrary> parse_shared_library(const std::string& content) {
 
 std::optional<Symbols> read_symbols(const fs::path& file) {
   try {
-    os::Descriptor descriptor;
-    Reader reader = reader_of_file(file, descriptor);
+    Reader reader(ByteSource::of_file(file));
     reader.read();
     return reader.symbols();
   } catch (const Unreadable&) {
@@ -312,7 +266,7 @@ std::optional<Symbols> read_symbols(const fs::path& file) {
 
 std::string without_run_paths(const std::string& content, const Strings& folders) {
   try {
-    Reader reader = reader_of_content(content);
+    Reader reader(ByteSource::of_content(content));
     reader.read();
     std::string changed = content;
     reader.remove_run_paths(folders, changed);

@@ -34,7 +34,9 @@ std::string program_behind_launcher(Observer& observer, const std::string& name)
 /// Sets `command` and `launcher`, and returns the path of the program.
 std::string find_command(Observer& observer, const char* variable, Compiler& compiler) {
   Strings& command = compiler.command;
-  command = split_words(observer.variable(variable));
+  if (command.empty()) {
+    command = split_words(observer.variable(variable));
+  }
   while (!command.empty() && is_launcher(command[0])) {
     compiler.launcher.push_back(command[0]);
     command.erase(command.begin());
@@ -69,19 +71,22 @@ std::string find_command(Observer& observer, const char* variable, Compiler& com
 }
 
 void read_variables(Observer& observer, Compiler& compiler) {
-  const auto flags_in = [&](const char* variable) {
-    return with_paths_from(project_mount, split_words(observer.variable(variable)));
+  const auto value_of = [&](const char* name) {
+    std::string own = observer.variable(compiler.platform.own_variable(name).c_str());
+    return own.empty() && compiler.takes_plain_variables ? observer.variable(name) : own;
   };
+  const auto flags_in = [&](const char* name) { return with_paths_from(project_mount, split_words(value_of(name))); };
   compiler.flags = flags_in("CPPFLAGS");
   append(compiler.flags, flags_in(compiler.language == Language::cxx ? "CXXFLAGS" : "CFLAGS"));
   compiler.link_flags = flags_in("LDFLAGS");
 
   for (const char* name : search_path_variables) {
     Strings folders;
-    for (const auto& folder : split(observer.variable(name), ":")) {
+    for (const auto& folder : split(value_of(name), ":")) {
       folders.push_back(fs::path(project_mount) / folder);
     }
-    if (!folders.empty()) {
+    // An empty value hides the one that is meant for this machine.
+    if (!folders.empty() || !compiler.takes_plain_variables) {
       compiler.environment[name] = join(folders, ":");
     }
     compiler.identity.push_back(Ingredient::variable(name, join(folders, ":")));
@@ -122,11 +127,14 @@ os::Outcome ask(const Strings& argv, os::Variables environment = {}) {
 /// Reads the answer to `-###`. Returns the real paths of the programs that it names, the compiler's own first.
 Strings read_self_report(Observer& observer, const std::string& report, Compiler& compiler) {
   constexpr std::string_view version_word = " version ";
+  constexpr std::string_view target_word = "Target: ";
   Strings programs;
   for (const auto& line : split(report, "\n")) {
     const size_t version = line.find(version_word);
     const std::string name = version == std::string::npos ? "" : line.substr(0, version);
-    if (line.starts_with("COLLECT_GCC=")) {
+    if (line.starts_with(target_word)) {
+      compiler.triple = line.substr(target_word.size());
+    } else if (line.starts_with("COLLECT_GCC=")) {
       programs.push_back(line.substr(line.find('=') + 1));
     } else if (line.starts_with(" /") || line.starts_with(" \"")) {
       programs.push_back(split_words(line).front());
@@ -157,7 +165,8 @@ void identify(Observer& observer, const std::string& program, const char* variab
     programs.push_back(named);
   }
 
-  for (const char* query : {"-print-prog-name=as", "-print-prog-name=ld"}) {
+  // The fetched one is its own assembler and linker.
+  for (const auto& query : compiler.fetched ? Strings() : Strings{"-print-prog-name=as", "-print-prog-name=ld"}) {
     Strings argv = question(compiler.command, compiler.flags, {query});
     for (const auto& flag : compiler.link_flags) {
       if (flag.starts_with("-fuse-ld=")) {
@@ -187,17 +196,22 @@ void find_include_dirs(Observer& observer, Compiler& compiler) {
     }
   }
   for (const auto& folder : compiler.include_dirs) {
-    if (folder.starts_with('/') && observer.is_file(folder + "/stdarg.h")) {
+    // MinGW's C library has a stdarg.h too.
+    if (folder.starts_with('/') && observer.is_file(folder + "/stdarg.h") && !observer.is_file(folder + "/stdio.h")) {
       compiler.builtin_include_dirs.push_back(folder);
     }
   }
 }
 
 void find_library_dirs(Compiler& compiler) {
-  const Strings query = question(compiler.command, compiler.flags, {"-print-search-dirs"});
-  for (const auto& line : split(ask(query, compiler.environment).out, "\n")) {
-    if (line.starts_with("libraries: =")) {
-      compiler.library_dirs = split(line.substr(line.find('=') + 1), ":");
+  if (compiler.fetched) {
+    compiler.library_dirs = {compiler.fetched->library_folder()};
+  } else {
+    const Strings query = question(compiler.command, compiler.flags, {"-print-search-dirs"});
+    for (const auto& line : split(ask(query, compiler.environment).out, "\n")) {
+      if (line.starts_with("libraries: =")) {
+        compiler.library_dirs = split(line.substr(line.find('=') + 1), ":");
+      }
     }
   }
   for (const Flag& flag : parse_flags(compiler.link_flags)) {
@@ -209,18 +223,47 @@ void find_library_dirs(Compiler& compiler) {
 
 } // namespace
 
-Compiler probe_compiler(Observer& observer, Language language) {
-  return probe_compiler(observer, language, language == Language::cxx ? "CXX" : "CC");
-}
-
-Compiler probe_compiler(Observer& observer, Language language, const char* variable) {
-  Compiler compiler = {.language = language};
+Compiler probe_compiler(Observer& observer, const CompilerSource& source) {
+  const char* const variable = source.variable.c_str();
+  Compiler compiler = {.language = source.language,
+                       .command = source.command,
+                       .platform = source.platform,
+                       .takes_plain_variables = source.takes_plain_variables,
+                       .fetched = source.fetched};
+  if (source.fetched) {
+    const fs::path configuration = source.fetched->folder / (source.language == Language::cxx ? "c++.cfg" : "c.cfg");
+    observer.digest(configuration);
+    compiler.command = {source.fetched->zig, "clang", "--config=" + configuration.string()};
+    if (source.language == Language::cxx) {
+      compiler.command.emplace_back("--driver-mode=g++");
+    }
+  }
   const std::string program = find_command(observer, variable, compiler);
   read_variables(observer, compiler);
   identify(observer, program, variable, compiler);
   find_include_dirs(observer, compiler);
   find_library_dirs(compiler);
   return compiler;
+}
+
+std::string triple_of_compiler_in(Observer& observer, const char* variable) {
+  Compiler compiler;
+  observer.digest(find_command(observer, variable, compiler));
+  return trim(ask(question(compiler.command, {}, {"-dumpmachine"})).out);
+}
+
+Strings dlltool_of(Observer& observer, const Compiler& compiler) {
+  Strings command = {compiler.fetched ? compiler.fetched->zig : "", "dlltool"};
+  if (!compiler.fetched) {
+    const std::string name = trim(ask(question(compiler.command, {}, {"-print-prog-name=dlltool"})).out);
+    command = {observer.find_program(name)};
+  }
+  if (command[0].empty()) {
+    throw Error("'{}' has no dlltool; install the binutils that go with it, or use the fetched compiler",
+                join(compiler.command, " "));
+  }
+  append(command, {"-m", compiler.platform.machine() == "x86_64" ? "i386:x86-64" : "arm64"});
+  return command;
 }
 
 Strings native_flags_in(Observer& observer, const Strings& words) {

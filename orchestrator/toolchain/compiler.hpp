@@ -2,6 +2,7 @@
 
 #include "engine/ingredient.hpp"
 #include "support/os/process.hpp"
+#include "toolchain/cross_compiler.hpp"
 
 /// Finds a host compiler, and asks it about itself.
 namespace orchestrate {
@@ -29,7 +30,14 @@ struct Compiler {
   /// The search path variables that are set, with their relative paths taken from the project too.
   os::Variables environment;
 
+  Platform platform = Platform::native();
+  /// As in CompilerSource.
+  bool takes_plain_variables = true;
+  std::optional<CrossCompiler> fetched;
+
   Family family = Family::gcc;
+  /// What it says that it builds for.
+  std::string triple;
   int major_version = 0;
   /// The line in which it states its version.
   std::string description;
@@ -43,10 +51,26 @@ struct Compiler {
   Ingredients identity;
 };
 
-/// The compiler that CC or CXX names, or else `cc` or `c++`.
-Compiler probe_compiler(Observer& observer, Language language);
-/// The same for another variable.
-Compiler probe_compiler(Observer& observer, Language language, const char* variable);
+/// Where a compiler and its flags come from; see compiler_choice.hpp.
+struct CompilerSource {
+  Language language = Language::cxx;
+  /// It names the program, which is `cc` or `c++` if it is empty.
+  std::string variable;
+  Platform platform = Platform::native();
+  /// Whether CXXFLAGS, CPATH and their kin apply. The platform's own forms of them, where set, go before them.
+  bool takes_plain_variables = true;
+  /// Either of these takes the place of the variable.
+  Strings command;
+  std::optional<CrossCompiler> fetched;
+};
+
+Compiler probe_compiler(Observer& observer, const CompilerSource& source);
+
+/// What the compiler that a variable names builds for.
+std::string triple_of_compiler_in(Observer& observer, const char* variable);
+
+/// The command that turns a module definition into an import library for Windows.
+Strings dlltool_of(Observer& observer, const Compiler& compiler);
 
 /// The flags such as -march=native that stand anywhere within these words, or in the response files that they name.
 Strings native_flags_in(Observer& observer, const Strings& words);

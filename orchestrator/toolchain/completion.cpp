@@ -60,6 +60,10 @@ bool is_core_header(const std::string& header) {
 
 void complete_from_environment(Observer& observer, Toolkit& toolkit, const Strings& headers, const Strings& python_path,
                                Platform platform) {
+  // The environments hold this machine's packages.
+  if (!platform.is_native()) {
+    return;
+  }
   for (const fs::path site : python_path) {
     // Listing every folder on the path would make a build depend on all that is in them.
     const auto has = [&](const char* folder) { return observer.is_directory(site / folder); };

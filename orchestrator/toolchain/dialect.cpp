@@ -101,6 +101,10 @@ Strings code_flags(const CompileSettings& settings) {
 Strings Dialect::flags(const CompileSettings& settings) const {
   Strings flags = {"-fPIC", compiler_.language == Language::cxx ? "-std=c++17" : "-std=gnu11"};
   append(flags, code_flags(settings));
+  if (compiler_.platform.is_windows() && compiler_.family == Compiler::Family::clang) {
+    // Headers take any Windows compiler for MSVC. Without this, `__declspec(align(8))` would be passed over.
+    flags.emplace_back("-fms-extensions");
+  }
   for (const IncludeFolder& folder : settings.include_folders) {
     append(flags, spell(folder));
   }
@@ -121,6 +125,10 @@ Strings Dialect::flags(const CompileSettings& settings) const {
     append(flags, {"-O0", "-g"});
   }
   append(flags, compiler_.flags);
+  if (compiler_.platform.is_windows()) {
+    // With -fno-plt, Clang for ARM64 takes a function's first instructions for its address.
+    std::erase(flags, "-fno-plt");
+  }
   if (settings.needs_exact_arithmetic) {
     flags.emplace_back("-fno-fast-math");
   }
@@ -166,7 +174,12 @@ CompileCommands Dialect::compile_with(const Strings& flags, const std::string& s
                      .key_option = "-frandom-seed="};
   append(command.search_dirs, compiler_.include_dirs);
   append(command.argv, flags);
-  command.survey = survey_command(command.argv, source);
+  if (compiler_.fetched) {
+    // No launcher knows it, and it is linked statically.
+    command.reports_all_reads = !survey_command(flags, source).empty();
+  } else {
+    command.survey = survey_command(command.argv, source);
+  }
   Strings for_editors = command.argv;
   append(for_editors, {"-fsyntax-only", source});
   append(command.argv, {"-MD", "-MF", Command::depfile, "-c", source, "-o", output});
@@ -191,7 +204,8 @@ Strings Dialect::user_link_flags(const LinkSettings& settings) const {
 
 Dialect::ExportsFile Dialect::exports_file(const LinkSettings& settings) const {
   // A linker cannot join two such files, so the user's stands alone.
-  if (has_word(linker_words(user_link_flags(settings)), "--version-script*|-version-script*")) {
+  if (compiler_.platform.is_windows() ||
+      has_word(linker_words(user_link_flags(settings)), "--version-script*|-version-script*")) {
     return {};
   }
   switch (settings.exports) {
@@ -238,19 +252,38 @@ Strings Dialect::library_flags(const LinkSettings& settings) const {
     // Left on, these would reach the compiler's own libraries.
     flags.emplace_back("-Wl,--no-whole-archive,-Bdynamic");
   }
-  for (const SystemService service : settings.services) {
-    flags.push_back(spell(service));
+  if (!compiler_.platform.is_windows()) {
+    for (const SystemService service : settings.services) {
+      flags.push_back(spell(service));
+    }
+  } else if (!compiler_.fetched) {
+    // Left on, this reaches the compiler's own libraries, whose DLLs no Python has.
+    append(flags, {"-static-libgcc", "-Wl,-Bstatic"});
   }
   return flags;
 }
 
-Command Dialect::link(const LinkSettings& settings, const Strings& objects, const std::string& output) const {
-  Strings argv = compiler_.command;
-  append(argv, {"-shared", "-o", output, "-Wl,--trace", "-Wl,--as-needed", "-Wl,--gc-sections", "-Wl,-z,noexecstack"});
-  append(argv, export_flags(settings));
-  if (!settings.soname.empty()) {
-    append(argv, {"-Xlinker", "-soname=" + settings.soname});
+Strings Dialect::format_flags(const LinkSettings& settings) const {
+  if (compiler_.platform.is_windows()) {
+    Strings flags = {"-Wl,--no-insert-timestamp"};
+    if (settings.exports == LinkSettings::Exports::everything) {
+      flags.emplace_back("-Wl,--export-all-symbols");
+    }
+    return flags;
   }
+  Strings flags = {"-Wl,-z,noexecstack"};
+  append(flags, export_flags(settings));
+  if (!settings.soname.empty()) {
+    append(flags, {"-Xlinker", "-soname=" + settings.soname});
+  }
+  return flags;
+}
+
+Command Dialect::link(const LinkSettings& settings, const Strings& objects, const std::string& output,
+                      const LibraryFinder& find_library) const {
+  Strings argv = compiler_.fetched ? Strings() : compiler_.command;
+  append(argv, {"-shared", "-o", output, "-Wl,--trace", "-Wl,--as-needed", "-Wl,--gc-sections"});
+  append(argv, format_flags(settings));
   if (!keeps_symbols(settings)) {
     argv.emplace_back("-s");
   }
@@ -263,7 +296,8 @@ Command Dialect::link(const LinkSettings& settings, const Strings& objects, cons
       requested.push_back(spell(item));
     }
   }
-  for (const RunPath& run_path : settings.run_paths) {
+  // A DLL cannot hold them; see rules/dll_search.hpp.
+  for (const RunPath& run_path : compiler_.platform.is_windows() ? std::vector<RunPath>() : settings.run_paths) {
     append(requested, spell(run_path));
   }
   append(requested, needed_at_link(settings.compile_flags));
@@ -273,10 +307,12 @@ Command Dialect::link(const LinkSettings& settings, const Strings& objects, cons
 
   Strings search_dirs = folders_searched(requested);
   append(search_dirs, compiler_.library_dirs);
-  return {.argv = without_process_wide_arithmetic(argv),
+  argv = without_process_wide_arithmetic(argv);
+  return {.argv = compiler_.fetched ? lld_command(compiler_, argv, find_library) : argv,
           .environment = compiler_.environment,
           .reports = Command::Reports::linker_trace,
-          .search_dirs = std::move(search_dirs)};
+          .search_dirs = std::move(search_dirs),
+          .reports_all_reads = compiler_.fetched.has_value()};
 }
 
 } // namespace orchestrate

@@ -2,6 +2,7 @@
 
 #include "engine/action.hpp"
 #include "toolchain/compiler.hpp"
+#include "toolchain/lld_dialect.hpp"
 #include "toolchain/requests.hpp"
 
 namespace orchestrate {
@@ -40,7 +41,8 @@ public:
     std::string text;
   };
   ExportsFile exports_file(const LinkSettings& settings) const;
-  Command link(const LinkSettings& settings, const Strings& objects, const std::string& output) const;
+  Command link(const LinkSettings& settings, const Strings& objects, const std::string& output,
+               const LibraryFinder& find_library = {}) const;
 
 private:
   CompileCommands compile_with(const Strings& flags, const std::string& source, const std::string& output) const;
@@ -48,6 +50,8 @@ private:
   /// LDFLAGS, and then the manifest's.
   Strings user_link_flags(const LinkSettings& settings) const;
   Strings export_flags(const LinkSettings& settings) const;
+  /// All that differs between an ELF file and a DLL.
+  Strings format_flags(const LinkSettings& settings) const;
   Strings library_flags(const LinkSettings& settings) const;
 
   const Compiler& compiler_;

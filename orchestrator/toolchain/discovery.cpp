@@ -18,14 +18,19 @@ struct Place {
   std::string origin;
 };
 
-std::string home_variable(int major) { return fmt::format("ORCHESTRATE_CUDA{}_HOME", major); }
+std::string home_variable(int major, Platform platform) {
+  const std::string name = fmt::format("ORCHESTRATE_CUDA{}_HOME", major);
+  return platform.is_native() ? name : platform.own_variable(name);
+}
+
+std::string home_variable(const ToolkitRequest& request) { return home_variable(request.line.major, request.platform); }
 
 fs::path tidy(const fs::path& path) {
   const fs::path normal = fs::absolute(path).lexically_normal();
   return normal.has_filename() ? normal : normal.parent_path();
 }
 
-std::vector<Place> usual_places(Observer& observer, const Strings& python_path) {
+std::vector<Place> usual_places(Observer& observer, const Strings& python_path, Platform platform) {
   std::vector<Place> places;
   const auto add_variable = [&](const char* name) {
     if (const std::string value = observer.variable(name); !value.empty()) {
@@ -49,7 +54,7 @@ std::vector<Place> usual_places(Observer& observer, const Strings& python_path) 
     }
   }
   add_variable("CONDA_PREFIX");
-  add_children(user_toolkits_folder(observer), "cu[0-9][0-9]", fetched_origin);
+  add_children(user_toolkits_folder(observer, platform), "cu[0-9][0-9]", fetched_origin);
   if (const std::string nvcc = observer.find_program("nvcc"); !nvcc.empty()) {
     places.push_back(
         {.root = fs::path(observer.real_path(nvcc)).parent_path().parent_path(), .origin = "nvcc in PATH"});
@@ -58,6 +63,11 @@ std::vector<Place> usual_places(Observer& observer, const Strings& python_path) 
   add_children("/usr/local", "cuda-*", "standard location");
   places.push_back({.root = "/opt/cuda", .origin = "standard location"});
   places.push_back({.root = "/usr", .origin = "standard location"});
+  // A toolkit of this machine serves another platform only if NVIDIA's cross packages have been added to it.
+  std::erase_if(places, [&](const Place& place) {
+    return !platform.is_native() && place.origin != fetched_origin &&
+           !observer.is_directory(place.root / platform.toolkit_folder());
+  });
   return places;
 }
 
@@ -79,11 +89,11 @@ std::vector<Place> places_to_search(Observer& observer, const ToolkitRequest& re
   for (const auto& root : request.named) {
     places.push_back({.root = tidy(root), .origin = "--toolkit"});
   }
-  const std::string variable = home_variable(request.line.major);
+  const std::string variable = home_variable(request);
   if (const std::string home = observer.variable(variable.c_str()); places.empty() && !home.empty()) {
     places.push_back({.root = tidy(home), .origin = variable});
   }
-  return places.empty() ? usual_places(observer, request.python_path) : places;
+  return places.empty() ? usual_places(observer, request.python_path, request.platform) : places;
 }
 
 /// What the places hold, up to the first toolkit that has everything.
@@ -104,6 +114,10 @@ std::string try_place(Observer& observer, const Place& place, const ToolkitReque
   for (Toolkit& toolkit : inspect_toolkit_root(observer, place.root, request.platform)) {
     verdict = "its headers are CUDA " + toolkit.version();
     if (toolkit.major != request.line.major || !request.line.allows(toolkit.minor)) {
+      continue;
+    }
+    if (const auto other = platform_shown_by(observer, toolkit); other && other != request.platform) {
+      verdict += ", but it is for " + other->name();
       continue;
     }
     toolkit.origin = place.origin;
@@ -153,27 +167,30 @@ std::optional<Shortfall> shortfall_among(Observer& observer, std::vector<Toolkit
 }
 
 std::string toolkit_remedy(Observer& observer, const ToolkitRequest& request, const ToolkitSearch& search) {
-  const int major = request.line.major;
+  const std::string wanted = std::to_string(request.line.major) + request.platform.option();
   if (const auto shortfall = shortfall_among(observer, search.partial, request)) {
     const std::string root = shortfall->toolkit.root;
     // `toolkit install` has no --toolkit.
     const std::string setting =
-        request.named.empty() ? "" : fmt::format("{}={} ", home_variable(major), display_command({root}));
+        request.named.empty() ? "" : fmt::format("{}={} ", home_variable(request), display_command({root}));
     return fmt::format("Run `{}orchestrate toolkit install {}` in this project to complete {}: it fetches only the "
                        "packages with {}, and --headers-only leaves out their libraries.",
-                       setting, major, root, join(shortfall->headers, ", "));
+                       setting, wanted, root, join(shortfall->headers, ", "));
   }
   if (names_toolkit(observer, request)) {
     return fmt::format("Name a CUDA {0} toolkit, or name none and run `orchestrate toolkit install {1}`.",
-                       request.line.text(), major);
+                       request.line.text(), wanted);
   }
-  return fmt::format("Run `orchestrate toolkit install {}` to fetch one, or name yours with --toolkit or {}.", major,
-                     home_variable(major));
+  return fmt::format("Run `orchestrate toolkit install {}` to fetch one, or name yours with --toolkit or {}.", wanted,
+                     home_variable(request));
 }
 
 } // namespace
 
-fs::path user_toolkits_folder(Observer& observer) {
+fs::path user_toolkits_folder(Observer& observer, Platform platform) {
+  if (!platform.is_native()) {
+    return user_toolkits_folder(observer) / platform.name();
+  }
   if (const std::string chosen = observer.variable("ORCHESTRATE_TOOLKITS_DIR"); !chosen.empty()) {
     return tidy(chosen);
   }
@@ -181,12 +198,12 @@ fs::path user_toolkits_folder(Observer& observer) {
   return tidy(data.empty() ? observer.variable("HOME") + "/.local/share" : data) / "orchestrate/toolkits";
 }
 
-fs::path additions_folder(Observer& observer, int major, int minor) {
-  return user_toolkits_folder(observer) / fmt::format("cu{}.{}-additions", major, minor);
+fs::path additions_folder(Observer& observer, int major, int minor, Platform platform) {
+  return user_toolkits_folder(observer, platform) / fmt::format("cu{}.{}-additions", major, minor);
 }
 
 bool names_toolkit(Observer& observer, const ToolkitRequest& request) {
-  return !request.named.empty() || !observer.variable(home_variable(request.line.major).c_str()).empty();
+  return !request.named.empty() || !observer.variable(home_variable(request).c_str()).empty();
 }
 
 Toolkit find_toolkit(Observer& observer, const ToolkitRequest& request) {
@@ -195,7 +212,7 @@ Toolkit find_toolkit(Observer& observer, const ToolkitRequest& request) {
     return std::move(*search.whole);
   }
   for (Toolkit toolkit : search.partial) {
-    const fs::path additions = additions_folder(observer, toolkit.major, toolkit.minor);
+    const fs::path additions = additions_folder(observer, toolkit.major, toolkit.minor, request.platform);
     complete_from_additions(observer, toolkit, request.headers, additions, request.platform);
     complete_from_environment(observer, toolkit, request.headers, request.python_path, request.platform);
     if (toolkit.lacking(observer, request.headers).empty()) {
@@ -203,10 +220,13 @@ Toolkit find_toolkit(Observer& observer, const ToolkitRequest& request) {
     }
   }
   const std::string remedy = toolkit_remedy(observer, request, search);
+  const std::string there = request.platform.is_native() ? "" : " for " + request.platform.name();
   if (names_toolkit(observer, request)) {
-    throw Error("the named toolkit cannot build for CUDA {}:{}\n{}", request.line.text(), search.report, remedy);
+    throw Error("the named toolkit cannot build for CUDA {}{}:{}\n{}", request.line.text(), there, search.report,
+                remedy);
   }
-  throw Error("found no usable CUDA {} toolkit. Looked in:{}\n{}", request.line.text(), search.report, remedy);
+  throw Error("found no usable CUDA {} toolkit{}.{}{}\n{}", request.line.text(), there,
+              search.report.empty() ? "" : " Looked in:", search.report, remedy);
 }
 
 std::optional<Shortfall> find_shortfall(Observer& observer, const ToolkitRequest& request) {
@@ -214,18 +234,18 @@ std::optional<Shortfall> find_shortfall(Observer& observer, const ToolkitRequest
   return search.whole ? std::nullopt : shortfall_among(observer, std::move(search.partial), request);
 }
 
-std::vector<Toolkit> list_toolkits(Observer& observer, const Strings& python_path) {
+std::vector<Toolkit> list_toolkits(Observer& observer, const Strings& python_path, Platform platform) {
   std::vector<Place> places;
   for (int major = 12; major < 100; ++major) {
-    if (const std::string home = observer.variable(home_variable(major).c_str()); !home.empty()) {
-      places.push_back({.root = tidy(home), .origin = home_variable(major)});
+    if (const std::string home = observer.variable(home_variable(major, platform).c_str()); !home.empty()) {
+      places.push_back({.root = tidy(home), .origin = home_variable(major, platform)});
     }
   }
-  std::ranges::copy(usual_places(observer, python_path), std::back_inserter(places));
+  std::ranges::copy(usual_places(observer, python_path, platform), std::back_inserter(places));
   std::vector<Toolkit> toolkits;
   std::set<std::string> seen;
   for (const Place& place : places) {
-    for (Toolkit& toolkit : inspect_toolkit_root(observer, place.root)) {
+    for (Toolkit& toolkit : inspect_toolkit_root(observer, place.root, platform)) {
       if (seen.insert(observer.real_path(toolkit.root)).second) {
         toolkit.origin = place.origin;
         toolkits.push_back(std::move(toolkit));

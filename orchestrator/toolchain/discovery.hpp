@@ -40,12 +40,13 @@ std::optional<Shortfall> find_shortfall(Observer& observer, const ToolkitRequest
 bool names_toolkit(Observer& observer, const ToolkitRequest& request);
 
 /// Every toolkit in the searched places, in order of preference.
-std::vector<Toolkit> list_toolkits(Observer& observer, const Strings& python_path);
+std::vector<Toolkit> list_toolkits(Observer& observer, const Strings& python_path,
+                                   Platform platform = Platform::native());
 
-/// Where `toolkit install` puts its toolkits, each as `cu<major>`.
-fs::path user_toolkits_folder(Observer& observer);
+/// Where `toolkit install` puts its toolkits, each as `cu<major>`. Another platform's are in a folder of its name.
+fs::path user_toolkits_folder(Observer& observer, Platform platform = Platform::native());
 
 /// Where it puts the libraries that complete other toolkits of that release.
-fs::path additions_folder(Observer& observer, int major, int minor);
+fs::path additions_folder(Observer& observer, int major, int minor, Platform platform);
 
 } // namespace orchestrate

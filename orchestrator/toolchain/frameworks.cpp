@@ -3,9 +3,9 @@
 #include "toolchain/frameworks.hpp"
 
 #include "engine/observer.hpp"
+#include "manifest/platform.hpp"
 #include "support/elf.hpp"
 #include "support/error.hpp"
-#include "toolchain/platform.hpp"
 
 namespace orchestrate {
 namespace {
@@ -94,7 +94,7 @@ private:
 
 std::optional<InstalledFramework> find_framework(Observer& observer, const Python& python, const std::string& name,
                                                  int major) {
-  for (const fs::path site : python.path) {
+  for (const fs::path site : read_framework(name, major).is_source_alone() ? python.path : python.platform_path()) {
     if (observer.is_file(site / name / "__init__.py")) {
       return FrameworkReader(observer, python, site, name).read(major);
     }

@@ -6,22 +6,12 @@
 #include "support/error.hpp"
 #include "support/log.hpp"
 #include "support/os/lock.hpp"
-#include "support/resources.hpp"
 #include "toolchain/discovery.hpp"
+#include "toolchain/fetching.hpp"
 #include "toolchain/package_selection.hpp"
 
 namespace orchestrate {
 namespace {
-
-std::string find_conda(Observer& observer) {
-  for (const std::string& name : {std::string("micromamba"), observer.variable("MAMBA_EXE"), std::string("mamba"),
-                                  std::string("conda"), observer.variable("CONDA_EXE")}) {
-    if (std::string path = observer.find_program(name); !path.empty()) {
-      return path;
-    }
-  }
-  return {};
-}
 
 /// The release of the toolkit at `root` if `line` allows it, and otherwise nothing.
 std::optional<Line> installed_release(const fs::path& root, const Line& line, Platform platform) {
@@ -75,12 +65,10 @@ public:
     if (packages.empty()) {
       return;
     }
-    const fs::path script = attempt_ / "wheel_headers.py";
-    os::write_file(script, resources().at("orchestrator/toolchain/wheel_headers.py"));
-    Strings argv = {request_.python, script, folder};
-    append(argv, pinned_requirements(packages, line));
-    run(argv, "try without --headers-only");
-    fs::remove(script);
+    or_give_up([&] {
+      fetch_wheels(request_.python, request_.platform, WheelParts::headers, pinned_requirements(packages, line),
+                   folder);
+    });
   }
 
 private:
@@ -111,28 +99,32 @@ private:
   }
 
   void pip_install(const Strings& packages, const fs::path& root) const {
-    Strings argv = {request_.python, "-m", "pip", "install", "--no-compile", "--only-binary=:all:", "--target", root};
-    append(argv, pinned_requirements(packages, request_.line));
-    run(argv, "try --via conda");
+    const Strings requirements = pinned_requirements(packages, request_.line);
+    if (!request_.platform.is_native()) {
+      or_give_up([&] { fetch_wheels(request_.python, request_.platform, WheelParts::all, requirements, root); });
+      return;
+    }
+    Strings argv = pip_install_command(request_.python, root);
+    append(argv, requirements);
+    or_give_up([&] { run_fetch(argv, "try --via conda"); });
   }
 
   void conda_create(const Strings& options, const Strings& packages, const fs::path& root) const {
-    Strings argv = {conda_, "create", "--yes", "--quiet", "--prefix", root};
+    Strings argv = conda_create_command(conda_, root);
     append(argv, options);
-    append(argv, {"--override-channels", "--channel", "conda-forge"});
     argv.push_back((request_.line.is_range() ? "cuda-version" : "cuda-version=") + request_.line.text());
     for (const auto& package : packages) {
       append_unique(argv, package);
     }
-    run(argv, "try --via pip");
+    or_give_up([&] { run_fetch(argv, "try --via pip"); });
   }
 
-  void run(const Strings& argv, const char* alternative) const {
-    log::info(display_command(argv));
-    if (const os::Outcome outcome = os::run({.argv = argv, .show_output = true}); !outcome.succeeded()) {
+  void or_give_up(const std::function<void()>& fetch) const {
+    try {
+      fetch();
+    } catch (const Error&) {
       fs::remove_all(attempt_);
-      throw Error("{}{} {}; nothing was changed. Mend the cause shown above, or {}.", outcome.err, argv[0],
-                  outcome.describe(), alternative);
+      throw;
     }
   }
 
@@ -140,15 +132,6 @@ private:
   const std::string conda_;
   const fs::path attempt_;
 };
-
-/// In one step where the file system can. `fresh` is left with the old contents, or gone.
-void replace_folder(const fs::path& folder, const fs::path& fresh) {
-  fs::create_directories(fresh);
-  if (!fs::exists(folder) || !os::exchange(fresh, folder)) {
-    fs::remove_all(folder);
-    fs::rename(fresh, folder);
-  }
-}
 
 /// Points `link` at `root`, and removes the folders of all other attempts.
 void switch_link(const fs::path& link, const fs::path& root) {
@@ -166,12 +149,16 @@ void switch_link(const fs::path& link, const fs::path& root) {
 
 fs::path install_toolkit(Observer& observer, InstallRequest request) {
   const int major = request.line.major;
-  const std::string conda = request.via == InstallRequest::Installer::pip ? "" : find_conda(observer);
+  if (request.via == InstallRequest::Installer::conda && !request.platform.is_native()) {
+    throw UsageError("the toolkit for {} comes from NVIDIA's wheels alone; leave --via out", request.platform.name());
+  }
+  const bool takes_wheels = request.via == InstallRequest::Installer::pip || !request.platform.is_native();
+  const std::string conda = takes_wheels ? "" : find_conda(observer);
   if (request.via == InstallRequest::Installer::conda && conda.empty()) {
     throw Error("none of micromamba, mamba and conda is in PATH; install one, or use --via pip");
   }
-  const fs::path folder = user_toolkits_folder(observer);
-  fs::path link = request.completes ? additions_folder(observer, major, request.line.least_minor)
+  const fs::path folder = user_toolkits_folder(observer, request.platform);
+  fs::path link = request.completes ? additions_folder(observer, major, request.line.least_minor, request.platform)
                                     : folder / fmt::format("cu{}", major);
   const fs::path versions = folder / ("." + link.filename().string());
   fs::create_directories(versions);

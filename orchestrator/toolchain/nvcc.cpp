@@ -13,9 +13,10 @@ namespace {
 constexpr const char* default_architecture = "75";
 
 Compiler find_host_compiler(Observer& observer, const Compiler& cxx) {
+  // These name a compiler for this machine.
   for (const char* variable : {"CUDAHOSTCXX", "NVCC_CCBIN"}) {
-    if (!observer.variable(variable).empty()) {
-      return probe_compiler(observer, Language::cxx, variable);
+    if (cxx.platform.is_native() && !observer.variable(variable).empty()) {
+      return probe_compiler(observer, {.variable = variable});
     }
   }
   return cxx;

@@ -8,8 +8,8 @@ namespace {
 /// Whatever it names lies in this folder, which is in no project.
 constexpr const char* nowhere = "/nowhere/";
 
-Compiler outline_compiler(Language language, const std::string& program) {
-  return {.language = language, .command = {program}};
+Compiler outline_compiler(Language language, const std::string& program, Platform platform) {
+  return {.language = language, .command = {program}, .platform = platform};
 }
 
 class OutlineToolchain final : public Toolchain {
@@ -20,6 +20,7 @@ public:
   const Python& python() const override { return python_; }
   std::string python_headers() override { return find_in_packages("python"); }
   std::string find_in_packages(const std::string& path) override { return nowhere + path; }
+  std::string find_in_platform_packages(const std::string& path) override { return nowhere + path; }
   const Compiler& compiler(Language language) override { return language == Language::cxx ? cxx_ : c_; }
   std::string find_program(const std::string& name) override { return nowhere + name; }
   std::string variable(const std::string& /*name*/) override { return ""; }
@@ -27,7 +28,10 @@ public:
   Strings implied_run_paths() override { return {}; }
   Ingredients processor_identity(const Compiler& /*compiler*/, const Strings& /*words*/) override { return {}; }
   Strings launcher() override { return {}; }
-  const Nvcc& nvcc(const Toolkit& /*toolkit*/, const Strings& /*user_flags*/) override { return nvcc_; }
+  const Nvcc& nvcc(const Toolkit& /*toolkit*/, const Strings& /*user_flags*/, NvccOutput /*output*/) override {
+    return nvcc_;
+  }
+  Strings dlltool() override { return {"dlltool"}; }
   const Scanner& scanner() const override { return scanner_; }
   const Ingredients& generator_identity() const override { return no_identity_; }
   std::optional<Strings> libraries_needed_by(const std::string& /*file*/) override { return Strings(); }
@@ -54,9 +58,12 @@ public:
 
 private:
   const Platform platform_;
-  const Python python_ = {.executable = "python", .extension_suffix = platform_.shared_object_file("")};
-  const Compiler cxx_ = outline_compiler(Language::cxx, "c++");
-  const Compiler c_ = outline_compiler(Language::c, "cc");
+  const Python python_ = {.executable = "python",
+                          .extension_suffix = platform_.is_windows() ? ".pyd" : ".so",
+                          .abi_tag = "cp3xx",
+                          .platform = platform_};
+  const Compiler cxx_ = outline_compiler(Language::cxx, "c++", platform_);
+  const Compiler c_ = outline_compiler(Language::c, "cc", platform_);
   const Nvcc nvcc_ = {.path = "nvcc", .host = cxx_};
   const Scanner scanner_ = {.path = "orchestrate-scan", .clang_headers = std::string(nowhere) + "clang"};
   std::map<std::string, InstalledFramework> frameworks_;

@@ -1,10 +1,12 @@
-// The toolchain of this machine.
+// The programs of this machine, for one platform.
 
 #include "engine/store.hpp"
-#include "support/elf.hpp"
+#include "support/binary.hpp"
 #include "support/error.hpp"
+#include "toolchain/compiler_choice.hpp"
 #include "toolchain/link_flags.hpp"
 #include "toolchain/program_identity.hpp"
+#include "toolchain/target_python.hpp"
 #include "toolchain/toolchain.hpp"
 
 namespace orchestrate {
@@ -40,12 +42,12 @@ Strings probe_implied_run_paths(const Compiler& compiler) {
 
 class ProbedToolchain final : public Toolchain {
 public:
-  ProbedToolchain(Observer& observer, const std::string& python)
-      : observer_(observer), python_(probe_python(observer, python)), cxx_(probe_compiler(observer, Language::cxx)),
-        scanner_(probe_scanner(observer)),
+  ProbedToolchain(Observer& observer, const ToolchainChoice& choice)
+      : observer_(observer), python_(described_for(observer, probe_python(observer, choice.python), choice.platform)),
+        cxx_(choose_cxx_compiler(observer, choice.platform, choice.compiler)), scanner_(probe_scanner(observer)),
         generator_identity_{Ingredient::program(os::own_executable(), observer.digest(os::own_executable()))} {}
 
-  Platform platform() const override { return Platform::native(); }
+  Platform platform() const override { return cxx_.platform; }
   const Python& python() const override { return python_; }
   const Scanner& scanner() const override { return scanner_; }
   const Ingredients& generator_identity() const override { return generator_identity_; }
@@ -55,13 +57,9 @@ public:
     return python_.include_dir;
   }
 
-  std::string find_in_packages(const std::string& path) override {
-    for (const fs::path folder : python_.path) {
-      if (observer_.kind(folder / path) != os::FileKind::missing) {
-        return folder / path;
-      }
-    }
-    return {};
+  std::string find_in_packages(const std::string& path) override { return find_below(python_.path, path); }
+  std::string find_in_platform_packages(const std::string& path) override {
+    return find_below(python_.platform_path(), path);
   }
 
   const InstalledFramework* framework(const std::string& name, int major) override {
@@ -85,14 +83,14 @@ public:
       return cxx_;
     }
     if (!c_) {
-      c_ = probe_compiler(observer_, Language::c);
+      c_ = choose_c_compiler(observer_, cxx_);
     }
     return *c_;
   }
 
   Strings implied_run_paths() override {
     if (!implied_run_paths_) {
-      implied_run_paths_ = probe_implied_run_paths(cxx_);
+      implied_run_paths_ = cxx_.fetched || platform().is_windows() ? Strings() : probe_implied_run_paths(cxx_);
     }
     return *implied_run_paths_;
   }
@@ -101,6 +99,11 @@ public:
     const Strings flags = native_flags_in(observer_, words);
     if (flags.empty()) {
       return {};
+    }
+    if (!compiler.platform.is_native()) {
+      throw Error("{} means this machine's processor, and the build is for {}; name a processor, or give that flag to "
+                  "this machine's platform alone",
+                  flags.front(), compiler.platform.name());
     }
     const std::string question = encode_record(compiler.command) + encode_record(flags);
     if (!processors_.contains(question)) {
@@ -114,11 +117,19 @@ public:
     return chosen.empty() ? cxx_.launcher : chosen;
   }
 
-  const Nvcc& nvcc(const Toolkit& toolkit, const Strings& user_flags) override {
-    if (!nvcc_by_path_.contains(toolkit.nvcc)) {
-      nvcc_by_path_.emplace(toolkit.nvcc, probe_nvcc(observer_, toolkit, cxx_));
+  Strings dlltool() override { return dlltool_of(observer_, cxx_); }
+
+  const Nvcc& nvcc(const Toolkit& toolkit, const Strings& user_flags, NvccOutput output) override {
+    const bool takes_own_host = output == NvccOutput::device_code && (cxx_.fetched || !platform().is_native());
+    const std::pair<std::string, bool> key = {toolkit.nvcc, takes_own_host};
+    if (!nvccs_.contains(key)) {
+      // CXX may name a cross compiler.
+      const bool is_cxx_foreign = !platform().is_native() && cxx_.takes_plain_variables;
+      const CompilerSource own = {.variable = is_cxx_foreign ? "CUDAHOSTCXX" : "CXX",
+                                  .takes_plain_variables = !is_cxx_foreign};
+      nvccs_.emplace(key, probe_nvcc(observer_, toolkit, takes_own_host ? probe_compiler(observer_, own) : cxx_));
     }
-    const Nvcc& found = nvcc_by_path_.at(toolkit.nvcc);
+    const Nvcc& found = nvccs_.at(key);
     check_host_compiler(observer_, toolkit, found, user_flags);
     return found;
   }
@@ -131,14 +142,28 @@ public:
     if (!observer_.is_file(file)) {
       return std::nullopt;
     }
-    auto library = elf::read_shared_library(file);
+    auto library = binary::read_shared_library(file);
     if (!library) {
       throw Error("{} cannot be bundled, since it is no shared library; build and stage it again", file);
+    }
+    if (library->machine != platform().machine() || library->is_dll != platform().is_windows()) {
+      throw Error("{} cannot be bundled, since it is not built for {}. Stage a build for each platform, as in "
+                  "`bundle = {{ linux-x86_64 = \"...\", windows = \"...\" }}`",
+                  file, platform().name());
     }
     return std::move(library->needed);
   }
 
 private:
+  std::string find_below(const Strings& folders, const std::string& path) {
+    for (const fs::path folder : folders) {
+      if (observer_.kind(folder / path) != os::FileKind::missing) {
+        return folder / path;
+      }
+    }
+    return {};
+  }
+
   Observer& observer_;
   const Python python_;
   const Compiler cxx_;
@@ -147,14 +172,15 @@ private:
   std::optional<Compiler> c_;
   std::optional<Strings> implied_run_paths_;
   std::map<std::pair<std::string, int>, std::optional<InstalledFramework>> frameworks_;
-  std::map<std::string, Nvcc> nvcc_by_path_;
+  /// By the path, and by whether the host compiler is this machine's in place of `cxx_`.
+  std::map<std::pair<std::string, bool>, Nvcc> nvccs_;
   std::map<std::string, Ingredient> processors_;
 };
 
 } // namespace
 
-std::unique_ptr<Toolchain> probe_toolchain(Observer& observer, const std::string& python) {
-  return std::make_unique<ProbedToolchain>(observer, python);
+std::unique_ptr<Toolchain> probe_toolchain(Observer& observer, const ToolchainChoice& choice) {
+  return std::make_unique<ProbedToolchain>(observer, choice);
 }
 
 } // namespace orchestrate

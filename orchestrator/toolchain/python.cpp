@@ -85,6 +85,14 @@ std::string limited_api_define() { return fmt::format("Py_LIMITED_API=0x03{:02x}
 
 std::string Python::version() const { return fmt::format("3.{}{}", minor, free_threaded ? "t" : ""); }
 
+std::string Python::command_to_add(const std::string& requirement) const {
+  if (platform.is_native()) {
+    return fmt::format("{} -m pip install {}", executable, display_command({requirement}));
+  }
+  return fmt::format("orchestrate toolkit install 13{} --package {}", platform.option(),
+                     display_command({requirement}));
+}
+
 Python probe_python(Observer& observer, const std::string& chosen) {
   const std::string name = interpreter_name(observer, chosen);
   const std::string program = observer.find_program(name);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/text.hpp"
+#include "manifest/platform.hpp"
 
 /// Finds the Python interpreter, and asks it about itself.
 namespace orchestrate {
@@ -26,6 +26,15 @@ struct Python {
   Strings site_folders;
   /// The files of the modules with which installed packages change how imports are found.
   Strings import_hooks;
+  /// See `described_for` in target_python.hpp.
+  Platform platform = Platform::native();
+  /// The folder of another platform's packages, or "".
+  std::string target_packages;
+
+  /// Where packages are whose headers and libraries are particular to a platform.
+  Strings platform_path() const { return platform.is_native() ? path : Strings{target_packages}; }
+  /// The command that gives builds such a package.
+  std::string command_to_add(const std::string& requirement) const;
 
   /// "3.13" or "3.13t".
   std::string version() const;

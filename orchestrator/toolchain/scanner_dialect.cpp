@@ -81,6 +81,10 @@ Command scan_command(Toolchain& toolchain, const Dialect& dialect, const ScanReq
                      .reports = Command::Reports::depfile,
                      .search_dirs = folders_searched(flags),
                      .is_shown_on_failure = false};
+  command.reports_all_reads = dialect.compiler().fetched.has_value();
+  if (toolchain.platform().is_windows() && request.is_prebuilt) {
+    command.argv.push_back(fmt::format("--msvc={}-pc-windows-msvc", toolchain.platform().machine()));
+  }
   append(command.argv, request.own_files);
   command.argv.emplace_back("--");
   append(command.argv, flags);

@@ -15,6 +15,8 @@ struct ScanRequest {
   Strings own_files;
   /// The folder of Clang's own headers, which take the place of the compiler's.
   std::string clang_headers;
+  /// Whether another compiler built the library. On Windows, that one is taken to be MSVC.
+  bool is_prebuilt = true;
 };
 
 /// The scanner's flags are made from `dialect.flags(request.settings)`, so that it sees what the compiler will.

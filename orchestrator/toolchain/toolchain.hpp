@@ -1,8 +1,9 @@
 #pragma once
 
+#include "manifest/platform.hpp"
+#include "toolchain/compiler_choice.hpp"
 #include "toolchain/frameworks.hpp"
 #include "toolchain/nvcc.hpp"
-#include "toolchain/platform.hpp"
 #include "toolchain/python.hpp"
 
 #include <memory>
@@ -30,6 +31,8 @@ public:
   virtual std::string python_headers() = 0;
   /// The real path of a file or folder that an installed Python package has, or "".
   virtual std::string find_in_packages(const std::string& path) = 0;
+  /// The same among the packages of the platform that is built for.
+  virtual std::string find_in_platform_packages(const std::string& path) = 0;
   /// Null if it is not installed.
   virtual const InstalledFramework* framework(const std::string& name, int major) = 0;
   /// The absolute path of a program on PATH, or "".
@@ -46,8 +49,12 @@ public:
   virtual Ingredients processor_identity(const Compiler& compiler, const Strings& words) = 0;
   /// The launcher that ORCHESTRATE_LAUNCHER or CXX names, if any.
   virtual Strings launcher() = 0;
-  /// `user_flags` may lift its limit on the host compiler's version.
-  virtual const Nvcc& nvcc(const Toolkit& toolkit, const Strings& user_flags) = 0;
+  /// Makes import libraries, where the platform is Windows.
+  virtual Strings dlltool() = 0;
+  /// `user_flags` may lift its limit on the host compiler's version. Device code alone is the same for every platform,
+  /// so for that the host compiler is this machine's.
+  enum class NvccOutput { objects, device_code };
+  virtual const Nvcc& nvcc(const Toolkit& toolkit, const Strings& user_flags, NvccOutput output) = 0;
   virtual std::vector<GpuTarget> gpu_targets(const Nvcc& nvcc, const WantedArchitectures& wanted) = 0;
 
   virtual const Scanner& scanner() const = 0;
@@ -58,10 +65,17 @@ public:
   virtual std::optional<Strings> libraries_needed_by(const std::string& file) = 0;
 };
 
+struct ToolchainChoice {
+  /// The user's choice, or "".
+  std::string python;
+  Platform platform = Platform::native();
+  CompilerPreference compiler = CompilerPreference::usual;
+};
+
 /// The real programs. Python, the C++ compiler and the scanner are found at once, and the rest when first asked for.
-/// Each is probed once. `python` is the user's choice, or "". The observer must outlive the toolchain, and after its
+/// Each is probed once. The observer must outlive the toolchain, and after its
 /// `restart` a new toolchain is needed.
-std::unique_ptr<Toolchain> probe_toolchain(Observer& observer, const std::string& python);
+std::unique_ptr<Toolchain> probe_toolchain(Observer& observer, const ToolchainChoice& choice);
 
 /// Probes nothing, and has everything. A graph made with it shows what depends on what, and cannot run.
 std::unique_ptr<Toolchain> outline_toolchain(Platform platform = Platform::native());

@@ -3,6 +3,7 @@
 #include "toolchain/toolkit.hpp"
 
 #include "engine/observer.hpp"
+#include "support/binary.hpp"
 #include "toolchain/wheel_folders.hpp"
 
 #include <fmt/core.h>
@@ -34,11 +35,12 @@ void add_folder(Observer& observer, Strings& folders, const fs::path& folder) {
 
 /// Version 0 when `versioned_headers` holds no CUDA headers.
 Toolkit begin_toolkit(Observer& observer, const fs::path& root, Toolkit::Layout layout,
-                      const fs::path& versioned_headers) {
+                      const fs::path& versioned_headers, Platform platform) {
   const int version = cuda_version_in(observer, versioned_headers);
-  Toolkit toolkit = {.root = root, .layout = layout, .major = version / 1000, .minor = version % 1000 / 10};
+  Toolkit toolkit = {
+      .root = root, .layout = layout, .platform = platform, .major = version / 1000, .minor = version % 1000 / 10};
   // conda's nvcc finds its headers only when it is called as bin/nvcc.
-  if (version && observer.kind(root / "bin/nvcc") == os::FileKind::executable) {
+  if (version && platform.is_native() && observer.kind(root / "bin/nvcc") == os::FileKind::executable) {
     toolkit.nvcc = root / "bin/nvcc";
   }
   return toolkit;
@@ -56,14 +58,14 @@ void add_fetched_headers(Observer& observer, Toolkit& toolkit, const fs::path& i
   }
 }
 
-std::vector<Toolkit> inspect_wheels(Observer& observer, const fs::path& nvidia) {
+std::vector<Toolkit> inspect_wheels(Observer& observer, const fs::path& nvidia, Platform platform) {
   std::vector<Toolkit> found;
   for (const auto& folder : observer.list(nvidia)) {
     // From CUDA 13 on the wheels share one folder. Before, the one with the version's header stands for them all.
     const bool shared_folder = matches("cu[0-9][0-9]", folder);
     if (shared_folder || folder == "cuda_runtime") {
       Toolkit toolkit = begin_toolkit(observer, shared_folder ? nvidia / folder : nvidia, Toolkit::Layout::wheels,
-                                      nvidia / folder / "include");
+                                      nvidia / folder / "include", platform);
       if (toolkit.major) {
         toolkit.add_tree(observer, nvidia / folder);
         add_wheel_folders(observer, toolkit, nvidia.parent_path());
@@ -73,6 +75,20 @@ std::vector<Toolkit> inspect_wheels(Observer& observer, const fs::path& nvidia) 
     }
   }
   return found;
+}
+
+std::optional<Platform> platform_of_runtime_wheel(Observer& observer, const fs::path& site) {
+  for (const auto& record : observer.list(site)) {
+    const std::string description =
+        matches("nvidia_cuda_runtime*.dist-info", record) ? observer.read(site / record / "WHEEL").value_or("") : "";
+    for (const Platform& platform : Platform::all()) {
+      const std::string tag = platform.is_windows() ? platform.wheel_tag() : "linux*_" + platform.machine();
+      if (matches("*Tag: *" + tag + "*", description)) {
+        return platform;
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 Toolkit::Layout layout_at(Observer& observer, const fs::path& root) {
@@ -112,9 +128,42 @@ void Toolkit::add_tree(Observer& observer, const fs::path& top) {
   for (const char* folder : {"include", "include/cccl", "nvvm/include"}) {
     add_folder(observer, include_dirs, top / folder);
   }
-  for (const char* folder : {"lib64", "lib", "nvvm/lib64"}) {
+  Strings folders;
+  if (platform.is_windows()) {
+    folders = dll_folders(platform);
+    folders.emplace_back(platform.machine() == "x86_64" ? "lib/x64" : "lib/arm64");
+  }
+  append(folders, {"lib64", "lib", "nvvm/lib64"});
+  for (const auto& folder : folders) {
     add_folder(observer, library_dirs, top / folder);
   }
+}
+
+Strings dll_folders(Platform platform) {
+  if (platform.machine() == "x86_64") {
+    return {"bin", "bin/x86_64", "bin/x64", "nvvm/bin"};
+  }
+  return {"bin", "bin/arm64"};
+}
+
+std::optional<Platform> platform_shown_by(Observer& observer, const Toolkit& toolkit) {
+  if (toolkit.layout == Toolkit::Layout::wheels) {
+    const fs::path nvidia = toolkit.root.filename() == "nvidia" ? toolkit.root : toolkit.root.parent_path();
+    if (const auto platform = platform_of_runtime_wheel(observer, nvidia.parent_path())) {
+      return platform;
+    }
+  }
+  for (const fs::path folder : toolkit.library_dirs) {
+    for (const auto& name : observer.list(folder)) {
+      if (!matches("libcudart.so*|cudart64_*.dll", name)) {
+        continue;
+      }
+      if (const auto runtime = binary::read_shared_library(folder / name)) {
+        return Platform::of_triple(runtime->machine + (runtime->is_dll ? "-windows-gnu" : "-linux-gnu"));
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 fs::path usual_wheel_folder(const std::string& link_name, int major) {
@@ -139,17 +188,17 @@ std::vector<Toolkit> inspect_toolkit_root(Observer& observer, const fs::path& ro
     return {};
   }
   if (observer.is_directory(root / "nvidia")) {
-    if (auto wheels = inspect_wheels(observer, root / "nvidia"); !wheels.empty()) {
+    if (auto wheels = inspect_wheels(observer, root / "nvidia", platform); !wheels.empty()) {
       return wheels;
     }
   }
   if (root.filename() == "nvidia") {
-    return inspect_wheels(observer, root);
+    return inspect_wheels(observer, root, platform);
   }
 
   const Toolkit::Layout layout = layout_at(observer, root);
   for (const fs::path& top : {root / platform.toolkit_folder(), root}) {
-    Toolkit toolkit = begin_toolkit(observer, root, layout, top / "include");
+    Toolkit toolkit = begin_toolkit(observer, root, layout, top / "include", platform);
     if (toolkit.major) {
       for (const fs::path& tree : {top, root, root / "extras/CUPTI"}) {
         toolkit.add_tree(observer, tree);

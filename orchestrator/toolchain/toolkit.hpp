@@ -1,8 +1,8 @@
 #pragma once
 
+#include "manifest/platform.hpp"
 #include "support/os/files.hpp"
 #include "support/text.hpp"
-#include "toolchain/platform.hpp"
 
 /// What a CUDA toolkit on disk consists of, in each of the ways that it is installed.
 namespace orchestrate {
@@ -14,6 +14,8 @@ struct Toolkit {
 
   fs::path root;
   Layout layout = Layout::system;
+  /// What its folders were searched for; see `platform_shown_by`.
+  Platform platform = Platform::native();
   /// How it was found, for people, such as "CUDA_HOME".
   std::string origin;
   int major = 0;
@@ -45,6 +47,12 @@ int cuda_version_in(Observer& observer, const fs::path& include_dir);
 
 /// The CUDA major that the headers in a folder belong to, or 0.
 int cuda_major_in(Observer& observer, const fs::path& include_dir);
+
+/// What the toolkit's CUDA runtime was built for. Nothing if it has only headers, with no record of their wheel.
+std::optional<Platform> platform_shown_by(Observer& observer, const Toolkit& toolkit);
+
+/// The folders below the top of a toolkit or a wheel that may hold its DLLs.
+Strings dll_folders(Platform platform);
 
 /// Where NVIDIA's wheels put the library of that link name, relative to site-packages, unless its recipe has a
 /// `wheel-folder`.

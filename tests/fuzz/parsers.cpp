@@ -9,6 +9,7 @@
 #include "support/digest.hpp"
 #include "support/elf.hpp"
 #include "support/error.hpp"
+#include "support/pe.hpp"
 
 #include <array>
 
@@ -83,7 +84,8 @@ void comments(const std::string& input) {
 }
 
 void binaries(const std::string& input) {
-  if (const auto library = elf::parse_shared_library(input)) {
+  const auto dll = pe::parse_dll(input);
+  if (const auto library = dll ? dll->library : elf::parse_shared_library(input)) {
     for (const Strings& names : {library->needed, library->needed_versions, library->python_modules}) {
       for (const auto& name : names) {
         require(input.find(name) != std::string::npos, "each name stands in the file");

@@ -186,6 +186,8 @@ TESTED_ELSEWHERE = {
     "library.packages": "e2e/test_toolkits.py::test_a_later_install_keeps_the_earlier_libraries",
     "library.supported-version-function": "e2e/test_wheels.py::test_the_wheel_of_all_majors_chooses_at_import",
     "library.known-majors": "unit/rules_test.cpp::WarnOfAMajorThatARecipeDoesNotKnow",
+    "library.known-platforms": "quick/test_platforms.py::test_a_library_that_a_platform_lacks",
+    "library.platforms": "quick/test_platforms.py::test_a_library_that_a_platform_lacks",
     "library.wheel-folder": "unit/rules_test.cpp::FindNvidiasWheelsWhereTheRecipesSay",
     "library.sources": "e2e/test_own_libraries.py::test_init_starts_a_kernel",
     "library.when": "e2e/test_features.py::test_by_flag_variable_and_default",
@@ -213,7 +215,7 @@ def keys_below(table, definitions):
 def table_of(entry, definitions):
     """The table of the schema that an entry's value is, or that each of its values is. None if there is none."""
     reference = entry.get("additionalProperties", entry).get("$ref", "")
-    name = reference.removeprefix("#/$defs/").removesuffix("-by-major")
+    name = reference.removeprefix("#/$defs/").removesuffix("-or-choice")
     return name if "properties" in definitions.get(name, {}) else None
 
 

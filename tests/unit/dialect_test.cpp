@@ -161,7 +161,8 @@ TEST(ScannerDialect, FollowsTheConfiguration) {
 }
 
 TEST(ScannerDialect, TakesTheTargetFromThePlatform) {
-  EXPECT_HAS(scan_flags(compiler_with(""), {}, Configuration::release, Platform(Platform::Processor::aarch64)),
+  EXPECT_HAS(scan_flags(compiler_with(""), {}, Configuration::release,
+                        Platform(Platform::System::gnu_linux, Platform::Processor::aarch64)),
              "--target=aarch64-linux-gnu");
 }
 

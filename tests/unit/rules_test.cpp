@@ -69,7 +69,7 @@ protected:
 
   FakeDisk disk;
   Toolkit toolkit = {.major = 13, .include_dirs = {"/cuda/include"}, .library_dirs = {"/cuda/lib"}};
-  Platform platform = Platform(Platform::Processor::x86_64);
+  Platform platform = Platform(Platform::System::gnu_linux, Platform::Processor::x86_64);
   Configuration configuration = Configuration::release;
   Destination destination = Destination::this_machine;
   ProjectGraph project;
@@ -115,7 +115,7 @@ TEST_F(Rules, TakeALibraryOnceThoughItsMajorIsListedTwice) {
 }
 
 TEST_F(Rules, KeyTheMajorAndThePlatformIntoEveryAction) {
-  platform = Platform(Platform::Processor::aarch64);
+  platform = Platform(Platform::System::gnu_linux, Platform::Processor::aarch64);
   apply(widget);
   EXPECT_EQ(to_fields(project.graph.ingredients), (Strings{"s", "CUDA major", "13", "s", "platform", "linux-aarch64"}));
   EXPECT_HAS(command("scan widget"), "--target=aarch64-linux-gnu");

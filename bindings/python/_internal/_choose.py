@@ -16,6 +16,12 @@ _FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 
 def _loaded(telling_sonames: dict[str, int]) -> set[int]:
+    if sys.platform == "win32":
+        import ctypes
+
+        handle_of = ctypes.WinDLL("kernel32").GetModuleHandleW
+        handle_of.restype = ctypes.c_void_p
+        return {major for soname, major in telling_sonames.items() if handle_of(soname)}
     with open("/proc/self/maps", errors="replace") as maps:
         mapped = maps.read()
     # A file's name is its soname, often with more of the version after a dot.
@@ -28,6 +34,12 @@ def _installed() -> set[int]:
     folders.append(os.path.join(sys.prefix, "conda-meta"))
     names = "\n".join(name for folder in folders if os.path.isdir(folder) for name in os.listdir(folder))
     return set(map(int, re.findall(r"^(?:nvidia_\w+_cu|cu|cuda-version-)(\d\d)\b", names, re.M)))
+
+
+def _of_toolkit() -> set[int]:
+    """On Windows, the installer of a toolkit sets CUDA_PATH to a folder such as CUDA\\v12.9."""
+    named = re.search(r"\bv(\d\d)\.\d+\W*$", os.environ.get("CUDA_PATH", ""))
+    return {int(named[1])} if named and sys.platform == "win32" else set()
 
 
 def _supported_by_driver(soname: str, version_function: str) -> set[int]:
@@ -56,7 +68,7 @@ def choose(
     if len(majors) > 1:
         majors = _narrowed(majors, _loaded(telling_sonames))
     if len(majors) > 1:
-        majors = _narrowed(majors, _installed())
+        majors = _narrowed(majors, _installed() or _of_toolkit())
     if len(majors) > 1:
         majors = _narrowed(majors, _supported_by_driver(driver_soname, driver_version_function))
     return majors[0]

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import _thread
 import os
-import sys
 
 from . import utils
-from ._build import BUNDLED_FOLDER, BUNDLED_NEEDS, CUDA_MAJOR, TOOLKIT_LIBRARY_DIRS
+from ._build import BUNDLED_FOLDER, BUNDLED_NEEDS, CUDA_MAJOR
+from ._files import add_dll_folders_of
+from ._folders import IS_WINDOWS, children, driver_folders, last_folders, majors_around, preferred_folders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,93 +17,18 @@ if TYPE_CHECKING:
     # A library's handle and its path.
     Opened = tuple[int, str]
 
-_DRIVER_FOLDERS = (
-    f"/usr/lib/{os.uname().machine}-linux-gnu",
-    "/usr/lib64",
-    "/usr/local/nvidia/lib64",
-    "/usr/lib/wsl/lib",
-)
-# The folders of site-packages, besides those in `nvidia`, that NVIDIA's wheels install into.
-_OTHER_WHEEL_FOLDERS = ("cutensor", "cuquantum")
+
+def _open_path(path: str) -> Opened:
+    if IS_WINDOWS:
+        path = os.path.abspath(path)
+        add_dll_folders_of(path)
+    return utils._open(path)
 
 
-def _children(folder: str, prefix: str = "") -> list[str]:
-    """Return paths in falling order of name, which tends to put the newest version first."""
-    try:
-        return [
-            os.path.join(folder, name) for name in sorted(os.listdir(folder), reverse=True) if name.startswith(prefix)
-        ]
-    except OSError:
-        return []
-
-
-def _library_folders(tops: Iterable[str]) -> Iterator[str]:
-    return (os.path.join(top, folder) for top in tops for folder in ("lib64", "lib", "nvvm/lib64"))
-
-
-def _wheel_folders(site: str, stated: str) -> Iterator[str]:
-    """`stated` is a recipe's `wheel-folder`, or empty."""
-    if stated:
-        yield os.path.join(site, stated)
-    yield from _library_folders(_children(os.path.join(site, "nvidia")))
-    yield from _library_folders(os.path.join(site, name) for name in _OTHER_WHEEL_FOLDERS)
-
-
-def _toolkit_folders(root: str, wheel_folder: str = "") -> Iterator[str]:
-    yield from _library_folders((*_children(os.path.join(root, "targets")), root, os.path.join(root, "extras/CUPTI")))
-    yield from _wheel_folders(root, wheel_folder)
-
-
-def _preferred_folders(wheel_folder: str = "") -> Iterator[str]:
-    """The places that go before the dynamic linker's own search."""
-    if home := os.environ.get(f"ORCHESTRATE_CUDA{CUDA_MAJOR}_HOME"):
-        yield from _toolkit_folders(home, wheel_folder)
-    yield from map(os.fsdecode, TOOLKIT_LIBRARY_DIRS)
-    for entry in sys.path:
-        yield from _wheel_folders(entry, wheel_folder)
-    for prefix in (sys.prefix, os.environ.get("CONDA_PREFIX")):
-        if prefix and os.path.isdir(os.path.join(prefix, "conda-meta")):
-            yield from _toolkit_folders(prefix)
-
-
-def _last_folders() -> Iterator[str]:
-    """The places that go after it."""
-    for root in (
-        os.environ.get("CUDA_PATH"),
-        os.environ.get("CUDA_HOME"),
-        *_children("/usr/local", "cuda"),
-        "/opt/cuda",
-    ):
-        if root:
-            yield from _toolkit_folders(root)
-
-
-def _majors_of_wheels(site: str, name: str) -> set[str]:
-    """The majors in the names of a distribution's records, such as nvidia_cublas_cu12-12.9.dist-info."""
-    records = map(os.path.basename, _children(site, f"{name}_cu"))
-    majors = {record.partition("-")[0].rpartition("_cu")[2] for record in records if "-" in record}
-    return set(filter(str.isdigit, majors))
-
-
-def _majors_around(path: str) -> set[str]:
-    """The CUDA majors that the installation around a file shows. Empty if it shows none."""
-    folder = os.path.dirname(os.path.realpath(path))
-    root = os.path.dirname(folder).removesuffix("/nvvm").removesuffix("/extras/CUPTI")
-    parent, name = os.path.split(root)
-    # NVIDIA's wheels install into nvidia/cu13, or into nvidia/cublas with a record nvidia_cublas_cu12-*.
-    if "nvidia" in parent.split("/")[-2:] and name[:2] == "cu" and name[2:].isdigit():
-        return {name[2:]}
-    if os.path.basename(parent) == "nvidia":
-        return _majors_of_wheels(os.path.dirname(parent), f"nvidia_{name}")
-    # Others have a folder at the top, and a record named after it or, as in cuquantum, after the library.
-    library = os.path.basename(path).removeprefix("lib").partition(".")[0]
-    if majors := _majors_of_wheels(parent, library) or _majors_of_wheels(parent, name):
-        return majors
-    # A toolkit has libcudart.so.13, and a conda environment has conda-meta/cuda-version-13.0-*.
-    cudarts = (file for place in (folder, *_toolkit_folders(root)) for file in _children(place, "libcudart.so."))
-    majors = {os.path.basename(file).split(".")[2] for file in cudarts}
-    conda_pins = _children(os.path.join(root.partition("/targets/")[0], "conda-meta"), "cuda-version-")
-    return majors | {os.path.basename(pin).split("-")[2].partition(".")[0] for pin in conda_pins}
+def _files_named(folder: str, name: str) -> list[str]:
+    """A `*` in the name stands for the part of a version that varies."""
+    start, star, end = name.partition("*")
+    return [file for file in children(folder, start) if file.endswith(end)] if star else [os.path.join(folder, name)]
 
 
 def _is_switched_on(variable: str) -> bool:
@@ -134,7 +60,7 @@ class _Search:
     ) -> None:
         self.name = name
         self.sonames = sonames
-        # Libraries to load before it. A name that ends in "*" is a prefix of files beside it.
+        # Libraries to load before it. A name with a "*" is one of a file beside it.
         self.preload = preload
         # Whether it comes with NVIDIA's driver, and not with a toolkit.
         self.from_driver = from_driver
@@ -154,7 +80,7 @@ class _Search:
         if "stubs" in (os.path.basename(os.path.dirname(place)) for place in (path, os.path.realpath(path))):
             return "it is a link stub"
         if self.hides_major:
-            majors = _majors_around(path)
+            majors = majors_around(path)
             if majors and str(CUDA_MAJOR) not in majors:
                 return f"it belongs to CUDA {' or '.join(sorted(majors))}"
         return None
@@ -165,14 +91,14 @@ class _Search:
             if _succeeds(utils._open_loaded, dependency):
                 continue
             for file in _dependency_files(dependency, beside):
-                suits = os.path.exists(file) and _majors_around(file) <= {str(CUDA_MAJOR)}
-                if suits and _succeeds(utils._open, file):
+                suits = os.path.exists(file) and majors_around(file) <= {str(CUDA_MAJOR)}
+                if suits and _succeeds(_open_path, file):
                     break
 
     def open_file(self, path: str) -> Opened | None:
         self.load_dependencies(path)
         try:
-            return utils._open(path)
+            return _open_path(path)
         except OSError as error:
             self.tried[path] = str(error)
             return None
@@ -207,7 +133,7 @@ class _Search:
         try:
             handle, path = utils._open(soname)
         except OSError as error:
-            self.tried["the dynamic linker's search path"] = str(error)
+            self.tried["the system's folders" if IS_WINDOWS else "the dynamic linker's search path"] = str(error)
             return None
         return self.accept(handle, path)
 
@@ -221,7 +147,8 @@ class _Search:
         return handle, path
 
     def in_folders(self, folders: Iterable[str]) -> Iterator[Opened | None]:
-        return (self.try_file(os.path.join(folder, soname)) for folder in folders for soname in self.sonames)
+        files = (file for folder in folders for soname in self.sonames for file in _files_named(folder, soname))
+        return map(self.try_file, files)
 
     def attempts(self) -> Iterator[Opened | None]:
         """Try each place in turn, but only for as long as the caller asks for more."""
@@ -233,9 +160,9 @@ class _Search:
         yield from self.in_folders([BUNDLED_FOLDER])
         yield from map(self.try_loaded, self.sonames)
         if not self.from_driver:
-            yield from self.in_folders(_preferred_folders(self.wheel_folder))
+            yield from self.in_folders(preferred_folders(self.wheel_folder))
         yield from map(self.try_linker, self.sonames)
-        yield from self.in_folders(_DRIVER_FOLDERS if self.from_driver else _last_folders())
+        yield from self.in_folders(driver_folders() if self.from_driver else last_folders())
         self.remedy += f" Or set {self.override_variable} to the file."
 
     def run(self) -> tuple[int, str, bool]:
@@ -258,9 +185,9 @@ def _succeeds(open_library: Callable[[str], Opened], file: str) -> bool:
 
 def _dependency_files(dependency: str, beside: str) -> list[str]:
     """Return the places for a library that the file `beside` needs."""
-    if dependency.endswith("*"):
-        return _children(os.path.dirname(os.path.realpath(beside)), dependency.removesuffix("*"))
-    return [os.path.join(folder, dependency) for folder in (os.path.dirname(beside), *_preferred_folders())]
+    if "*" in dependency:
+        return _files_named(os.path.dirname(os.path.realpath(beside)), dependency)
+    return [os.path.join(folder, dependency) for folder in (os.path.dirname(beside), *preferred_folders())]
 
 
 def _load_bundled_dependencies(soname: str, seen: set[str]) -> None:
@@ -268,7 +195,7 @@ def _load_bundled_dependencies(soname: str, seen: set[str]) -> None:
     for needed in BUNDLED_NEEDS.get(soname, []):
         if needed not in seen:
             _load_bundled_dependencies(needed, seen | {needed})
-            _succeeds(utils._open, os.path.join(BUNDLED_FOLDER, needed))
+            _succeeds(_open_path, os.path.join(BUNDLED_FOLDER, needed))
 
 
 # Loading releases the GIL, so threads could otherwise search at once. `threading` is slow to import.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import sys
 
 # From the driver's ABI.
 _SUCCESS, _INVALID_VALUE = 0, 1
@@ -15,7 +16,7 @@ _DEVICE_READS_PAGEABLE_MEMORY = 88
 def driver_if_any() -> ctypes.CDLL | None:
     """Return None without a driver. A stand-in counts as none."""
     try:
-        driver = ctypes.CDLL("libcuda.so.1")
+        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:
         return None
     return None if hasattr(driver, "orchestrate_stand_in_functions") else driver

@@ -34,7 +34,8 @@ std::string remedy(const model::Library& library) {
                                join(recipe.conda_packages, " ")));
   }
   if (ways.empty()) {
-    return "Install it, add its folder to LD_LIBRARY_PATH, or correct `soname` in the manifest.";
+    return fmt::format("Install it, add its folder to {}, or correct `soname` in the manifest.",
+                       is_dll_name(recipe.sonames.front()) ? "PATH" : "LD_LIBRARY_PATH");
   }
   return "Install it with " + join(ways, " or ") + ".";
 }

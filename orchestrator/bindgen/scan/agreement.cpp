@@ -1,4 +1,4 @@
-// Compares what a header declares to C++ with what it declares to C.
+// Compares what a header declares to the compiler with what it declares to C, and to MSVC.
 
 #include "bindgen/scan/agreement.hpp"
 
@@ -7,39 +7,53 @@
 namespace orchestrate {
 namespace {
 
-bool agree(const c::Record& in_cxx, const c::Record& in_c) {
+bool agree(const c::Record& ours, const c::Record& theirs) {
   // Only an incomplete type has no alignment.
-  if (in_cxx.alignment == 0 || in_c.alignment == 0) {
+  if (ours.alignment == 0 || theirs.alignment == 0) {
     return true;
   }
   const auto has_moved = [&](const c::Field& field) {
-    const auto same = std::ranges::find(in_c.fields, field.name, &c::Field::name);
-    return field.is_public && same != in_c.fields.end() &&
+    const auto same = std::ranges::find(theirs.fields, field.name, &c::Field::name);
+    return field.is_public && same != theirs.fields.end() &&
            (same->offset_bits != field.offset_bits || same->type->size != field.type->size);
   };
-  return in_cxx.size == in_c.size && in_cxx.alignment == in_c.alignment &&
-         std::ranges::none_of(in_cxx.fields, has_moved);
+  return ours.size == theirs.size && ours.alignment == theirs.alignment && std::ranges::none_of(ours.fields, has_moved);
 }
 
-bool agree(const c::Enum& in_cxx, const c::Enum& in_c) {
-  return std::ranges::all_of(in_cxx.members, [&](const c::Enumerator& member) {
-    const auto same = std::ranges::find(in_c.members, member.name, &c::Enumerator::name);
-    return same == in_c.members.end() || same->value == member.value;
+/// To MSVC every enum is an `int`, so it has 0x80000000 as a negative number. The bits are the same.
+bool are_same_word(const std::string& ours, const std::string& theirs) {
+  const bool may_be = is_number(ours) && ours.size() == 10 && matches("-[0-9]*", theirs) && theirs.size() <= 11;
+  return ours == theirs ||
+         (may_be && std::stoll(ours) <= UINT32_MAX && std::stoll(ours) - std::stoll(theirs) == int64_t{1} << 32U);
+}
+
+bool agree(const c::Function& ours, const c::Function& theirs) {
+  const auto have_one_size = [](const c::Parameter& a, const c::Parameter& b) { return a.type->size == b.type->size; };
+  return ours.result->size == theirs.result->size &&
+         std::ranges::equal(ours.parameters, theirs.parameters, have_one_size);
+}
+
+bool agree(const c::Enum& ours, const c::Enum& theirs) {
+  return std::ranges::all_of(ours.members, [&](const c::Enumerator& member) {
+    const auto same = std::ranges::find(theirs.members, member.name, &c::Enumerator::name);
+    return same == theirs.members.end() || are_same_word(member.value, same->value);
   });
 }
 
-bool agree(const c::Constant& in_cxx, const c::Constant& in_c) {
-  return in_cxx.kind == c::Constant::Value::none || in_c.kind == c::Constant::Value::none || in_cxx.value == in_c.value;
+bool agree(const c::Constant& ours, const c::Constant& theirs) {
+  return ours.kind == c::Constant::Value::none || theirs.kind == c::Constant::Value::none ||
+         are_same_word(ours.value, theirs.value);
 }
 
-template <typename Item> void compare_by_name(std::vector<Item>& in_cxx, const std::vector<Item>& in_c) {
+template <typename Item>
+void compare_by_name(std::vector<Item>& ours, const std::vector<Item>& theirs, const char* problem) {
   std::multimap<std::pair<std::string_view, int>, const Item*> by_place;
   std::map<std::string_view, const Item*> by_name;
-  for (const Item& item : in_c) {
+  for (const Item& item : theirs) {
     by_place.emplace(std::pair<std::string_view, int>(item.file, item.line), &item);
     by_name[item.name] = &item;
   }
-  for (Item& item : in_cxx) {
+  for (Item& item : ours) {
     const Item* same = nullptr;
     // The scanner numbers the types that have no name, and not alike in both languages.
     if (item.name.starts_with("unnamed_")) {
@@ -49,18 +63,34 @@ template <typename Item> void compare_by_name(std::vector<Item>& in_cxx, const s
       same = found->second;
     }
     if (same && item.problem.empty() && same->problem.empty() && !agree(item, *same)) {
-      item.problem = "it is not the same in C as in C++";
+      item.problem = problem;
     }
   }
+}
+
+void compare_all(c::Declarations& ours, const c::Declarations& theirs, const char* problem) {
+  compare_by_name(ours.functions, theirs.functions, problem);
+  compare_by_name(ours.records, theirs.records, problem);
+  compare_by_name(ours.enums, theirs.enums, problem);
+  compare_by_name(ours.macros, theirs.macros, problem);
+  compare_by_name(ours.variables, theirs.variables, problem);
 }
 
 } // namespace
 
 void note_where_languages_differ(c::Declarations& in_cxx, const c::Declarations& in_c) {
-  compare_by_name(in_cxx.records, in_c.records);
-  compare_by_name(in_cxx.enums, in_c.enums);
-  compare_by_name(in_cxx.macros, in_c.macros);
-  compare_by_name(in_cxx.variables, in_c.variables);
+  compare_all(in_cxx, in_c, "it is not the same in C as in C++");
+}
+
+void note_where_msvc_differs(c::Declarations& found, const c::Declarations& by_msvc) {
+  compare_all(found, by_msvc, "it is not the same to MSVC as to this compiler");
+  for (c::Function& function : found.functions) {
+    const auto record = std::ranges::find(found.records, function.result->name, &c::Record::name);
+    if (function.result->is_record() && record != found.records.end() && record->has_constructor &&
+        !function.is_inline && function.problem.empty()) {
+      function.problem = "MSVC returns a struct with a constructor in another way than this compiler";
+    }
+  }
 }
 
 } // namespace orchestrate

@@ -8,4 +8,7 @@ namespace orchestrate {
 /// and constant that differs between them, as an empty struct and `sizeof('a')` do.
 void note_where_languages_differ(c::Declarations& in_cxx, const c::Declarations& in_c);
 
+/// The same for what MSVC would lay out, number or call in another way than the compiler does.
+void note_where_msvc_differs(c::Declarations& found, const c::Declarations& by_msvc);
+
 } // namespace orchestrate

@@ -1,4 +1,5 @@
-// orchestrate-scan SOURCE OUTPUT DEPFILE OWN_FILE_PATTERN... -- CLANG_ARGUMENT... -- COMPILER COMPILER_ARGUMENT...
+// orchestrate-scan SOURCE OUTPUT DEPFILE [--msvc=TRIPLE] OWN_FILE_PATTERN... -- CLANG_ARGUMENT... --
+//                  COMPILER COMPILER_ARGUMENT...
 //
 // Reads a library's headers, and writes their declarations for the generator. The tool runs this as a cached
 // build step, so that it never loads LLVM itself.
@@ -53,10 +54,13 @@ void scan(const Strings& arguments) {
   limit_resources();
   const std::string& output = arguments[1];
   const std::string& depfile = arguments[2];
+  constexpr std::string_view msvc_option = "--msvc=";
+  const bool asks_msvc = arguments[3].starts_with(msvc_option);
   const Scan result = scan_headers({.source_path = arguments[0],
-                                    .own_files = {arguments.begin() + 3, separator},
+                                    .own_files = {arguments.begin() + (asks_msvc ? 4 : 3), separator},
                                     .clang_arguments = {separator + 1, last_separator - 1},
-                                    .compiler = {last_separator, arguments.end()}});
+                                    .compiler = {last_separator, arguments.end()},
+                                    .msvc_triple = asks_msvc ? arguments[3].substr(msvc_option.size()) : ""});
   os::write_file(output, c::serialize(result.declarations));
   os::write_file(depfile, write_depfile(result.files_read));
 }

@@ -2,6 +2,7 @@
 
 #include "bindgen/scan/parser.hpp"
 
+#include "bindgen/scan/types.hpp"
 #include "support/os/files.hpp"
 
 #include <fmt/core.h>
@@ -33,6 +34,16 @@ Strings stand_ins_for_gcc(const Strings& predefined, HeaderLanguage language) {
   return defines;
 }
 
+/// MinGW's own headers need the compiler's true macros. In other files they get names of the same length, so that no
+/// position changes, and only those that stand for MSVC's are then defined.
+std::string with_msvc_macros(std::string text) {
+  for (const std::string name : {"_MSC_VER", "_MSC_FULL_VER", "_MSC_EXTENSIONS", "__GNUC__", "__GNUG__", "__clang__",
+                                 "__MINGW32__", "__MINGW64__"}) {
+    text = replace_all(text, name, "X" + name.substr(1));
+  }
+  return text;
+}
+
 } // namespace
 
 HeaderParser::HeaderParser(const ScanOrder& order, HeaderLanguage language)
@@ -57,6 +68,23 @@ clang::TranslationUnit HeaderParser::parse_with(const std::string& probes) {
   // C leaves the value of such a shift open, and compilers differ.
   return parse_until_settled(probes, {"-Werror=shift-count-overflow", "-Werror=shift-count-negative"},
                              CXTranslationUnit_SkipFunctionBodies);
+}
+
+clang::TranslationUnit HeaderParser::parse_as_msvc(const clang::TranslationUnit& earlier,
+                                                   const std::string& probes) const {
+  clang::Texts texts;
+  for (const auto& file : earlier.included_files()) {
+    if (!earlier.is_system_header(file) || is_own_file(order_.own_files, file)) {
+      texts[file] = with_msvc_macros(std::string(earlier.text_of(file)));
+    }
+  }
+  texts[order_.source_path] = source_ + probes;
+  Strings arguments = arguments_;
+  append(arguments, feature_tests_.defines());
+  append(arguments, {"--target=" + order_.msvc_triple, "-fms-extensions", "-fno-ms-compatibility", "-DXMSC_VER=1940",
+                     "-DXMSC_FULL_VER=194000000", "-DXMSC_EXTENSIONS=1"});
+  arguments.emplace_back(order_.msvc_triple.starts_with("x86_64") ? "-D_M_X64=100" : "-D_M_ARM64=1");
+  return {order_.source_path, texts, arguments, CXTranslationUnit_SkipFunctionBodies};
 }
 
 clang::TranslationUnit HeaderParser::parse_until_settled(const std::string& more_source, const Strings& more_arguments,

@@ -12,6 +12,8 @@ struct ScanOrder {
   Strings clang_arguments;
   /// The real compiler, with its flags.
   Strings compiler;
+  /// Set if MSVC may have built the library, so that only what it and the real compiler agree on can be bound.
+  std::string msvc_triple;
 };
 
 /// Parses the headers in one language, with libclang posing as the real compiler: it has that one's macros and none of
@@ -24,6 +26,8 @@ public:
   clang::TranslationUnit parse();
   /// Without those, and with `probes` after the headers. An error in one probe does not disturb the next.
   clang::TranslationUnit parse_with(const std::string& probes);
+  /// As `parse_with`, but with MSVC's layouts, and with MSVC's macros in all of `earlier`'s files but the system's.
+  clang::TranslationUnit parse_as_msvc(const clang::TranslationUnit& earlier, const std::string& probes) const;
 
   bool is_accepted_by_compiler() const { return compiler_.accepts(order_.source_path); }
 

@@ -137,6 +137,23 @@ ParseErrors errors_that_count(const clang::TranslationUnit& unit, const ScanOrde
   return errors;
 }
 
+void take_probed_constants(const clang::TranslationUnit& unit, const Strings& constants, c::Declarations& found) {
+  found.macros = read_probes(unit, constants);
+  found.variables.clear();
+  for (size_t i = 0; i < constants.size(); ++i) {
+    found.macros[i].name = constants[i];
+    found.variables.push_back({found.macros[i]});
+  }
+}
+
+c::Declarations read_as_msvc(const ScanOrder& order, const clang::TranslationUnit& unit, const Strings& constants) {
+  c::Declarations found;
+  TypeReader types(found, order.own_files, unit);
+  read_declarations(own_cursors(types), types, found);
+  take_probed_constants(unit, constants, found);
+  return found;
+}
+
 /// The types and constants as C has them. Nothing if the headers are no C.
 c::Declarations read_as_c(const ScanOrder& order, const Strings& constants, Strings& files_read) {
   const clang::TranslationUnit unit = HeaderParser(order, HeaderLanguage::c).parse_with(probes_for(constants));
@@ -150,11 +167,7 @@ c::Declarations read_as_c(const ScanOrder& order, const Strings& constants, Stri
   for (const CXCursor cursor : own_cursors(types)) {
     read_type_declaration(cursor, types, found);
   }
-  found.macros = read_probes(unit, constants);
-  for (size_t i = 0; i < constants.size(); ++i) {
-    found.macros[i].name = constants[i];
-    found.variables.push_back({found.macros[i]});
-  }
+  take_probed_constants(unit, constants, found);
   return found;
 }
 
@@ -182,20 +195,26 @@ Scan read_unit(const ScanOrder& order, HeaderParser& parser, const clang::Transl
   const Strings constants = find_constants(cursors, types, found);
 
   // Each of these needs a parse of its own, which goes on while the declarations are read.
-  Strings read_by_c;
+  Strings read_by_others;
   auto values = std::async(std::launch::async, [&] {
     return constants.empty() ? std::vector<c::Macro>()
                              : read_probes(parser.parse_with(probes_for(constants)), constants);
   });
-  auto in_c = std::async(std::launch::async,
-                         [&] { return found.is_c_alone ? c::Declarations() : read_as_c(order, constants, read_by_c); });
+  auto in_c = std::async(std::launch::async, [&] {
+    return found.is_c_alone ? c::Declarations() : read_as_c(order, constants, read_by_others);
+  });
   read_declarations(cursors, types, found);
   note_unreadable_places(errors_that_count(unit, order), cursors, found);
   const std::vector<c::Macro> evaluated = values.get();
   take_values(found.macros, constants, evaluated);
   take_values(found.variables, constants, evaluated);
   note_where_languages_differ(found, in_c.get());
-  for (const auto& file : read_by_c) {
+  if (!order.msvc_triple.empty()) {
+    const clang::TranslationUnit by_msvc = parser.parse_as_msvc(unit, probes_for(constants));
+    note_where_msvc_differs(found, read_as_msvc(order, by_msvc, constants));
+    append(read_by_others, by_msvc.included_files());
+  }
+  for (const auto& file : read_by_others) {
     append_unique(scan.files_read, file);
   }
   return scan;

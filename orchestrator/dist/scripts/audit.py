@@ -17,6 +17,11 @@ from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel
 from request import Catalogue, Request
 from wheel_facts import FILE_NAME, WheelFacts, read_facts
 
+# Forbidden characters, a part that ends in a dot or a space, and the names of devices.
+UNUSABLE_ON_WINDOWS = re.compile(
+    r'[<>:"|?*\\]|[. ](/|$)|(^|/)(con|prn|aux|nul|com[1-9]|lpt[1-9])([./]|$)', re.IGNORECASE
+)
+
 
 @dataclass
 class Wheel:
@@ -38,7 +43,8 @@ def file_problems(wheel: Wheel) -> Iterator[str]:
         if os.path.isabs(name) or ".." in name.split("/"):
             yield f"{name}: it would be installed outside the environment"
         # The later checks cannot see into it.
-        if re.search(r"\.so(\.\d+)*$", name) and is_binary(data) and name not in wheel.libraries:
+        is_named_so = re.search(r"\.so(\.\d+)*$", name) and is_binary(data)
+        if (is_named_so or name.lower().endswith((".pyd", ".dll"))) and name not in wheel.libraries:
             yield f"{name}: it is no whole shared library"
 
 
@@ -57,15 +63,35 @@ def record_problems(wheel: Wheel) -> Iterator[str]:
 
 def is_module(name: str, library: SharedLibrary) -> bool:
     """A library may hold modules for programs that embed Python, without being one."""
-    is_named_as_library = re.fullmatch(r"lib[^.]*\.so(\.\d+)*", os.path.basename(name))
+    is_named_as_library = re.fullmatch(r"lib[^.]*\.so(\.\d+)*|.*\.dll", os.path.basename(name))
     return bool(library.python_modules) and not is_named_as_library
 
 
-def fits_abi(name: str, abi: str) -> bool:
+def fits_abi(name: str, module: SharedLibrary, abi: str) -> bool:
+    if module.is_dll:
+        # A free-threaded Python has no python3.dll.
+        return module.python_dlls() <= ({abi} if abi.endswith("t") else {abi, "abi3"})
     if name.endswith(".abi3.so") or f".cpython-{abi.removeprefix('cp')}-" in name:
         return True
     # A plain `.so` says nothing of its ABI, so it passes where the tag names one interpreter.
     return abi.startswith("cp") and os.path.basename(name).partition(".")[2] == "so"
+
+
+def is_for_platform(library: SharedLibrary, tag: str) -> bool:
+    if library.is_dll:
+        return tag == {"x86_64": "win_amd64", "aarch64": "win_arm64"}.get(library.machine)
+    return bool(library.machine) and tag.endswith(f"_{library.machine}")
+
+
+def windows_problems(wheel: Wheel, catalogue: Catalogue) -> Iterator[str]:
+    for dll in sorted(outside_needs(wheel.libraries, catalogue, wheel.facts)):
+        yield f"{dll}: the wheel links to it, but a plain Python lacks it; `bundle` it, or link its code in statically"
+    spellings: dict[str, str] = {}
+    for name in wheel.files:
+        if (other := spellings.setdefault(name.casefold(), name)) != name:
+            yield f"{name}: on Windows it is the same file as {other}; rename one"
+        if UNUSABLE_ON_WINDOWS.search(name):
+            yield f"{name}: Windows allows no file of this name; rename it, or exclude it there"
 
 
 def tag_problems(wheel: Wheel, catalogue: Catalogue) -> Iterator[str]:
@@ -77,13 +103,15 @@ def tag_problems(wheel: Wheel, catalogue: Catalogue) -> Iterator[str]:
     _, abi, platforms = wheel.written_tags.split("-")
     levels = [level for level in map(level_of_tag, platforms.split(".")) if level is not None]
     for name, library in wheel.libraries.items():
-        if not library.machine or not all(each.endswith(f"_{library.machine}") for each in platforms.split(".")):
-            machine = library.machine or "another processor"
+        if not all(is_for_platform(library, each) for each in platforms.split(".")):
+            machine = (library.machine or "another processor") + (" on Windows" if library.is_dll else "")
             yield f"{name}: it is code for {machine}, but the tag is {platforms}; put the right build in its place"
-        if is_module(name, library) and not fits_abi(name, abi):
+        if is_module(name, library) and not fits_abi(name, library, abi):
             yield f"{name}: it is not built for the ABI tag {abi}"
         if levels and library.glibc_minor() > min(levels):
             yield f"{name}: it needs manylinux_2_{library.glibc_minor()}, but the tag is {platforms}"
+    if platforms.startswith("win"):
+        yield from windows_problems(wheel, catalogue)
     if levels:
         for soname in sorted(outside_needs(wheel.libraries, catalogue, wheel.facts)):
             yield f"{soname}: the wheel links to it, but neither has it nor may assume it under {platforms}"
@@ -125,11 +153,9 @@ def major_problems(name: str, library: SharedLibrary, major: int | None, catalog
     if library.cuda_majors and library.cuda_majors != [major]:
         built_for = ", ".join(map(str, library.cuda_majors))
         yield f"{name}: it was built for CUDA {built_for}, but lies among the files of CUDA {major}"
-    foreign = catalogue.all_sonames()
-    if major in catalogue.sonames:
-        foreign.difference_update(catalogue.sonames[major])
-    for soname in sorted(foreign.intersection(library.needed)):
-        yield f"{name}: it links to {soname}, which is not of CUDA {major}"
+    for soname in sorted(library.needed):
+        if (majors := catalogue.majors_with(soname)) and major not in majors:
+            yield f"{name}: it links to {soname}, which is not of CUDA {major}"
 
 
 def library_problems(wheel: Wheel, catalogue: Catalogue) -> Iterator[str]:
@@ -171,7 +197,7 @@ def provider_problems(wheel: Wheel) -> Iterator[str]:
             files = [
                 file for provider in wheel.facts.providers for file in provider.files if file.endswith(f"/{soname}")
             ]
-            if not any(reaches(name, library, file) for file in files) and library.cuda_majors:
+            if not any(reaches(name, library, file) for file in files) and library.cuda_majors and not library.is_dll:
                 remedy = "name that folder in `package-library-dirs`"
                 yield f"{name}: its library search path does not lead to {files[0]}; {remedy}"
 

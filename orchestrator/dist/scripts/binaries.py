@@ -13,11 +13,19 @@ from request import Catalogue, Request
 from wheel_facts import WheelFacts
 
 ALWAYS_PRESENT = re.compile(r"(lib(c|m|dl|rt|pthread|util|resolv|gcc_s|stdc\+\+|atomic|z)|ld-linux[-\w]*)\.so\.\d")
+# What every Windows has, and what comes with every Python for it.
+ALWAYS_ON_WINDOWS = re.compile(
+    r"(api-ms-win-[-\w]+|ucrtbase|msvcrt|vcruntime140(_1)?|python3\d*t?|kernel32|kernelbase|ntdll|advapi32|user32|gdi32"
+    r"|shell32|shlwapi|ole32|oleaut32|ws2_32|wsock32|mswsock|iphlpapi|bcrypt(primitives)?|ncrypt|crypt32|secur32|wintrust"
+    r"|rpcrt4|psapi|dbghelp|imagehlp|version|winmm|userenv|setupapi|cfgmgr32|powrprof|pdh|netapi32|winhttp|wininet"
+    r"|comctl32|comdlg32|imm32|dxgi|dxcore|d3d(9|11|12)|opengl32)\.dll",
+    re.IGNORECASE,
+)
 
 
 @dataclass
 class SharedLibrary:
-    """As in support/elf.hpp."""
+    """As in support/binary.hpp."""
 
     machine: str
     needed: list[str]
@@ -25,6 +33,12 @@ class SharedLibrary:
     needed_versions: list[str]
     python_modules: list[str]
     cuda_majors: list[int]
+    is_dll: bool
+
+    def python_dlls(self) -> set[str]:
+        """The ABI tag of each of Python's DLLs that it links to."""
+        versions = (re.fullmatch(r"python(3\d*t?)\.dll", name.lower()) for name in self.needed)
+        return {"abi3" if version[1] == "3" else f"cp{version[1]}" for version in versions if version}
 
     def glibc_minor(self) -> int:
         """The y of the oldest manylinux_2_y that can load it."""
@@ -32,7 +46,13 @@ class SharedLibrary:
 
 
 def is_binary(data: bytes) -> bool:
+    if data.startswith(b"MZ"):
+        return data.startswith(b"PE\0\0", int.from_bytes(data[0x3C:0x40], "little"))
     return data.startswith(b"\x7fELF")
+
+
+def is_abi3(name: str, module: SharedLibrary) -> bool:
+    return module.python_dlls() == {"abi3"} if module.is_dll else name.endswith(".abi3.so")
 
 
 def shared_libraries_among(files: dict[str, bytes], program: str) -> dict[str, SharedLibrary]:
@@ -48,18 +68,24 @@ def shared_libraries_among(files: dict[str, bytes], program: str) -> dict[str, S
 
 
 def outside_needs(libraries: dict[str, SharedLibrary], catalogue: Catalogue, facts: WheelFacts) -> set[str]:
-    """Libraries that neither the wheel, a package that it requires, every Linux, nor CUDA provides."""
-    provided = {os.path.basename(name) for name in libraries} | catalogue.all_sonames() | facts.provided_sonames()
+    """Libraries that neither the wheel, a package that it requires, the system, nor CUDA provides."""
+    provided = {os.path.basename(name) for name in libraries} | facts.provided_sonames()
+
+    def is_provided(soname: str, *, is_dll: bool) -> bool:
+        if is_dll:
+            return soname.lower() in map(str.lower, provided) or bool(ALWAYS_ON_WINDOWS.fullmatch(soname))
+        return soname in provided or bool(ALWAYS_PRESENT.fullmatch(soname))
+
     return {
         soname
         for library in libraries.values()
         for soname in library.needed
-        if soname not in provided and not ALWAYS_PRESENT.fullmatch(soname)
+        if not is_provided(soname, is_dll=library.is_dll) and not catalogue.majors_with(soname)
     }
 
 
 def platform_tag(libraries: dict[str, SharedLibrary], request: Request, facts: WheelFacts) -> str:
-    if outside_needs(libraries, request.catalogue, facts):
-        return f"linux_{request.machine}"
+    if request.plain_tag.startswith("win") or outside_needs(libraries, request.catalogue, facts):
+        return request.plain_tag
     level = max((library.glibc_minor() for library in libraries.values()), default=OLDEST_LEVEL)
     return f"manylinux_2_{level}_{request.machine}"

@@ -3,6 +3,7 @@
 import fnmatch
 import importlib.metadata
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -25,11 +26,12 @@ class LinkedPackage:
 
 def shared_libraries_in(folder: LinkedFolder) -> list[str]:
     names = sorted(os.listdir(os.path.join(folder.site, folder.path)))
-    return [os.path.normpath(os.path.join(folder.path, name)) for name in names if ".so." in f"{name}."]
+    return [os.path.normpath(os.path.join(folder.path, name)) for name in names if re.search(r"\.so\b|\.dll$", name)]
 
 
 def linked_files(folder: LinkedFolder) -> Iterator[str]:
-    patterns = [name[1:] if name.startswith(":") else f"lib{name}.so*" for name in folder.libraries]
+    forms = ("lib{}.so*", "{}.dll", "lib{}.dll", "{}64_*.dll", "{}_[0-9]*.dll")
+    patterns = [name[1:] if name.startswith(":") else form.format(name) for name in folder.libraries for form in forms]
     for file in shared_libraries_in(folder):
         if any(fnmatch.fnmatchcase(os.path.basename(file), pattern) for pattern in patterns):
             yield file

@@ -1,5 +1,6 @@
 """What the tool asks of these scripts. The C++ sources in dist write it as JSON."""
 
+import fnmatch
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -14,9 +15,9 @@ class Failure(Exception):
 
 @dataclass
 class Catalogue:
-    """What the catalogue's recipes say of CUDA's libraries."""
+    """What the catalogue's recipes say of CUDA's libraries, on the wheel's platform."""
 
-    # For each major that it knows.
+    # For each major that it knows. The name of a DLL may have a `*`.
     sonames: dict[int, list[str]]
     # The sonames of recipes with `soname-hides-major`.
     hiding_major: list[str]
@@ -25,6 +26,14 @@ class Catalogue:
 
     def all_sonames(self) -> set[str]:
         return set().union(*self.sonames.values())
+
+    def majors_with(self, soname: str) -> set[int]:
+        """Empty for a library that is not CUDA's."""
+        return {
+            major
+            for major, patterns in self.sonames.items()
+            if any(fnmatch.fnmatchcase(soname.lower(), pattern.lower()) for pattern in patterns)
+        }
 
     def telling_sonames(self) -> dict[str, int]:
         """The sonames that belong to one major alone, each with that major."""
@@ -134,8 +143,9 @@ class Request:
     # The tool's own program.
     program: str
     catalogue: Catalogue
-    # For tags: "x86_64", and the Python that the stable ABI starts with, as in "cp311".
+    # For tags: "x86_64"; "linux_x86_64" or "win_amd64"; and the Python that the stable ABI starts with, as in "cp311".
     machine: str
+    plain_tag: str
     oldest_python_tag: str
 
     # For `verify`.

@@ -10,7 +10,7 @@ from typing import IO
 
 from archives import Member, appearing_whole, record_hash, timestamp
 from audit import find_problems
-from binaries import SharedLibrary, platform_tag, shared_libraries_among
+from binaries import SharedLibrary, is_abi3, platform_tag, shared_libraries_among
 from metadata import Metadata
 from request import Failure, Request
 from wheel_facts import FILE_NAME, WheelFacts, facts_of_build
@@ -19,11 +19,11 @@ from wheel_facts import FILE_NAME, WheelFacts, facts_of_build
 def tag_of(request: Request, libraries: dict[str, SharedLibrary], facts: WheelFacts) -> str:
     if request.verb == "editable":
         # It builds for whichever interpreter imports it.
-        return f"py3-none-linux_{request.machine}"
+        return f"py3-none-{request.plain_tag}"
     platform = platform_tag(libraries, request, facts)
     if not any(library.python_modules for library in libraries.values()):
         return f"py3-none-{platform}"
-    if all(name.endswith(".abi3.so") for name, library in libraries.items() if library.python_modules):
+    if all(is_abi3(name, library) for name, library in libraries.items() if library.python_modules):
         return f"{request.oldest_python_tag}-abi3-{platform}"
     # An ABI tag ends in "t" for a free-threaded interpreter and "d" for a debug one.
     return f"{request.abi_tag.rstrip('td')}-{request.abi_tag}-{platform}"

@@ -35,7 +35,7 @@ def _may_collect_from(site: Path, config: Any) -> bool:
 
 
 def pytest_load_initial_conftests(early_config: Any) -> None:
-    for site in map(Path, os.environ.get("ORCHESTRATE_RUN_SITES", "").split(":")):
+    for site in map(Path, os.environ.get("ORCHESTRATE_RUN_SITES", "").split(os.pathsep)):
         if str(site) not in sys.path or not site.is_absolute():
             continue
         # Unless pytest needs the originals, modules come from the build, as they do for every other command.

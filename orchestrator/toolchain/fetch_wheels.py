@@ -1,16 +1,18 @@
-"""Takes the headers out of wheels without downloading their libraries.
+"""Takes the headers out of wheels without downloading their libraries, or unpacks another platform's wheels whole.
 
-Usage: wheel_headers.py FOLDER REQUIREMENT...
+Usage: fetch_wheels.py FOLDER REQUIREMENT... [--whole] [--tag win_amd64 --machine AMD64]
 
 A wheel is a zip file, so range requests can read its list of files and then only the wanted ones. FOLDER gets them
-as `pip install --target` would lay them out, with each wheel's METADATA in its dist-info folder.
+as `pip install --target` would lay them out, with each wheel's dist-info folder.
 
 pip's own finder and session do the looking and fetching, so that the user's indexes, certificates, proxies and
-credentials apply. Its commands cannot serve: before pip 25.3, even `--dry-run` downloads every wheel whole.
+credentials apply. Its commands cannot serve: before pip 25.3, even `--dry-run` downloads every wheel whole, and with
+`--platform` they still judge each requirement's marker by this machine.
 """
 
 from __future__ import annotations
 
+import argparse
 import email
 import importlib
 import io
@@ -27,6 +29,8 @@ TAIL_BYTES = 32 * 1024
 # Wanted files that lie closer together than this are fetched in one request.
 GAP_BYTES = 64 * 1024
 PARTIAL_CONTENT = 206
+# The y of the manylinux_2_y tags that are taken for another Linux.
+GLIBC_MINORS = range(39, 16, -1)
 
 
 class Failure(Exception):
@@ -91,14 +95,32 @@ class RemoteFile(io.RawIOBase):
         return content
 
 
-class Index:
-    """The wheels that pip would choose among."""
+def tags_for(tag: str) -> list[str]:
+    """pip takes a tag as it is, and a Linux accepts many."""
+    system, _, machine = tag.partition("_")
+    if system != "linux":
+        return [tag]
+    return [*(f"manylinux_2_{minor}_{machine}" for minor in GLIBC_MINORS), f"manylinux2014_{machine}"]
 
-    def __init__(self) -> None:
+
+def marker_values_for(tag: str, machine: str) -> dict[str, str]:
+    if tag.startswith("win"):
+        return {"sys_platform": "win32", "platform_system": "Windows", "os_name": "nt", "platform_machine": machine}
+    return {"platform_machine": machine}
+
+
+class Index:
+    """The wheels that pip would choose among. Without a tag they are this machine's."""
+
+    def __init__(self, tag: str = "", machine: str = "") -> None:
+        self.marker_values = marker_values_for(tag, machine) if tag else {}
+        self.platform = f" on {tag}" if tag else ""
         command = importlib.import_module("pip._internal.commands").create_command("download")
-        options, _ = command.parse_args(["--only-binary=:all:", "--no-cache-dir"])
+        platforms = [f"--platform={each}" for each in tags_for(tag) if tag]
+        options, _ = command.parse_args(["--only-binary=:all:", "--no-cache-dir", *platforms])
+        target = importlib.import_module("pip._internal.cli.cmdoptions").make_target_python(options)
         self.session = command._build_session(options)
-        self.finder = command._build_package_finder(options=options, session=self.session)
+        self.finder = command._build_package_finder(options=options, session=self.session, target_python=target)
         self.parse_requirement = importlib.import_module("pip._vendor.packaging.requirements").Requirement
         self.canonical_name = importlib.import_module("pip._vendor.packaging.utils").canonicalize_name
         self.fetched_bytes = 0
@@ -146,35 +168,38 @@ def metadata_of(wheel: zipfile.ZipFile) -> zipfile.ZipInfo:
     raise zipfile.BadZipFile("a wheel has no METADATA")
 
 
+def is_in_dist_info(member: zipfile.ZipInfo) -> bool:
+    """These tell a wheel's version, its platform, and the files that were left out."""
+    return PurePosixPath(member.filename).match("*.dist-info/*") and member.filename.count("/") == 1
+
+
 def parts_of(index: Index, wheel: zipfile.ZipFile, extras: set[str]) -> list[Any]:
-    """A wheel with no headers, such as cuda-toolkit, stands for its requirements. Others' are not followed."""
-    if any(map(is_header, wheel.infolist())):
-        return []
     lines = email.message_from_bytes(wheel.read(metadata_of(wheel))).get_all("Requires-Dist", [])
-    settings = [{"extra": extra} for extra in ("", *extras)]
+    settings = [index.marker_values | {"extra": extra} for extra in ("", *extras)]
     parts = map(index.parse_requirement, lines)
     return [part for part in parts if not part.marker or any(map(part.marker.evaluate, settings))]
 
 
-def extract_headers(index: Index, requirement: Any, folder: Path) -> list[Any]:
+def extract(index: Index, requirement: Any, folder: Path, *, whole: bool) -> list[Any]:
     """As pip does, take the newest wheel whose parts can all be had. Return those parts."""
     asked = f"{requirement.name}{requirement.specifier}"
     while best := index.best(requirement):
         with index.open(best) as wheel:
-            parts = parts_of(index, wheel, requirement.extras)
+            headers = list(filter(is_header, wheel.infolist()))
+            # For headers, only a wheel with none, such as cuda-toolkit, stands for its requirements.
+            parts = parts_of(index, wheel, requirement.extras) if whole or not headers else []
             absent = next((part for part in parts if not index.best(part)), None)
             if absent is None:
-                wanted = [*filter(is_header, wheel.infolist()), metadata_of(wheel)]
+                wanted = wheel.infolist() if whole else [*headers, *filter(is_in_dist_info, wheel.infolist())]
                 fetch_together(wheel, wanted)
                 wheel.extractall(folder, wanted)
                 return parts
         print(f"passing over {best.name} {best.version}: no wheel for {absent.name}{absent.specifier}", flush=True)
         requirement.specifier &= f"!={best.version}"
-    raise Failure(f"pip finds no wheel for {asked}")
+    raise Failure(f"pip finds no wheel for {asked}{index.platform}")
 
 
-def fetch_headers(folder: Path, requirements: list[str]) -> None:
-    index = Index()
+def fetch(index: Index, folder: Path, requirements: list[str], *, whole: bool) -> None:
     # cuda-toolkit goes first, so that its pins decide for a wheel that is also asked for by name.
     pending = sorted(map(index.parse_requirement, requirements), key=lambda each: each.name != "cuda-toolkit")
     done: set[tuple[str, frozenset[str]]] = set()
@@ -184,17 +209,26 @@ def fetch_headers(folder: Path, requirements: list[str]) -> None:
         if identity in done:
             continue
         done.add(identity)
-        pending[:0] = extract_headers(index, requirement, folder)
+        parts = extract(index, requirement, folder, whole=whole)
+        pending = parts + pending if requirement.name == "cuda-toolkit" else pending + parts
     print(f"fetched {index.fetched_bytes / 1e6:.1f} MB of {len(done)} wheels")
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("requirements", nargs="+")
+    parser.add_argument("--whole", action="store_true")
+    parser.add_argument("--tag", default="")
+    parser.add_argument("--machine", default="")
+    order = parser.parse_args()
+    what = "wheels" if order.whole else "headers"
     try:
-        fetch_headers(Path(sys.argv[1]), sys.argv[2:])
-    except (Failure, OSError, zipfile.BadZipFile) as error:
-        sys.exit(f"cannot fetch headers: {error}")
+        fetch(Index(order.tag, order.machine), order.folder, order.requirements, whole=order.whole)
+    except (Failure, OSError, ValueError, zipfile.BadZipFile) as error:
+        sys.exit(f"cannot fetch {what}: {error}")
     except (ImportError, AttributeError, TypeError) as error:
-        sys.exit(f"cannot fetch headers with the pip of {sys.executable} ({error}); name another with --python")
+        sys.exit(f"cannot fetch {what} with the pip of {sys.executable} ({error}); name another with --python")
 
 
 if __name__ == "__main__":
