@@ -4,10 +4,38 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
-from harness import Environment, script
-from provisions import ROOT
+import pytest
+from harness import Environment, Wheel, conda_program, script
+from old_system import OldSystem, check_a_real_build
+from provisions import ORCHESTRATE, ROOT
+
+# A phrase from the licence of each thing that the portable wheel bundles or compiles in.
+NOTICES = {
+    "cli11": "University of Cincinnati",
+    "fmt": "Victor Zverovich",
+    "glibc": "GNU C Library",
+    "libcxx": "libc++",
+    "libcxxabi": "libc++abi",
+    "libunwind": "libunwind",
+    "llvm": "LLVM Exceptions",
+    "nlohmann-json": "Niels Lohmann",
+    "packaging": "Donald Stufft",
+    "pyproject-metadata": "Permission is hereby granted",
+    "spdlog": "Gabi Melman",
+    "tomlplusplus": "Mark Gillard",
+    "xxhash": "Yann Collet",
+    "zig": "Zig contributors",
+}
+
+
+def libraries_outside(folder, program, **variables):
+    """The names of the shared libraries that a program loads from anywhere but this folder."""
+    listing = subprocess.check_output(["ldd", program], env=os.environ | variables, text=True)
+    loaded = re.findall(r"=> (\S+)", listing)
+    return {Path(path).name.partition(".")[0] for path in loaded if not path.startswith(str(folder))}
 
 
 def use_installed(project, program):
@@ -35,13 +63,58 @@ def test_a_cmake_install_makes_wheels_with_a_bare_python_and_no_index(tiny, tmp_
 def test_the_wheel_carries_all_that_it_needs(project, environment):
     environment.pip("install", "cuda-orchestrate")
     for program in ("orchestrate", "orchestrate-scan"):
-        loaded = re.findall(
-            r"=> (\S+)", subprocess.check_output(["ldd", environment.root / "bin" / program], text=True)
-        )
-        outside = {Path(path).name.partition(".")[0] for path in loaded if not path.startswith(str(environment.root))}
-        assert outside <= {"libc", "libm", "libgcc_s", "libstdc++"}
-    assert (environment.root / "lib/orchestrate/include/stddef.h").exists()
+        outside = libraries_outside(environment.root, environment.root / "bin" / program)
+        assert outside <= {"libc", "libm", "libdl", "libpthread", "librt"}
+    for header in ("stddef.h", "immintrin.h", "arm_neon.h"):
+        assert (environment.root / "lib/orchestrate/include" / header).exists()
     assert use_installed(project, environment.root / "bin/orchestrate").startswith("CUDA 12 build, NVRTC 12.9")
+
+
+def test_an_index_would_take_the_wheel(tool_wheel):
+    (wheel,) = tool_wheel.glob("*.whl")
+    assert wheel.name.endswith("-py3-none-manylinux_2_28_x86_64.whl")
+    assert wheel.stat().st_size < 35e6
+    report = subprocess.check_output([sys.executable, "-m", "auditwheel", "show", wheel], text=True)
+    assert int(re.search(r'"manylinux_2_(\d+)_x86_64"', report)[1]) <= 28
+    subprocess.run([sys.executable, "-m", "twine", "check", "--strict", wheel], check=True)
+
+
+def test_the_wheel_has_the_notices_of_what_it_holds(tool_wheel):
+    notices = {}
+    for name, content in Wheel(*tool_wheel.glob("*.whl")).files.items():
+        if found := re.search(r"\.dist-info/licenses/([^/]+)/", name):
+            notices[found[1]] = notices.get(found[1], "") + content.decode()
+    assert notices.keys() == NOTICES.keys()
+    assert [component for component, phrase in NOTICES.items() if phrase not in notices[component]] == []
+
+
+def test_the_wheel_builds_on_glibc_2_28(tool_wheel, tmp_path):
+    compiler = conda_program("sysroot", "x86_64-conda-linux-gnu-g++").parents[1]
+    python = conda_program("python3.12", "python").parents[1]
+    check_a_real_build(OldSystem(tmp_path, compiler, python), *tool_wheel.glob("*.whl"), "x86_64")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--platform=linux-riscv64"], "there is no wheel for linux-riscv64"),
+        (["--output"], "--output needs a value"),
+        (["wheel"], "unknown argument: wheel"),
+    ],
+)
+def test_build_wheel_refuses_mistakes(arguments, message):
+    refused = subprocess.run([ROOT / "cmake/build-wheel", *arguments], capture_output=True, text=True)
+    assert refused.returncode == 2
+    assert refused.stderr.startswith(f"{message}\nusage: ")
+
+
+def test_a_plain_pip_install_bundles_all_but_the_compilers_libraries(tmp_path):
+    """This is the step in which `pip install .` differs from both the portable wheel and the tests' own build."""
+    scanner = ORCHESTRATE.with_name("orchestrate-scan")
+    bundle = [f"-DPROGRAMS={scanner}", f"-DDESTINATION={tmp_path}/lib", "-P", ROOT / "cmake/BundleLibraries.cmake"]
+    subprocess.run(["cmake", *bundle], check=True)
+    outside = libraries_outside(tmp_path, scanner, LD_LIBRARY_PATH=f"{tmp_path}/lib")
+    assert outside <= {"libc", "libm", "libgcc_s", "libstdc++"}
 
 
 def test_the_quickstart_fetches_a_toolkit_and_runs_both_majors(project, tmp_path):
