@@ -388,7 +388,7 @@ class Environment:
             *arguments,
             "--python",
             self.executable,
-            UV_NATIVE_TLS=1,
+            UV_SYSTEM_CERTS=1,
             UV_CACHE_DIR=self.root.parent / "uv",
         )
 

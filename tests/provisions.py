@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -47,6 +48,12 @@ PIP_ADDITIONS = {"torch": ["apache-tvm-ffi==0.1.*", "pybind11>=3"]}
 PIP_ENVIRONMENTS = {
     "cuda-torch": ["torch==2.11.*", "numpy", "nanobind", "apache-tvm-ffi==0.1.*", "ninja", "setuptools"],
 }
+
+# The toolkits folder of the tests that build for other platforms, and the releases that each platform has there.
+PLATFORMS_FOLDER = DOWNLOADS / "platforms"
+PLATFORM_RELEASES = {"linux-aarch64": ["13.0", "12.9"], "windows-x86_64": ["13.0", "12.9"], "windows-arm64": ["13"]}
+# Those that qemu or Wine runs. They get a Python, the C++ library, and the libraries of examples/jit.
+EMULATED = ["linux-aarch64", "windows-x86_64"]
 
 
 def conda():
@@ -106,11 +113,41 @@ def add_late_headers(root):
         )
 
 
+def recipe_of(library):
+    return tomllib.loads((ROOT / f"bindings/catalogue/{library}.toml").read_text())
+
+
+def catalogue_for(platform):
+    """The libraries that exist for a platform."""
+    names = {platform, platform.partition("-")[0]}
+    return [library for library in CATALOGUE if names & set(recipe_of(library).get("known-platforms", names))]
+
+
+def installs_for_platforms():
+    yield ["13.0", "--platform", "linux-x86_64", "--via", "pip", "--headers-only"]
+    for platform, releases in PLATFORM_RELEASES.items():
+        for release in releases:
+            yield [release, "--platform", platform, "--headers-only", *library_options(catalogue_for(platform))]
+    to_run = ["--cxx", "--package=numpy", "--package=pytest", *(["--with-python"] if conda() else [])]
+    for platform in EMULATED:
+        yield ["13.0", "--platform", platform, *to_run, *library_options(["nvrtc", "nvjitlink"])]
+    yield ["12.9", "--platform", "windows-x86_64", *library_options(["nvrtc", "nvjitlink"])]
+
+
+def fetch_platforms():
+    # Those that make the C++ library go first, so that the C library is made only once.
+    installs = sorted(installs_for_platforms(), key=lambda arguments: "--cxx" not in arguments)
+    stamp = PLATFORMS_FOLDER / "made-from.json"
+    if not stamp.exists() or json.loads(stamp.read_text()) != installs:
+        for arguments in installs:
+            install(PLATFORMS_FOLDER, arguments)
+        stamp.write_text(json.dumps(installs))
+
+
 def fetch_toolkit(name):
     """A stamp says what it was made from. One that was made from anything else is made anew."""
     libraries = libraries_of(name) + sdk_libraries_of(name)
-    recipes = {each: tomllib.loads((ROOT / f"bindings/catalogue/{each}.toml").read_text()) for each in libraries}
-    packages = {library: recipe.get("packages") for library, recipe in recipes.items()}
+    packages = {library: recipe_of(library).get("packages") for library in libraries}
     wanted = json.dumps({"installs": installs_of(name), "packages": packages})
     folder = toolkit(name).parent
     stamp = folder / "made-from.json"
@@ -124,7 +161,7 @@ def fetch_toolkit(name):
     stamp.write_text(wanted)
 
 
-def fetch():
+def fetch_for_this_machine():
     for name in TOOLKITS:
         fetch_toolkit(name)
     for name, packages in CONDA_ENVIRONMENTS.items():
@@ -141,10 +178,13 @@ def fetch():
         if conda() and not (DOWNLOADS / name / "complete").exists():
             subprocess.run([DOWNLOADS / "python3.12/bin/python", "-m", "venv", "--clear", DOWNLOADS / name], check=True)
             # uv unpacks these gigabytes several times faster than pip, but must be told of the system's certificates.
-            with_uv = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--no-cache", "--native-tls"]
+            with_uv = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--no-cache", "--system-certs"]
             subprocess.run([*with_uv, "--python", DOWNLOADS / name / "bin/python", *packages], check=True)
             (DOWNLOADS / name / "complete").touch()
 
 
 if __name__ == "__main__":
-    fetch()
+    # The one mostly compiles, while the other waits for the network.
+    with ThreadPoolExecutor() as pool:
+        for task in [pool.submit(fetch_platforms), pool.submit(fetch_for_this_machine)]:
+            task.result()

@@ -23,6 +23,7 @@ HARMLESS = {
     r".*/(locale|gconv)/.*|/usr/lib/locale/locale-archive": "the C library words messages with these",
     r"/etc/(localtime|nsswitch\.conf|passwd)|/usr/share/zoneinfo/.*|/var/run/nscd/.*": "the C library reads these by itself",
     r".*/scratch/\w+/\d+/\.\./lib/.*": "libclang looks beside the scratch folder, where only the tool puts anything",
+    r".*/zig-[\d.]+/.*\.cfg|/etc/(.*[-_](release|version)|env\.d/gcc)": "what Clang makes of these is keyed, through -###",
     r".*/__pycache__/.*": "the sources of Python's caches are keyed",
 }
 
@@ -135,7 +136,10 @@ class Coverage:
 
     def has_absence_of(self, path):
         real = self.real(path)
-        if real in self.paths or real in self.listed or os.path.dirname(real) in self.listed:
+        if real in self.paths or real in self.searched or real in self.listed or os.path.dirname(real) in self.listed:
+            return True
+        # Only the tool puts anything into the fetched compiler's folder.
+        if re.search(r"/zig-[\d.]+/", real):
             return True
         splits = [(real[:at], real[at + 1 :]) for at in range(len(real)) if real[at] == "/"]
         if any(folder in self.paths and not os.path.lexists(folder) for folder, _ in splits):
@@ -158,13 +162,13 @@ class Coverage:
         return sorted(gap for gap in found if not self.is_exempt(gap.partition(" ")[2]))
 
 
-def traced_build(project):
+def traced_build(project, *arguments):
     """Build under strace. Return the runs by the labels of their actions, the keys likewise, and the links."""
     log = project.root.parent / "strace.log"
     strace = [need(shutil.which("strace"), "strace"), "-f", "--seccomp-bpf", "-xx", "-y", "-s", "4096", "-o", log]
-    project.call(*strace, "-e", "trace=%file,%process,getdents64", ORCHESTRATE, "build")
+    project.call(*strace, "-e", "trace=%file,%process,getdents64", ORCHESTRATE, "build", *arguments)
     runs, links = read_log(log, project.store)
-    keys = {key["action"]: key for key in project.json("explain", "--keys")["builds"][0]["keys"]}
+    keys = {key["action"]: key for key in project.json("explain", "--keys", *arguments)["builds"][0]["keys"]}
 
     by_label = defaultdict(list)
     for run in runs:

@@ -90,11 +90,15 @@ def size_of(folder):
     return sum(path.stat().st_size for path in Path(folder).rglob("*.so") if path.parts[-3] != "build")
 
 
+def functions_of(project, library):
+    described = project.json("coverage", library)["libraries"][0]["api"]["functions"]
+    return [function | {"c_name": name} for name, function in described.items() if function["symbol"]]
+
+
 def building(bench):
     ours = bench.project("cublas").make_catalogue("cublas")
     everything = bench.project("everything").make_catalogue(*TOOLKIT_LIBRARIES)
-    described = ours.json("coverage")["libraries"][0]["api"]["functions"]
-    functions = [function | {"c_name": name} for name, function in described.items() if function["symbol"]]
+    functions = functions_of(ours, "cublas")
     peers = [Peer(name, bench.scratch / name, functions, ours.env) for name in ("Cython", "pybind11", "nanobind")]
 
     cold = {"ours": lambda _: build_time(forget(ours)), "all": lambda _: build_time(forget(everything))}

@@ -14,12 +14,14 @@ from developing import editable, extensions
 from growth import growth
 from kernels import glue_free, torch_extension
 from measuring import Bench
+from platforms import platforms
 from tensors import tensors
 
 PARTS = {
     part.__name__: part
     for part in (
         building,
+        platforms,
         calling,
         tensors,
         importing,

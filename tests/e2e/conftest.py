@@ -3,11 +3,10 @@
 import os
 import shutil
 import subprocess
-import sys
 
 import pytest
 from harness import Environment, Project, copy_checkout, folder_of_all_workers, need, once
-from provisions import ORCHESTRATE, TOOLKITS, libraries_of, major_of, toolkit
+from provisions import ORCHESTRATE, PLATFORMS_FOLDER, TOOLKITS, libraries_of, major_of, toolkit
 
 
 @pytest.fixture(scope="session")
@@ -29,24 +28,15 @@ def warm_store(shared):
 
 @pytest.fixture(scope="session")
 def tool_wheel(shared):
-    """A folder with the tool's own wheel, which pip builds from a git URL of this tree."""
+    """A folder with the tool's portable wheel, built from a copy of this tree without what git ignores."""
 
     def make():
-        source = Project(shared / "tool-source", shared / "warm")
-        copy_checkout(source.root)
-        source.commit()
-        # Unoptimised, since only the packaging is in question.
-        command = [
-            sys.executable,
-            "-m",
-            "pip",
-            "wheel",
-            "--quiet",
-            "--no-cache-dir",
-            "--config-settings=cmake.build-type=None",
-        ]
-        subprocess.run([*command, "--wheel-dir", shared / "tool-wheel", f"git+file://{source.root}"], check=True)
-        shutil.rmtree(source.root)
+        source = shared / "tool-source"
+        copy_checkout(source)
+        # That halves the time, and has libc++ check how it is used.
+        unoptimised = ["-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=-O0"]
+        subprocess.run([source / "cmake/build-wheel", "--output", shared / "tool-wheel", *unoptimised], check=True)
+        shutil.rmtree(source)
 
     return once(shared / "tool-wheel", make)
 
@@ -79,6 +69,15 @@ def project(tmp_path, warm_store):
 @pytest.fixture
 def tiny(project):
     return project.make_tiny()
+
+
+@pytest.fixture
+def cross(tmp_path, shared):
+    """An empty project that has the other platforms' compilers and toolkits. All share one store."""
+    need(PLATFORMS_FOLDER / "made-from.json", f"{PLATFORMS_FOLDER}, which tests/run provides")
+    project = Project(tmp_path / "project", shared / "cross-store")
+    project.env["ORCHESTRATE_TOOLKITS_DIR"] = str(PLATFORMS_FOLDER)
+    return project
 
 
 @pytest.fixture

@@ -55,8 +55,11 @@ class Runner:
                 self.project.git("clone", ".", work)
             elif action == "actions/upload-artifact":
                 assert expand(given["name"]) not in self.artifacts
-                files = Path(expand(given["path"])).iterdir()
-                self.artifacts[expand(given["name"])] = {path.name: path.read_bytes() for path in files}
+                top = Path(expand(given["path"]))
+                files = filter(Path.is_file, top.rglob("*"))
+                self.artifacts[expand(given["name"])] = {
+                    str(file.relative_to(top)): file.read_bytes() for file in files
+                }
             elif action == "actions/download-artifact":
                 for artifact in fnmatch.filter(self.artifacts, expand(given["pattern"])):
                     for file, data in self.artifacts[artifact].items():
@@ -165,3 +168,25 @@ def test_the_cibuildwheel_configuration(monorepo, environment, tool_wheel, tmp_p
     assert re.search(r"CUDA 12\.\d: 0 ran", build("second"))
     with zipfile.ZipFile(next((tmp_path / "second-copy/core").glob("acme_core_cu12-*.whl"))) as wheel:
         assert "acme/core/legacy.abi3.so" in wheel.namelist()
+
+
+def test_each_platform_is_built_here_and_tested_on_its_own_runner(cross, tool_wheel, tmp_path):
+    cross.make_catalogue("nvrtc").make_installable()
+    cross.edit("pyproject.toml", "package =", 'cuda = [13]\nplatforms = ["linux-x86_64", "windows"]\npackage =')
+    test = '["python", "-c", "from acme.bindings import nvrtc; print(\'NVRTC\', nvrtc.version()[0])"]'
+    cross.append("pyproject.toml", f'[tool.orchestrate.ci]\ntest = {test}\nwheel-runner.windows-arm64 = "ours"\n')
+    cross.env["PIP_FIND_LINKS"] = str(tool_wheel)
+    runner = Runner(cross, Environment(tmp_path / "venv", cross), tool_wheel)
+    cross.commit()
+    rows = runner.matrix("test-wheel")
+    assert [row["runner"] for row in rows] == [["ubuntu-24.04"], ["windows-2025"], ["ours"]]
+    assert runner.workflow["jobs"]["upload"]["needs"] == "test-wheel"
+    for row in runner.matrix("wheel"):
+        runner.run("wheel", row)
+    tags = [name.rpartition("-")[2] for files in runner.artifacts.values() for name in files if name.endswith(".whl")]
+    assert tags == ["manylinux_2_17_x86_64.whl", "win_amd64.whl", "win_arm64.whl"]
+
+    runner.environment.pip("uninstall", "--yes", "cuda-orchestrate")
+    assert "NVRTC 13" in runner.run("test-wheel", rows[0])["shown"]
+    with pytest.raises(AssertionError, match="acme-cu13"):
+        runner.run("test-wheel", rows[1])

@@ -155,3 +155,9 @@ def test_the_driver_launches_device_code_from_the_package(cuda, torch, form):
     cuda.driver.launch_kernel(cuda.driver.module_get_function(module, "count"), 1, 1, 1, 4, 1, 1, 0, 0, (out,), None)
     assert out.tolist() == [1, 2, 3, 4]
     cuda.driver.module_unload(module)
+
+
+def test_the_kernel_for_every_platform(torch):
+    values = torch.ones(1000, device="cuda")
+    example("everywhere", "everywhere").scale(values, 999, 2.5)
+    assert values.tolist() == [2.5] * 999 + [1]

@@ -102,7 +102,7 @@ def test_finished_callbacks_leave_nothing_behind():
 
 
 def test_a_ctypes_function_passes_its_own_address():
-    absolute = ctypes.CDLL(None).abs
+    absolute = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).abs
     address = ctypes.cast(absolute, ctypes.c_void_p)
     assert g.Scene(visitor=absolute).visitor == address.value
     g.remember(address)

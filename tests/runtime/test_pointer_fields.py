@@ -150,7 +150,7 @@ def test_targets_travel_to_another_process():
         print(second.title, g.Scene.from_ptr(second.next).title, other.title, other.data)
     """
     printed = subprocess.check_output([sys.executable, "-c", code], input=pickle.dumps(play)).decode()
-    assert printed == "['first', '3'] [0, 1, 2]\nsecond first from C 4096\n"
+    assert printed.splitlines() == ["['first', '3'] [0, 1, 2]", "second first from C 4096"]
 
 
 def test_a_loaded_struct_equals_the_saved_one_and_outlasts_it():
@@ -190,7 +190,7 @@ def test_a_union_whose_pointer_was_overwritten():
     assert pickle.loads(pickle.dumps(choice)).text == "words"
     choice.number = 5
     assert pickle.loads(pickle.dumps(choice)).number == copy.copy(choice).number == 5
-    with pytest.raises(ValueError, match="cannot read text: there is no memory at 0x5"):
+    with pytest.raises(ValueError, match=r"cannot read text: there is no memory at 0x0*5$"):
         _ = choice.text
 
 

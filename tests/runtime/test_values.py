@@ -137,7 +137,7 @@ def test_the_right_symbols_are_called():
     assert addresses["__gadgetRenamed_v2"] == ctypes.cast(library.gadgetRenamed_v2, ctypes.c_void_p).value
     assert loader._inspect_function_pointer("gadgetRenamed") == addresses["__gadgetRenamed_v2"]
     assert addresses["__gadgetAbsent"] == 0
-    with pytest.raises(FunctionNotFoundError, match=r"gadgetAbsent is not in .*libgadget"):
+    with pytest.raises(FunctionNotFoundError, match=r"gadgetAbsent is not in .*gadget"):
         g.absent()
 
 

@@ -139,7 +139,14 @@ int gadgetRecallOnThread(int value) {
   pthread_join(thread, NULL);
   return value;
 }
-static void recall_and_print(void) { printf("%d %d\n", gadgetRecall(1), gadgetRecallOnThread(1)); }
+static void recall_and_print(void) {
+#ifdef _WIN32
+  // No thread can start while a DLL's exit handlers run.
+  printf("%d %d\n", gadgetRecall(1), gadgetRecall(1));
+#else
+  printf("%d %d\n", gadgetRecall(1), gadgetRecallOnThread(1));
+#endif
+}
 void gadgetRecallAtExit(void) { atexit(recall_and_print); }
 
 static pthread_mutex_t in_callback = PTHREAD_MUTEX_INITIALIZER;

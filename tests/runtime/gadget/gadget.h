@@ -98,7 +98,9 @@ typedef struct gadgetScene_st {
   gadgetVisitor visitor;
   void** arguments;
   struct gadgetScene_st* next;
+#ifndef _WIN32 // MSVC gives it another size, so the whole struct would be left out.
   long double unsupported;
+#endif
 } gadgetScene;
 
 typedef struct {
