@@ -1,5 +1,6 @@
 """Builds for other platforms, and runs the results under qemu or Wine."""
 
+import os
 import shlex
 import shutil
 import subprocess
@@ -40,6 +41,20 @@ def compile_library(platform, source, output, *flags):
     return output
 
 
+def keep_wine_running():
+    """Otherwise each program starts Wine's servers, which hold its pipes, and one that starts as they end dies too."""
+    quiet = {
+        "env": os.environ | WINE,
+        "stdin": subprocess.DEVNULL,
+        "stdout": subprocess.DEVNULL,
+        "stderr": subprocess.DEVNULL,
+    }
+    os.makedirs(WINE["WINEPREFIX"], exist_ok=True)
+    # It fails if a server is running already.
+    subprocess.run([need(shutil.which("wineserver"), "wine"), "-p120"], **quiet)
+    subprocess.run(["wine", "cmd", "/c", "exit"], **quiet)
+
+
 class Machine:
     """Another platform's Python, with nothing of the project but the wheels that are installed on it."""
 
@@ -51,6 +66,8 @@ class Machine:
         python = PLATFORMS_FOLDER / platform / "python"
         program = python / ("python.exe" if platform == WINDOWS else "bin/emulated-python")
         need(program, f"a Python for {platform}, which tests/run fetches where micromamba is installed")
+        if platform == WINDOWS:
+            keep_wine_running()
         self.command = ["wine", program] if platform == WINDOWS else [program]
 
     def use_system(self, root):

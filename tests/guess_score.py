@@ -38,7 +38,10 @@ class Score:
 
 
 def for_major(value, major):
-    return value[str(major)] if isinstance(value, dict) else value
+    """Also for Linux, where the value differs by platform."""
+    while isinstance(value, dict):
+        value = value["linux" if "linux" in value else str(major)]
+    return value
 
 
 def propose(project, recipe_file, header_of, major):

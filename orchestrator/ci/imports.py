@@ -116,13 +116,17 @@ def problem_in_new_interpreter(module: Module, request: dict[str, Any]) -> str:
         one = {"name": module.name, "file": str(module.file), "cuda_majors": module.cuda_majors, "answer": str(answer)}
         command = [*request.get("interpreter", [sys.executable]), "-B", "-P", __file__]
         command.append(json.dumps({"cuda": request["cuda"], "path": request["path"], "one": one}))
-        try:
-            done = subprocess.run(command, input=b"", capture_output=True, timeout=LONGEST_IMPORT_S, check=False)
-        except subprocess.TimeoutExpired:
-            return f"importing it takes over {LONGEST_IMPORT_S} s"
-        if answer.exists():
-            return answer.read_text(encoding="utf-8")
-    return f"importing it ends the process: status {done.returncode}\n{done.stderr.decode(errors='replace')}".strip()
+        # Wine's servers would hold a pipe open until they end, and a program that starts just then is ended with them.
+        with Path(folder, "errors").open("w+", errors="replace") as errors:
+            streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": errors}
+            try:
+                status = subprocess.run(command, **streams, timeout=LONGEST_IMPORT_S, check=False).returncode
+            except subprocess.TimeoutExpired:
+                return f"importing it takes over {LONGEST_IMPORT_S} s"
+            if answer.exists():
+                return answer.read_text(encoding="utf-8")
+            errors.seek(0)
+            return f"importing it ends the process: status {status}\n{errors.read()}".strip()
 
 
 def answer_for_one(request: dict[str, Any]) -> None:

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from emulation import ARM, WINDOWS, Machine, gcc, nvidia_wheels, variable
+from emulation import ARM, WINDOWS, Machine, gcc, keep_wine_running, nvidia_wheels, variable
 from harness import c_module, module_with_value, need_nvcc
 from provisions import EMULATED
 
@@ -118,8 +118,8 @@ def test_a_module_that_links_to_a_cuda_library(cross, platform):
     major = "#include <nvrtc.h>\nstatic int version(void) { int a, b; nvrtcVersion(&a, &b); return a; }"
     cross.write("linked.c", module_with_value("linked", "version()", major))
     code = "from acme import linked; print(linked.v, linked.__name__)"
-    assert cross.python(code, "--platform", platform) == "13 acme.linked"
     machine = Machine(platform, cross).install(cross.make_installable().wheel("--platform", platform))
+    assert cross.python(code, "--platform", platform) == "13 acme.linked"
     (machine.site_packages / "nvidia").symlink_to(nvidia_wheels(platform) / "nvidia")
     assert machine.python(code) == "13 acme.linked"
 
@@ -133,6 +133,7 @@ def test_a_module_that_links_to_the_driver_on_windows(cross):
 
 
 def test_sources_that_differ_by_platform(cross):
+    keep_wine_running()
     code = "from devices import properties; print(properties.structs_per_page() > 2)"
     assert cross.copy_from("examples/devices").python(code, "--platform", WINDOWS) == "True"
 
@@ -143,7 +144,9 @@ def test_a_kernel_with_host_code_for_aarch64(cross):
     machine = Machine(ARM, cross).install(cross.copy_from("examples/glue-free").wheel("--platform", ARM))
     machine.use_system("/usr/aarch64-linux-gnu")
     # Only the real runtime, which the kernel's launch has reached, can tell that there is no driver.
-    assert "INSUFFICIENT_DRIVER" in machine.python("from saxpy import ops; ops.scale(x=4096, by=2.0, n=1)", status=1)
+    assert "ErrorInsufficientDriver" in machine.python(
+        "from saxpy import ops; ops.scale(x=4096, by=2.0, n=1)", status=1
+    )
 
     cross.env["PATH"] = str(Path(sys.executable).parent)
     assert "Install g++-aarch64-linux-gnu" in cross.fails("build", "--platform", ARM)

@@ -176,6 +176,7 @@ def test_each_platform_is_built_here_and_tested_on_its_own_runner(cross, tool_wh
     test = '["python", "-c", "from acme.bindings import nvrtc; print(\'NVRTC\', nvrtc.version()[0])"]'
     cross.append("pyproject.toml", f'[tool.orchestrate.ci]\ntest = {test}\nwheel-runner.windows-arm64 = "ours"\n')
     cross.env["PIP_FIND_LINKS"] = str(tool_wheel)
+    cross.commit()
     runner = Runner(cross, Environment(tmp_path / "venv", cross), tool_wheel)
     cross.commit()
     rows = runner.matrix("test-wheel")
