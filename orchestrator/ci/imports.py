@@ -117,16 +117,18 @@ def problem_in_new_interpreter(module: Module, request: dict[str, Any]) -> str:
         command = [*request.get("interpreter", [sys.executable]), "-B", "-P", __file__]
         command.append(json.dumps({"cuda": request["cuda"], "path": request["path"], "one": one}))
         # Wine's servers would hold a pipe open until they end, and a program that starts just then is ended with them.
-        with Path(folder, "errors").open("w+", errors="replace") as errors:
-            streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": errors}
-            try:
-                status = subprocess.run(command, **streams, timeout=LONGEST_IMPORT_S, check=False).returncode
-            except subprocess.TimeoutExpired:
-                return f"importing it takes over {LONGEST_IMPORT_S} s"
-            if answer.exists():
-                return answer.read_text(encoding="utf-8")
-            errors.seek(0)
-            return f"importing it ends the process: status {status}\n{errors.read()}".strip()
+        nowhere = subprocess.DEVNULL
+        errors = nowhere if "interpreter" in request else subprocess.PIPE
+        try:
+            done = subprocess.run(
+                command, stdin=nowhere, stdout=nowhere, stderr=errors, timeout=LONGEST_IMPORT_S, check=False
+            )
+        except subprocess.TimeoutExpired:
+            return f"importing it takes over {LONGEST_IMPORT_S} s"
+        if answer.exists():
+            return answer.read_text(encoding="utf-8")
+    said = (done.stderr or b"").decode(errors="replace")
+    return f"importing it ends the process: status {done.returncode}\n{said}".strip()
 
 
 def answer_for_one(request: dict[str, Any]) -> None:
