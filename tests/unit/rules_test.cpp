@@ -69,7 +69,7 @@ protected:
 
   FakeDisk disk;
   Toolkit toolkit = {.major = 13, .include_dirs = {"/cuda/include"}, .library_dirs = {"/cuda/lib"}};
-  Platform platform = Platform(Platform::System::gnu_linux, Platform::Processor::x86_64);
+  Platform platform = Platform::native();
   Configuration configuration = Configuration::release;
   Destination destination = Destination::this_machine;
   ProjectGraph project;
