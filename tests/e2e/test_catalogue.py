@@ -128,6 +128,8 @@ def test_every_argument_of_every_function_arrives_intact(catalogue, covered, nam
                 "cuEventElapsedTime": 12080,
             },
         ),
+        # Both have one prototype.
+        ("newest", {"cuGraphAddNode": 12030, "cuGraphAddNode_v3": 13040}),
     ],
 )
 def test_the_driver_is_asked_for_each_functions_own_version(covered, name, expected):

@@ -21,6 +21,11 @@ std::string unversioned(const std::string& name) {
   return name.substr(0, at) + name.substr(end);
 }
 
+/// The N of that word, or 1.
+int revision_of(const std::string& name) {
+  return unversioned(name) == name ? 1 : std::stoi(name.substr(name.rfind("_v") + 2));
+}
+
 /// The symbol that a C compiler would give the function. The scanner parses as C++, which mangles the names of a
 /// header that was written for C alone. An inline function keeps its own, which no library has.
 const std::string& c_symbol(const c::Function& function) {
@@ -103,25 +108,47 @@ public:
         typedefs_.emplace(unversioned(type->alias), type.get());
       }
     }
+    for (const auto& function : declarations.functions) {
+      if (!typedefs_.empty()) {
+        functions_.emplace(unversioned(c_symbol(function)), &function);
+      }
+    }
   }
 
-  /// The versions that have the function's prototype.
-  std::set<int> versions_of(const c::Function& function) const {
-    std::set<int> versions;
-    const std::string stem = prefix_ + unversioned(c_symbol(function));
-    for (auto [entry, end] = typedefs_.equal_range(stem); entry != end; ++entry) {
-      const c::Type& type = *entry->second;
-      if (std::ranges::equal(type.inner->parameters, function.parameters,
-                             [](auto& a, auto& b) { return same_abi(*a, *b.type); })) {
-        versions.insert(std::stoi(type.alias.substr(type.alias.rfind("_v") + 2)));
+  /// The versions that are the function's own, oldest first. They have its prototype. Where the headers declare later
+  /// revisions with that prototype, the newest versions are theirs.
+  std::vector<int> versions_of(const c::Function& function) const {
+    const std::string name = unversioned(c_symbol(function));
+    std::vector<int> versions = versions_with_prototype_of(function);
+    const std::vector<int> all = versions;
+    for (auto [entry, end] = functions_.equal_range(name); entry != end; ++entry) {
+      const c::Function& other = *entry->second;
+      const bool is_later = revision_of(c_symbol(other)) > revision_of(c_symbol(function));
+      if (is_later && versions.size() > 1 && versions_with_prototype_of(other) == all) {
+        versions.pop_back();
       }
     }
     return versions;
   }
 
 private:
+  std::vector<int> versions_with_prototype_of(const c::Function& function) const {
+    std::set<int> versions;
+    const std::string stem = prefix_ + unversioned(c_symbol(function));
+    for (auto [entry, end] = typedefs_.equal_range(stem); entry != end; ++entry) {
+      const c::Type& type = *entry->second;
+      if (std::ranges::equal(type.inner->parameters, function.parameters,
+                             [](auto& a, auto& b) { return same_abi(*a, *b.type); })) {
+        versions.insert(revision_of(type.alias));
+      }
+    }
+    return {versions.begin(), versions.end()};
+  }
+
   std::string prefix_;
+  // Both by their names without a version.
   std::multimap<std::string, const c::Type*> typedefs_;
+  std::multimap<std::string, const c::Function*> functions_;
 };
 
 Lookup choose_lookup(const Recipe& recipe, const Function& function, const AbiVersions& versions) {
@@ -138,11 +165,11 @@ Lookup choose_lookup(const Recipe& recipe, const Function& function, const AbiVe
   if (recipe.proc_address_function.empty()) {
     return lookup;
   }
-  if (const std::set<int> matching = versions.versions_of(declaration); !matching.empty()) {
+  if (const std::vector<int> matching = versions.versions_of(declaration); !matching.empty()) {
     // A plain symbol is the oldest of them, and a `_v<N>` symbol the newest.
     const bool is_plain = unversioned(symbol) == symbol;
-    lookup.version = is_plain ? *matching.begin() : *matching.rbegin();
-    lookup.signature_since = is_plain ? 0 : *matching.begin();
+    lookup.version = is_plain ? matching.front() : matching.back();
+    lookup.signature_since = is_plain ? 0 : matching.front();
   }
   return lookup;
 }
