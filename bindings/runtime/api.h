@@ -19,7 +19,7 @@ ORCHESTRATE_MARK_MAJOR(ORCHESTRATE_CUDA_MAJOR);
 
 namespace orchestrate::runtime {
 
-inline constexpr const char* api_capsule_name = "orchestrate.runtime.3";
+inline constexpr const char* api_capsule_name = "orchestrate.runtime.4";
 
 /// Each function fills in a new module from its table, or returns false with an exception set.
 struct Api {

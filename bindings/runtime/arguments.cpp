@@ -139,6 +139,12 @@ bool Call::supply(int i) {
     return true;
   }
   returned_ |= bit(i);
+  if (parameter.role == Role::update) { // a classic count, which is then zero
+    argument.value.integer = 0;
+    slot.pointer = &argument.value;
+    counted_ |= bit(i);
+    return true;
+  }
   if (parameter.role != Role::output) {
     argument.value.pointer = nullptr;
     slot.pointer = parameter.role == Role::view ? &argument.value : nullptr;
@@ -180,7 +186,7 @@ bool Call::convert(int i) {
     if (parameter.flags & flag::outlives) {
       object = scratch_.keep(call_helper("_lifetimes", "lasting_text", "(O)", object));
     }
-    return object && to_text(object, scratch_, slot);
+    return object && convert_text(object, slot);
   case Role::record: slot.pointer = struct_bytes(parameter, object); return slot.pointer != nullptr;
   case Role::update: returned_ |= bit(i); [[fallthrough]];
   case Role::reference: return convert_reference(i);
@@ -200,6 +206,20 @@ bool Call::convert(int i) {
   }
 }
 
+/// The classic style takes bytes alone, and lets them run on after a NUL, as those that it returns do.
+bool Call::convert_text(PyObject* object, Slot& slot) {
+  if (!module_.is_classic()) {
+    return to_text(object, scratch_, slot);
+  }
+  if (PyByteArray_Check(object)) {
+    object = scratch_.keep(PyBytes_FromObject(object));
+  } else if (!PyBytes_Check(object)) {
+    return raise_expected("bytes", object);
+  }
+  slot.pointer = object ? PyBytes_AsString(object) : nullptr;
+  return slot.pointer != nullptr;
+}
+
 /// Passes a value through a pointer.
 bool Call::convert_reference(int i) {
   const Parameter& parameter = parameters_[i];
@@ -216,7 +236,13 @@ bool Call::convert_reference(int i) {
   }
   slots_[i].pointer = storage;
   if (parameter.scalar == Scalar::string) {
-    return to_text(object, scratch_, *storage);
+    return convert_text(object, *storage);
+  }
+  // As with `&handle` in C, the object sees what the function writes.
+  if (const Handle* const handle = as_handle(object);
+      handle && !(parameter.flags & flag::outlives) && traits(handle->scalar).size == traits(parameter.scalar).size) {
+    slots_[i].pointer = handle->place;
+    return true;
   }
   return to_scalar(object, counter_scalar(parameter), *storage);
 }
@@ -256,7 +282,8 @@ void* Call::struct_bytes(const Parameter& parameter, PyObject* object) {
 PyObject* Call::blame(int i) {
   // Only these exact classes are known to take a message as their one argument.
   PyObject* const kind = PyErr_Occurred();
-  if (kind == PyExc_TypeError || kind == PyExc_ValueError || kind == PyExc_OverflowError || kind == PyExc_BufferError) {
+  if (kind == PyExc_TypeError || kind == PyExc_ValueError || kind == PyExc_OverflowError || kind == PyExc_BufferError ||
+      (kind == PyExc_RuntimeError && module_.is_classic())) {
     PyObject* type = nullptr;
     PyObject* value = nullptr;
     PyObject* traceback = nullptr;

@@ -118,7 +118,7 @@ inline bool Call::supply_attribute(int i) {
   }
   if (argument.attribute_scalar == Scalar::record) {
     const auto length = static_cast<unsigned long long>(size / argument.attribute_unit);
-    return use_attribute_structs(i, PyObject_CallFunction(argument.attribute_class, "K", length));
+    return use_attribute_structs(i, PyObject_CallMethod(argument.attribute_class, "_array", "K", length));
   }
   return allocate_attribute(i, size) && set_attribute_size(i, size);
 }
@@ -193,7 +193,8 @@ inline PyObject* Call::attribute_to_python(int i) {
     return PySequence_GetSlice(argument.structs, 0, length);
   }
   if (!argument.attribute_is_list) {
-    return from_scalar(slots_[i].pointer, argument.attribute_scalar);
+    PyObject* const handle_class = argument.attribute_class == Py_None ? nullptr : argument.attribute_class;
+    return from_scalar(slots_[i].pointer, argument.attribute_scalar, handle_class);
   }
   // The first item stays, since it may be the whole answer. A caller who gave the size gets that many.
   if (!is_given(parameters_[i].count) && length > 1) {

@@ -22,17 +22,39 @@ PyObject* doubt_counts(PyObject* /*module*/, PyObject* /*unused*/) {
 
 PyMethodDef block_functions[] = {{"_doubt_counts", doubt_counts, METH_NOARGS, nullptr}, {nullptr, nullptr, 0, nullptr}};
 
-PyObject* block_new(PyObject* type, PyObject* arguments, PyObject* /*fields*/) {
+PyObject* new_classic_block(PyObject* type, const Layout& layout, PyObject* arguments, PyObject* keywords) {
+  static const char* names[] = {"_ptr", nullptr};
+  PyObject* given = nullptr;
+  Slot address = {};
+  if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "|O", const_cast<char**>(names), &given) ||
+      (given && !to_scalar(given, Scalar::uint64, address))) {
+    return nullptr;
+  }
+  return address.pointer ? new_view(type, static_cast<char*>(address.pointer), layout.size, 1, false)
+                         : new_block(type, layout, 1);
+}
+
+PyObject* block_new(PyObject* type, PyObject* arguments, PyObject* keywords) {
+  const auto* const layout = static_cast<Layout*>(capsule_attribute(type, "_layout"));
+  if (!layout) {
+    return nullptr;
+  }
+  if (layout->takes_address) {
+    return new_classic_block(type, *layout, arguments, keywords);
+  }
   Py_ssize_t length = 1;
   if (!PyArg_ParseTuple(arguments, "|n;fields are given by keyword; the one positional argument is an array's length",
                         &length)) {
     return nullptr;
   }
-  const auto* const layout = static_cast<Layout*>(capsule_attribute(type, "_layout"));
-  if (!layout) {
-    return nullptr;
-  }
   return new_block(type, *layout, length);
+}
+
+/// _array(length), a class method: new structs in any style.
+PyObject* block_array(PyObject* type, PyObject* given) {
+  const Py_ssize_t length = PyLong_AsSsize_t(given);
+  const auto* const layout = PyErr_Occurred() ? nullptr : static_cast<Layout*>(capsule_attribute(type, "_layout"));
+  return layout ? new_block(type, *layout, length) : nullptr;
 }
 
 /// _view(address, size, length, readonly), a class method.
@@ -66,12 +88,15 @@ Py_ssize_t block_length(PyObject* self) { return block_of(self).length; }
 PyObject* block_address(PyObject* self) { return PyLong_FromVoidPtr(block_of(self).data); }
 
 PyMethodDef block_methods[] = {{"_view", block_view, METH_VARARGS | METH_CLASS, nullptr},
+                               {"_array", block_array, METH_O | METH_CLASS, nullptr},
                                {"_expect_references", block_expect_references, METH_NOARGS, nullptr},
                                {nullptr, nullptr, 0, nullptr}};
 
 PyGetSetDef block_attributes[] = {
     {"ptr", [](PyObject* self, void*) { return block_address(self); }, nullptr, "The address of the first byte.",
      nullptr},
+    // A classic struct may have a field called `ptr`.
+    {"_address", [](PyObject* self, void*) { return block_address(self); }, nullptr, nullptr, nullptr},
     {"nbytes", [](PyObject* self, void*) { return PyLong_FromSsize_t(block_of(self).size); }, nullptr,
      "The size of the memory.", nullptr},
     {"readonly", [](PyObject* self, void*) { return PyBool_FromLong(block_of(self).readonly); }, nullptr,

@@ -25,6 +25,8 @@ struct Layout {
   uint32_t alignment;
   /// Null if a new struct is all zeros.
   void (*initialize)(void* memory);
+  /// The class's one argument is an address to view, as in the classic style, and not a length.
+  bool takes_address;
 };
 
 extern PyTypeObject* block_type;

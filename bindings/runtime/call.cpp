@@ -3,6 +3,8 @@
 
 #include "call.h"
 
+#include "classic.h"
+
 namespace orchestrate::runtime {
 
 inline bool Call::bind(PyObject* const* arguments, Py_ssize_t count, PyObject* keywords) {
@@ -103,11 +105,11 @@ inline PyObject* Call::collect_tuple(const void* result) {
   for (uint64_t left = returned_; left; left = without_first(left)) {
     ++length;
   }
-  Ref tuple(PyTuple_New(length));
+  Ref tuple(returns_tuple(function_) ? start_tuple_of_call(callable_, result, length) : PyTuple_New(length));
   if (!tuple) {
     return nullptr;
   }
-  Py_ssize_t next = 0;
+  Py_ssize_t next = PyTuple_Size(tuple) - length;
   const auto add = [&](PyObject* value) { return value && PyTuple_SetItem(tuple, next++, value) == 0; };
   if (has_result && !add(result_to_python(result))) {
     return nullptr;
@@ -123,6 +125,9 @@ inline PyObject* Call::collect_tuple(const void* result) {
 /// None, the one value, or a tuple of the result and then the outputs in their C order.
 inline PyObject* Call::collect(const void* result) {
   const bool has_result = returns_result(function_);
+  if (returns_tuple(function_)) {
+    return collect_tuple(result);
+  }
   if (!returned_) {
     return has_result ? result_to_python(result) : Py_NewRef(Py_None);
   }
@@ -169,7 +174,10 @@ inline PyObject* Call::run(PyObject* const* arguments, Py_ssize_t count, PyObjec
 
 __attribute__((flatten)) PyObject* call_function(PyObject* self, PyObject* const* arguments, Py_ssize_t count,
                                                  PyObject* keywords) {
-  return Call(callable_of(self)).run(arguments, count, keywords);
+  Callable& callable = callable_of(self);
+  PyObject* const returned = Call(callable).run(arguments, count, keywords);
+  return ORCHESTRATE_LIKELY(returned) || !returns_tuple(*callable.function) ? returned
+                                                                            : failure_tuple_for_exception(callable);
 }
 
 } // namespace orchestrate::runtime

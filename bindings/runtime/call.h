@@ -59,7 +59,7 @@ private:
     PyObject* structs;
     /// What holds the memory that was supplied, if that outlives the call. Borrowed from `retained_`.
     PyObject* lasting_owner;
-    /// The type of an attribute's value: its scalar, its class if it is a struct, and its size, or 0 if unknown.
+    /// The type of an attribute's value: its scalar, its class or None, and its size, or 0 if unknown.
     Scalar attribute_scalar;
     PyObject* attribute_class;
     uint32_t attribute_unit;
@@ -83,6 +83,7 @@ private:
   int find_keyword(PyObject* keyword) const;
   bool supply(int i);
   bool convert(int i);
+  bool convert_text(PyObject* object, Slot& slot);
   bool convert_callback(int i);
   bool convert_reference(int i);
   bool convert_count_pointer(int i);
@@ -94,6 +95,7 @@ private:
   // pointers.h: the caller's own memory, and copies of sequences.
   bool convert_pointer(int i);
   bool pass_region(int i);
+  bool fills_bytes(int i) const;
   bool receives_pointer(int i) const;
   bool pass_struct(int i);
   bool give_spare_room(int i);
@@ -164,6 +166,7 @@ private:
   bool can_grow(int counter) const;
   bool ask_size_function(uint32_t index, uint64_t& length);
   PyObject* fill_to_python(int i);
+  PyObject* classic_fill_to_python(int i);
 
   // attributes.h: values whose type depends on a key.
   bool link_attribute(int i);
@@ -186,8 +189,12 @@ private:
   /// False for -1, which is no parameter.
   bool is_given(int i) const { return i >= 0 && arguments_[i].given; }
   const char* name_of(int i) const { return module_.text(parameters_[i].name); }
-  /// Python gets no counts beside a value that shows its own length.
-  void hide_counters(const Parameter& parameter) { returned_ &= ~(bit(parameter.count) | bit(parameter.written)); }
+  /// Python gets no counts beside a value that shows its own length, except in a classic tuple.
+  void hide_counters(const Parameter& parameter) {
+    if (!returns_tuple(function_)) {
+      returned_ &= ~(bit(parameter.count) | bit(parameter.written));
+    }
+  }
   /// The set of one parameter, or for -1 the empty set.
   static uint64_t bit(int i) { return i < 0 ? 0 : uint64_t{1} << i; }
 

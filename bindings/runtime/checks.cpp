@@ -203,7 +203,9 @@ bool Call::check_length(int i, uint64_t length, uint32_t unit) {
   }
   const char* const elements = unit == 1 ? "bytes" : "items";
   const char* const needed = parameter.count >= 0 ? name_of(parameter.count) : "the length needed";
-  return raise_error(PyExc_ValueError, "it holds %zd %s, but %s is %lld", region.content_size / unit, elements, needed,
+  // That is what NVIDIA's classic modules raise for a short list.
+  PyObject* const kind = module_.is_classic() && parameter.role == Role::array ? PyExc_RuntimeError : PyExc_ValueError;
+  return raise_error(kind, "it holds %zd %s, but %s is %lld", region.content_size / unit, elements, needed,
                      static_cast<long long>(length));
 }
 

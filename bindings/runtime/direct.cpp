@@ -89,6 +89,7 @@ bool add_input(DirectCall& direct, const Parameter& parameter, uint8_t slot) {
   // checks against one that is needed.
   input.takes_none =
       input.scalar == Scalar::address && !has_length(parameter) && !(parameter.flags & flag::implied_count);
+  input.takes_handle = !points_to_class(parameter);
   input.takes_array = parameter.role == Role::pointer && parameter.scalar == Scalar::none && !parameter.type_formula &&
                       parameter.place != Place::pointer_mode && !(parameter.flags & flag::outlives);
   direct.inputs[direct.input_count++] = input;
@@ -103,7 +104,8 @@ bool describe_call(Callable& callable) {
   direct.address = &callable.module->library->table->addresses[callable.index];
   direct.thunk = table.thunks[function.thunk];
   direct.releases_gil = releases_gil(function);
-  if (table.catcher || !add_result(direct, table, function)) {
+  const bool has_odd_tuple = returns_tuple(function) && (negative_fails(function) || table.success_count == 0);
+  if (table.catcher || has_odd_tuple || !add_result(direct, table, function)) {
     return false;
   }
   for (uint8_t slot = 0; slot < function.parameter_count; ++slot) {
@@ -120,10 +122,12 @@ bool describe_call(Callable& callable) {
 }
 
 /// The quickest shape that fits.
-Entry entry_for(const DirectCall& direct) {
-  static constexpr Entry with_no_input[] = {call_directly<SmallShape<0, 0>>, call_directly<SmallShape<0, 1>>,
-                                            call_directly<SmallShape<0, 2>>};
-  static constexpr Entry with_one_input[] = {call_directly<SmallShape<1, 0>>, call_directly<SmallShape<1, 1>>};
+template <bool IsClassic> Entry entry_for(const DirectCall& direct) {
+  static constexpr Entry with_no_input[] = {call_directly<SmallShape<IsClassic, 0, 0>>,
+                                            call_directly<SmallShape<IsClassic, 0, 1>>,
+                                            call_directly<SmallShape<IsClassic, 0, 2>>};
+  static constexpr Entry with_one_input[] = {call_directly<SmallShape<IsClassic, 1, 0>>,
+                                             call_directly<SmallShape<IsClassic, 1, 1>>};
   const int output_count = direct.value_count - 1;
   if (direct.first_returned == 1 && direct.input_count + output_count <= most_small_parameters) {
     if (direct.input_count == 0) {
@@ -134,12 +138,14 @@ Entry entry_for(const DirectCall& direct) {
       return with_one_input[output_count];
     }
   }
-  return call_directly<AnyShape>;
+  return call_directly<AnyShape<IsClassic>>;
 }
 
 /// For a function that ends the library's use of memory. Only the general path lets go of it.
 PyObject* call_and_release(PyObject* self, PyObject* const* arguments, Py_ssize_t count, PyObject* keywords) {
-  const Entry entry = callable_of(self).module->holds_memory() ? call_function : call_directly<AnyShape>;
+  const Module& module = *callable_of(self).module;
+  const Entry direct = module.is_classic() ? call_directly<AnyShape<true>> : call_directly<AnyShape<false>>;
+  const Entry entry = module.holds_memory() ? call_function : direct;
   return entry(self, arguments, count, keywords);
 }
 
@@ -150,7 +156,11 @@ __attribute__((cold)) PyCFunction choose_entry(Callable& callable) {
   if (!describe_call(callable)) {
     return as_method(call_function);
   }
-  return as_method(releases_memory(*callable.function) ? call_and_release : entry_for(callable.direct));
+  if (releases_memory(*callable.function)) {
+    return as_method(call_and_release);
+  }
+  return as_method(returns_tuple(*callable.function) ? entry_for<true>(callable.direct)
+                                                     : entry_for<false>(callable.direct));
 }
 
 } // namespace orchestrate::runtime

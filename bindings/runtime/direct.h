@@ -15,6 +15,7 @@ struct DirectCall {
     uint8_t slot;
     Scalar scalar;
     bool takes_none;
+    bool takes_handle;
     /// Whether an array can be checked here, with no question to the library.
     bool takes_array;
     /// Whether it also takes a kernel's arguments as a tuple. At most one input does.
@@ -40,6 +41,10 @@ struct DirectCall {
   /// Both are 0 for a result that is no status, so that every result passes.
   uint64_t status_mask;
   uint64_t success;
+  /// For the classic style: the tuple of the library's success alone, made at the first call, or else null.
+  PyObject* success_alone;
+  /// Its item.
+  PyObject* success_status;
   bool releases_gil;
   uint8_t input_count;
   /// `values[0]` is the C result and the rest are outputs. Python gets those from `first_returned` on:

@@ -9,6 +9,7 @@
 #include "formulas.h"
 #include "lowpp.h"
 #include "memory.h"
+#include "typed_arguments.h"
 
 namespace orchestrate::runtime {
 
@@ -82,13 +83,18 @@ public:
     if (!PyTuple_CheckExact(tuple)) {
       return false;
     }
-    const Py_ssize_t count = PyTuple_Size(tuple);
-    if (count > most_items) {
+    PyObject* const types = is_typed_pair(tuple) ? PyTuple_GetItem(tuple, 1) : nullptr;
+    PyObject* const items = types ? PyTuple_GetItem(tuple, 0) : tuple;
+    const Py_ssize_t count = PyTuple_Size(items);
+    if (count > most_items || (types && PyTuple_Size(types) != count)) {
       return false;
     }
     for (Py_ssize_t i = 0; i < count; ++i) {
       pointers_[i] = &copies_[i];
-      if (!copy_item(PyTuple_GetItem(tuple, i), copies_[i])) {
+      memset(&copies_[i], 0, sizeof(Copy));
+      PyObject* const item = PyTuple_GetItem(items, i);
+      if (!(types ? quick_typed_argument(item, PyTuple_GetItem(types, i), copies_[i].slot)
+                  : copy_item(item, copies_[i]))) {
         return false;
       }
     }
@@ -107,9 +113,11 @@ private:
 
   /// Takes an int, a tensor, or a NumPy or ctypes number.
   static bool copy_item(PyObject* item, Copy& copy) {
-    memset(&copy, 0, sizeof copy);
     if (PyLong_CheckExact(item)) {
       return quick_integer(item, Scalar::int64, copy.slot);
+    }
+    if (quick_handle(item, Scalar::int64, copy.slot)) {
+      return true;
     }
     const Form form = form_of(item);
     if (form == Form::torch || form == Form::exchange || form == Form::cupy) {

@@ -50,6 +50,9 @@ inline bool Call::supply_fill(int i) {
     if (!slots_[i].pointer) {
       return false;
     }
+    if (module_.is_classic() && (parameter.flags & flag::as_text)) {
+      memset(slots_[i].pointer, ' ', length); // as NVIDIA's modules leave the unused part
+    }
   }
   // A function that takes its count by pointer may refuse an array with a count of zero.
   if (length == 0 && parameter.count >= 0 && parameters_[parameter.count].role != Role::value) {
@@ -94,7 +97,7 @@ inline bool Call::can_grow(int counter) const {
 inline bool Call::retry_with_more_room(void* result) {
   constexpr int most_tries = 8;
   const tables::Lowpp& table = *module_.table;
-  if (!table.too_small || !checks_status(function_)) {
+  if (!table.too_small || !checks_status(function_) || module_.is_classic()) {
     return true;
   }
   const int64_t too_small = Evaluator(parameters_, slots_).value_of(steps(table.too_small));
@@ -163,6 +166,17 @@ inline bool Call::ask_size_function(uint32_t index, uint64_t& length) {
   slots[leading].pointer = &length;
   Slot result;
   return invoke(index, slots, &result) && module_.check_status(size_function, &result);
+}
+
+/// Bytes or a list, as long as the caller asked for.
+inline PyObject* Call::classic_fill_to_python(int i) {
+  const Parameter& parameter = parameters_[i];
+  const Argument& argument = arguments_[i];
+  if (parameter.flags & (flag::as_text | flag::as_bytes)) {
+    return PyBytes_FromStringAndSize(static_cast<const char*>(slots_[i].pointer), argument.capacity);
+  }
+  return parameter.scalar == Scalar::record ? PySequence_List(argument.structs)
+                                            : list_to_python(i, parameter.scalar, argument.capacity);
 }
 
 /// A str, bytes, array of structs or list, cut to what the function says that it wrote.

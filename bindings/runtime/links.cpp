@@ -35,7 +35,7 @@ inline bool Call::link(int i) {
     return check_element(i, element_of(i)) && check_fill(i);
   case Role::attribute: return link_attribute(i);
   case Role::view:
-    if (count_in(parameter.count) > parameter.length) {
+    if (parameter.count >= 0 && count_in(parameter.count) > parameter.length) {
       return raise_error(PyExc_ValueError, "the table has only %u rows", parameter.length);
     }
     return true;
@@ -66,7 +66,7 @@ PyObject* Call::linked_to_python(int i) {
   case Role::pointer: return number_to_python(i);
   case Role::view: return view_to_python(i);
   case Role::attribute: return attribute_to_python(i);
-  default: return fill_to_python(i);
+  default: return module_.is_classic() ? classic_fill_to_python(i) : fill_to_python(i);
   }
 }
 
@@ -75,7 +75,7 @@ PyObject* Call::linked_to_python(int i) {
 inline PyObject* Call::view_to_python(int i) {
   const Parameter& parameter = parameters_[i];
   void* const table = arguments_[i].value.pointer;
-  if (omitted(parameter.count)) {
+  if (!is_given(parameter.count)) {
     return PyLong_FromVoidPtr(table);
   }
   const auto size = static_cast<Py_ssize_t>(count_in(parameter.count) * parameter.unit);

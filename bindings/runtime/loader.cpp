@@ -202,6 +202,32 @@ PyMethodDef loader_functions[] = {
     {nullptr, nullptr, 0, nullptr},
 };
 
+/// What a cimport reads: for each function a capsule, whose name is the function's signature.
+PyObject* make_capsules(const tables::Cy& table) {
+  Ref capsules(PyDict_New());
+  for (uint32_t i = 0; capsules && i < table.capsule_count; ++i) {
+    const tables::Capsule& row = table.capsules[i];
+    char* const code = const_cast<char*>(table.forwarders) + size_t{row.function} * tables::forwarder_size;
+    const Ref capsule(PyCapsule_New(code, table.strings + row.signature, nullptr));
+    if (!capsule || PyDict_SetItemString(capsules, table.strings + row.name, capsule) < 0) {
+      return nullptr;
+    }
+  }
+  return capsules.release();
+}
+
+/// A cy module's `__getattr__`. The capsules are made when they are first asked for.
+PyObject* get_cy_attribute(PyObject* self, PyObject* name) {
+  const auto& table = bound_state<tables::Cy>(self);
+  auto* const module = static_cast<PyObject*>(table.module);
+  if (PyUnicode_CompareWithASCIIString(name, "__pyx_capi__") != 0) {
+    return PyErr_Format(PyExc_AttributeError, "module '%s' has no attribute %R", PyModule_GetName(module), name);
+  }
+  return PyObject_CallMethod(PyModule_GetDict(module), "setdefault", "ON", name, make_capsules(table));
+}
+
+PyMethodDef cy_functions[] = {{"__getattr__", get_cy_attribute, METH_O, nullptr}, {nullptr, nullptr, 0, nullptr}};
+
 PyObject* open_library(PyObject* /*module*/, PyObject* name) {
   return system::open_library(name, system::Opening::load);
 }
@@ -275,24 +301,12 @@ bool start_cy(PyObject* module, tables::Cy* table, PyObject* loader) {
     return false;
   }
   table->loaded_library = library;
+  table->module = Py_NewRef(module);
   table->forwarding->addresses = library->table->addresses;
   table->forwarding->resolve = resolve_from_any_thread;
   table->forwarding->table = table;
 
-  // What a cimport reads: for each function a capsule, whose name is the function's signature.
-  const Ref exported(PyDict_New());
-  if (!exported) {
-    return false;
-  }
-  for (uint32_t i = 0; i < table->function_count; ++i) {
-    const tables::CyFunction& function = table->functions[i];
-    char* const code = const_cast<char*>(table->forwarders) + size_t{i} * tables::forwarder_size;
-    const Ref capsule(PyCapsule_New(code, table->strings + function.signature, nullptr));
-    if (!capsule || PyDict_SetItemString(exported, table->strings + function.name, capsule) < 0) {
-      return false;
-    }
-  }
-  return PyModule_AddObjectRef(module, "__pyx_capi__", exported) == 0;
+  return add_bound_functions(module, cy_functions, table);
 }
 
 } // namespace orchestrate::runtime

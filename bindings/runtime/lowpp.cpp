@@ -140,6 +140,13 @@ bool contains(const int64_t* statuses, uint32_t count, int64_t status) {
   return false;
 }
 
+PyObject* string_in_style(const char* text, tables::Style style) {
+  if (!text) {
+    return style == tables::Style::nvidia ? from_text("", 0) : Py_NewRef(Py_None);
+  }
+  return style == tables::Style::classic ? PyBytes_FromString(text) : from_text(text, strlen(text));
+}
+
 } // namespace
 
 PyObject* Module::definition(int32_t index) {
@@ -148,8 +155,8 @@ PyObject* Module::definition(int32_t index) {
   }
   const tables::Definition& entry = table->definitions[index];
   return remember(made[index].object,
-                  call_helper("_definitions", "define", "(OssN)", object, text(entry.name), text(entry.source),
-                              PyCapsule_New(&made[index].layout, nullptr, nullptr)));
+                  call_helper("_definitions", "define", "(OssNi)", object, text(entry.name), text(entry.source),
+                              PyCapsule_New(&made[index].layout, nullptr, nullptr), static_cast<int>(table->style)));
 }
 
 PyObject* Module::members(int32_t index) {
@@ -173,14 +180,15 @@ PyObject* Module::new_structs(int32_t type, Py_ssize_t length) {
 
 PyObject* Module::to_python(const void* memory, Scalar scalar, int32_t type) {
   if (type < 0) {
-    return from_scalar(memory, scalar);
+    return scalar == Scalar::string ? string_in_style(load<const char*>(memory), table->style)
+                                    : from_scalar(memory, scalar);
   }
   if (scalar != Scalar::record) {
     PyObject* const forms = members(type);
     if (!forms) {
       return nullptr;
     }
-    return from_scalar(memory, scalar, forms);
+    return is_handle_class(forms) ? new_handle(forms, memory, scalar) : from_scalar(memory, scalar, forms);
   }
   if (const tables::Definition& entry = table->definitions[type]; entry.number) {
     return call_helper("_elements", "unpack_number", "(y#I)", memory, Py_ssize_t{entry.size}, entry.number);
@@ -192,11 +200,19 @@ PyObject* Module::to_python(const void* memory, Scalar scalar, int32_t type) {
   return copy;
 }
 
+bool Module::is_allowed(const tables::Function& function, int64_t status) const {
+  return contains(table->statuses, table->success_count, status) ||
+         contains(table->statuses + function.first_allowed, function.allowed_count, status);
+}
+
+PyObject* Module::status_to_python(int64_t status) {
+  return to_python(&status, table->status_scalar, table->status_type);
+}
+
 bool Module::check_status(const tables::Function& function, const void* result) {
   if (checks_status(function)) {
     const int64_t status = status_in(result);
-    return contains(table->statuses, table->success_count, status) ||
-           contains(table->statuses + function.first_allowed, function.allowed_count, status) || raise_status(status);
+    return is_allowed(function, status) || raise_status(status);
   }
   const int64_t number = negative_fails(function) ? load_integer(result, function.result) : 0;
   if (number >= 0) {
@@ -260,13 +276,16 @@ bool start_lowpp(PyObject* module, const tables::Lowpp* table, PyObject* loader)
     Layout& layout = state->made[i].layout;
     layout.size = entry.size;
     layout.alignment = entry.alignment;
+    layout.takes_address = state->is_classic();
     if (entry.initializer) {
       layout.initialize = table->initializers[entry.initializer - 1];
     }
   }
   return add_bound_functions(module, lazy_attributes, state) &&
-         (!table->variables[0] ||
-          Ref(call_helper("_variables", "attach", "(OOs)", module, loader, table->variables))) &&
+         (!table->variables[0] || Ref(call_helper("_variables", "attach", "(OOsi)", module, loader, table->variables,
+                                                  static_cast<int>(table->style)))) &&
+         (!table->supplement[0] ||
+          Ref(call_helper("_additions", "attach_supplement", "(Os)", module, table->supplement))) &&
          (!table->additions[0] || Ref(call_helper("_additions", "attach", "(Os)", module, table->additions)));
 }
 

@@ -15,7 +15,7 @@ struct Module {
   /// stored is kept, so that all see the same class.
   struct Made {
     PyObject* object;
-    /// For an enum: its integers' Python forms.
+    /// For an enum or handle class: its integers' Python forms.
     PyObject* members;
     /// For a struct.
     Layout layout;
@@ -29,6 +29,7 @@ struct Module {
   /// Set once a call has left memory with the library. Read and written atomically.
   bool has_retained;
 
+  bool is_classic() const { return table->style == tables::Style::classic; }
   bool holds_memory() const { return __atomic_load_n(&has_retained, __ATOMIC_RELAXED); }
   const char* text(tables::Text offset) const { return table->strings + offset; }
 
@@ -45,6 +46,9 @@ struct Module {
   int64_t status_in(const void* result) const {
     return load_integer(static_cast<const char*>(result) + table->status_offset, table->status_scalar);
   }
+  /// Whether the status is a success, or one that this function may return.
+  bool is_allowed(const tables::Function& function, int64_t status) const;
+  PyObject* status_to_python(int64_t status);
   /// Raises if a function's result means failure. `errno` must still be the function's.
   bool check_status(const tables::Function& function, const void* result);
   bool raise_status(int64_t status);

@@ -3,6 +3,7 @@
 #include "memory.h"
 
 #include "block.h"
+#include "typed_arguments.h"
 
 namespace orchestrate::runtime {
 namespace {
@@ -72,6 +73,25 @@ char* copy_kernel_argument(const Bytes& bytes, Scratch& scratch) {
     memcpy(copy, bytes.start, size);
   }
   return copy;
+}
+
+char* pack_kernel_argument(PyObject* item, Scratch& scratch) {
+  Slot slot;
+  Bytes bytes = {};
+  return kernel_argument(item, scratch, slot, bytes) ? copy_kernel_argument(bytes, scratch) : nullptr;
+}
+
+char* pack_typed_argument(PyObject* value, PyObject* type, Scratch& scratch) {
+  if (Slot slot = {}; quick_typed_argument(value, type, slot)) {
+    return copy_kernel_argument({&slot, sizeof slot}, scratch);
+  }
+  PyObject* const answer = scratch.keep(call_helper("_classic", "typed_argument", "(OO)", value, type));
+  PyObject* item = nullptr;
+  char* address = nullptr;
+  if (!answer || !PyArg_ParseTuple(answer, "OK", &item, &address)) {
+    return nullptr;
+  }
+  return address ? address : pack_kernel_argument(item, scratch);
 }
 
 /// The UTF-8 of a str, or the content of a bytes object. It lasts as long as the object and the scratch.
@@ -247,22 +267,21 @@ bool to_text(PyObject* object, Scratch& scratch, Slot& slot) {
 }
 
 void* pack_kernel_arguments(PyObject* sequence, Scratch& scratch) {
-  PyObject* const items = scratch.keep(PySequence_Tuple(sequence));
-  if (!items) {
+  PyObject* const given = scratch.keep(PySequence_Tuple(sequence));
+  if (!given) {
     return nullptr;
   }
+  PyObject* const types = is_typed_pair(given) ? PyTuple_GetItem(given, 1) : nullptr;
+  PyObject* const items = types ? PyTuple_GetItem(given, 0) : given;
   const Py_ssize_t count = PyTuple_Size(items);
-  auto* const pointers = reinterpret_cast<char**>(scratch.allocate(count + 1, sizeof(char*)));
-  if (!pointers) {
-    return nullptr;
+  if (types && PyTuple_Size(types) != count) {
+    return PyErr_Format(PyExc_TypeError, "there are %zd values and %zd types", count, PyTuple_Size(types));
   }
-  for (Py_ssize_t i = 0; i < count; ++i) {
-    Slot slot;
-    Bytes bytes = {};
-    if (!kernel_argument(PyTuple_GetItem(items, i), scratch, slot, bytes)) {
-      return nullptr;
-    }
-    pointers[i] = copy_kernel_argument(bytes, scratch);
+  auto* const pointers = reinterpret_cast<char**>(scratch.allocate(count + 1, sizeof(char*)));
+  for (Py_ssize_t i = 0; pointers && i < count; ++i) {
+    PyObject* const item = PyTuple_GetItem(items, i);
+    pointers[i] =
+        types ? pack_typed_argument(item, PyTuple_GetItem(types, i), scratch) : pack_kernel_argument(item, scratch);
     if (!pointers[i]) {
       return nullptr;
     }

@@ -20,6 +20,10 @@ bool Call::convert_pointer(int i) {
     return true;
   }
   argument.layout = nullptr;
+  if (const Handle* const handle = as_handle(object); handle && points_to_class(parameter)) {
+    argument.region = dense_region(handle->place, traits(handle->scalar).size, raw_byte, Place::host);
+    return pass_region(i);
+  }
   if (receives_pointer(i)) {
     return buffer_to_region(object, scratch_, argument.region) && pass_region(i);
   }
@@ -42,6 +46,11 @@ inline bool Call::receives_pointer(int i) const {
   return receives;
 }
 
+/// Programs of the classic style make a buffer for text as `b" " * size`, and have the library write into it.
+inline bool Call::fills_bytes(int i) const {
+  return module_.is_classic() && parameters_[i].role == Role::fill && PyBytes_CheckExact(arguments_[i].given);
+}
+
 /// Passes `region`, which is set.
 bool Call::pass_region(int i) {
   const Parameter& parameter = parameters_[i];
@@ -52,7 +61,12 @@ bool Call::pass_region(int i) {
   if (!region.address && (parameter.flags & flag::nullable)) {
     region.size = unknown_size;
   }
-  if (region.readonly && (parameter.flags & flag::writable)) {
+  if (fills_bytes(i)) {
+    // Python has one object for each single byte, which no library may change. Only a NUL would fit there.
+    if (region.size <= 1) {
+      region.address = slots_[i].pointer = scratch_.allocate(1, 1);
+    }
+  } else if (region.readonly && (parameter.flags & flag::writable)) {
     return raise_error(PyExc_ValueError,
                        "the function writes here, but the memory is read-only; pass a bytearray or a writable array");
   }
@@ -172,7 +186,7 @@ inline bool Call::store_element(const Parameter& parameter, PyObject* item, char
     converted = bytes != nullptr;
     break;
   case Scalar::address: converted = to_address(item, scratch_, slot); break;
-  case Scalar::string: converted = to_text(item, scratch_, slot); break;
+  case Scalar::string: converted = convert_text(item, slot); break;
   default: converted = to_scalar(item, parameter.scalar, slot);
   }
   if (converted) {

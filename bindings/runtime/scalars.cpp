@@ -134,6 +134,9 @@ bool is_integer_like(PyObject* object) {
 }
 
 bool to_scalar(PyObject* object, Scalar scalar, Slot& slot) {
+  if (quick_handle(object, scalar, slot)) {
+    return true;
+  }
   if (is_floating(scalar)) {
     return to_floating(object, scalar, slot);
   }
@@ -165,7 +168,7 @@ PyObject* from_any_scalar(const void* memory, Scalar scalar, PyObject* members) 
     return PyFloat_FromDouble(load<float>(memory));
   }
   if (members) {
-    return from_enum(memory, scalar, members);
+    return is_handle_class(members) ? new_handle(members, memory, scalar) : from_enum(memory, scalar, members);
   }
   switch (scalar) {
   case Scalar::boolean: return PyBool_FromLong(load<uint8_t>(memory));

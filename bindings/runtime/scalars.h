@@ -2,7 +2,7 @@
 // that CUDA supports, so a narrow integer is the first bytes of a wide one.
 #pragma once
 
-#include "utils.h"
+#include "handle.h"
 
 namespace orchestrate::runtime {
 
@@ -93,12 +93,25 @@ template <typename Value> Value load(const void* memory) {
 /// A uint64 or an address above INT64_MAX comes out negative.
 int64_t load_integer(const void* memory, Scalar scalar);
 
+/// Takes a classic handle whose value is in range, and raises nothing.
+inline bool quick_handle(PyObject* object, Scalar scalar, Slot& slot) {
+  const Handle* const handle = as_handle(object);
+  if (!handle) {
+    return false;
+  }
+  slot.integer = handle->place == &handle->own && traits(handle->scalar).size == sizeof slot
+                     ? handle->own.integer
+                     : load_integer(handle->place, handle->scalar);
+  const bool has_lost_its_sign = slot.integer < 0 && traits(handle->scalar).least == 0;
+  return !has_lost_its_sign && slot.integer >= traits(scalar).least && slot.integer <= traits(scalar).most;
+}
+
 /// Python is quickest with a `long`, but on Windows that has 32 bits.
 inline PyObject* from_int64(int64_t value) {
   return sizeof(long) == sizeof value ? PyLong_FromLong(value) : PyLong_FromLongLong(value);
 }
 
-/// `members` maps an enum's integers to their Python form; it may be null.
+/// `members` maps an enum's integers to their Python form, or is a handle class. It may be null.
 PyObject* from_any_scalar(const void* memory, Scalar scalar, PyObject* members);
 
 /// The same, with no detour for the commonest types.

@@ -34,6 +34,12 @@ inline tables::Scalar counter_scalar(const Parameter& parameter) {
   }
 }
 
+/// Whether it points to handles or enums of some class. A classic handle then stands for its own storage, as `&handle`
+/// does in C, and not for the address that it holds.
+inline bool points_to_class(const Parameter& parameter) {
+  return parameter.role != Role::value && parameter.type >= 0 && parameter.scalar != tables::Scalar::record;
+}
+
 inline bool has_length(const Parameter& parameter) {
   return parameter.count >= 0 || parameter.length > 0 || parameter.length_formula != 0;
 }
@@ -61,10 +67,15 @@ inline bool affects_lifetimes(const tables::Function& function) {
   return function.flags & (tables::function_flag::retains_memory | tables::function_flag::releases_memory);
 }
 
-/// Whether Python gets the C result. It gets a checked status only if the recipe allows some failures.
+inline bool returns_tuple(const tables::Function& function) {
+  return function.flags & tables::function_flag::returns_tuple;
+}
+
+/// Whether Python gets the C result. It gets a checked status only if the recipe allows some failures. A classic
+/// tuple has the status in any case.
 inline bool returns_result(const tables::Function& function) {
   if (checks_status(function)) {
-    return function.allowed_count > 0;
+    return function.allowed_count > 0 && !returns_tuple(function);
   }
   return function.result != tables::Scalar::none;
 }

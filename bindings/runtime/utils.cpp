@@ -69,7 +69,7 @@ int execute(PyObject* module) {
       add_error(module, "FunctionNotFoundError", "The library that was loaded lacks this function.",
                 function_not_found_error) &&
       add_error(module, "LibraryNotFoundError", "The library could not be found or loaded.", library_not_found_error) &&
-      add_block_type(module) && add_field_type(module) && make_callable_type() &&
+      add_block_type(module) && add_field_type(module) && add_handle_types(module) && make_callable_type() &&
       PyModule_AddFunctions(module, scalar_functions) == 0 && PyModule_AddFunctions(module, memory_functions) == 0 &&
       PyModule_AddFunctions(module, dynamic_library_functions) == 0 &&
       PyModule_AddFunctions(module, callback_functions) == 0;

@@ -31,10 +31,11 @@ extern PyObject* library_not_found_error;
   X(dtype, "dtype")                                                                                                    \
   X(c_contiguous, "_c_contiguous")                                                                                     \
   X(f_contiguous, "_f_contiguous")                                                                                     \
+  X(scalar, "_scalar")                                                                                                 \
   X(is_conj, "is_conj")                                                                                                \
   X(is_neg, "is_neg")
 
-/// The attributes and keys that calls look up in arrays, as interned strings.
+/// The attributes and keys that calls look up, as interned strings.
 struct Names {
 #define ORCHESTRATE_MEMBER(member, text) PyObject* member;
   ORCHESTRATE_NAMES(ORCHESTRATE_MEMBER)

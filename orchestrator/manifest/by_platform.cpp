@@ -9,10 +9,11 @@ constexpr const char* for_other_platforms = "default";
 
 /// The tables whose keys are names that the user or a header chose. tests/quick/test_platforms.py holds both lists to
 /// the schema.
-constexpr const char* tables_of_tables = "library|extension|static-library|shared-library|device-code|step|feature";
+constexpr const char* tables_of_tables =
+    "library|extension|static-library|shared-library|device-code|step|feature|in-style";
 constexpr const char* tables_of_names = "words|function|enum|struct|types-from|rename|arrays|buffers|places|elements|"
                                         "outlives|spare|views|fills|callbacks|value-types|defaults|directives|"
-                                        "compile-time";
+                                        "compile-time|aliases|macro-enums|cython-types";
 
 /// Where a value stands.
 struct Position {

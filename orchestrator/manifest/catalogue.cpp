@@ -23,6 +23,22 @@ void make_rules_optional(Node& section, const Node* restated) {
   }
 }
 
+void mark_as_catalogues(Node& keys, const Node& overrides) {
+  for (Node& section : keys.children) {
+    section.location.origin = Location::Origin::catalogue;
+    if (matches("function|enum|struct", section.name)) {
+      make_rules_optional(section, overrides.find(section.name));
+    }
+    for (Node& child : section.children) {
+      if (section.name == "in-style") {
+        mark_as_catalogues(child, overrides);
+      } else if (matches("aliases|macro-enums", section.name)) {
+        child.location.origin = Location::Origin::catalogue;
+      }
+    }
+  }
+}
+
 std::set<int> majors_known_to(const Node& entry) {
   std::set<int> majors;
   for (const Node& major : items_of(entry.find("known-majors"))) {
@@ -45,12 +61,7 @@ Node catalogue_entry(const std::string& name, const Node& overrides) {
   const std::string file = fmt::format("{}{}.toml", catalogue_folder, name);
   Node entry = parse_toml(resources().at(file), file);
   entry.name = name;
-  for (Node& section : entry.children) {
-    section.location.origin = Location::Origin::catalogue;
-    if (contains(Strings{"function", "enum", "struct"}, section.name)) {
-      make_rules_optional(section, overrides.find(section.name));
-    }
-  }
+  mark_as_catalogues(entry, overrides);
   return entry;
 }
 

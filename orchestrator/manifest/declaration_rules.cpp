@@ -22,6 +22,45 @@ std::vector<Rename> read_renames(TableReader& reader) {
   return renames;
 }
 
+std::vector<Replacement> read_replacements(TableReader& reader, const std::string& key, const char* allowed_signs) {
+  std::vector<Replacement> replacements;
+  for (const auto& entry : reader.entries(key)) {
+    const auto is_allowed = [&](char letter) {
+      return is_identifier(std::string("_") + letter) ||
+             std::string_view(allowed_signs).find(letter) != std::string::npos;
+    };
+    if (entry.string().empty() || !std::ranges::all_of(entry.text, is_allowed)) {
+      entry.location.fail(fmt::format("expected letters, digits, underscores and any of \"{}\"", allowed_signs));
+    }
+    replacements.push_back({.pattern = entry.name, .text = entry.text, .location = entry.location});
+  }
+  return replacements;
+}
+
+std::vector<NewName> read_new_names(TableReader& reader, const std::string& key) {
+  std::vector<NewName> names;
+  for (const auto& entry : reader.entries(key)) {
+    const Node name = {.kind = Node::Kind::string, .location = entry.location, .text = entry.name};
+    names.push_back({.name = name.identifier(), .meaning = entry.string(), .location = entry.location});
+  }
+  return names;
+}
+
+std::string read_status_format(TableReader& reader) {
+  const Node* const format = reader.optional("format");
+  if (!format) {
+    return {};
+  }
+  std::string rest = format->string();
+  for (const char* field : {"{name}", "{code}", "{message}"}) {
+    rest = replace_all(rest, field, "");
+  }
+  if (rest.find_first_of("{}") != std::string::npos) {
+    format->location.fail("only {name}, {code} and {message} can stand in braces here");
+  }
+  return format->text;
+}
+
 void read_rule_heading(const Node& table, TableReader& reader, Rule& rule) {
   // A long pattern may be laid out over several lines.
   rule.pattern = join(split(table.name, " \n"), "");
@@ -48,6 +87,8 @@ FunctionRule read_function_rule(const Node& table) {
   rule.raises = read_optional_boolean(reader, "raises");
   rule.negative_fails = read_optional_boolean(reader, "negative-fails");
   rule.allowed_statuses = reader.strings("allow");
+  rule.is_private = read_optional_boolean(reader, "private");
+  rule.cython_types = read_replacements(reader, "cython-types", " *(),[]{}");
   reader.finish();
   return rule;
 }
@@ -65,6 +106,7 @@ EnumRule read_enum_rule(const Node& table) {
     rule.value_types.push_back({.member_pattern = entry.name, .type = entry.string(), .location = entry.location});
   }
   rule.dtype_function = reader.identifier("dtype-function");
+  rule.aliases = read_replacements(reader, "aliases", "*");
   reader.finish();
   return rule;
 }
@@ -76,6 +118,7 @@ StructRule read_struct_rule(const Node& table) {
   read_rule_heading(table, reader, rule);
   read_targets(reader, "binary", Kind::binary, rule.annotations);
   read_targets(reader, "flexible", Kind::flexible, rule.annotations);
+  read_targets(reader, "record-arrays", Kind::record_array, rule.annotations);
   read_targets(reader, "kernel-arguments", Kind::kernel_arguments, rule.annotations);
   for (const auto& entry : reader.entries("arrays")) {
     rule.annotations.push_back({.kind = Kind::array,
@@ -103,6 +146,8 @@ StatusRule read_status_rule(const Node& table) {
   status.exception = reader.identifier("exception");
   status.success = reader.strings("success");
   status.too_small = reader.string("too-small");
+  status.has_subclasses = reader.boolean("subclasses", false);
+  status.format = read_status_format(reader);
   reader.finish();
   return status;
 }
@@ -138,6 +183,16 @@ std::vector<Inference> read_inferences(const Node& list) {
 
 } // namespace
 
+std::string fixed_start_of(const std::string& pattern) { return pattern.substr(0, pattern.find_first_of("*?[|")); }
+
+std::string Replacement::applied_to(const std::string& matched) const {
+  if (!text.ends_with('*')) {
+    return text;
+  }
+  const std::string start = fixed_start_of(pattern);
+  return text.substr(0, text.size() - 1) + matched.substr(matched.starts_with(start) ? start.size() : 0);
+}
+
 DeclarationRules read_declaration_rules(TableReader& reader) {
   DeclarationRules rules;
   for (const auto& word : reader.entries("words")) {
@@ -147,6 +202,8 @@ DeclarationRules read_declaration_rules(TableReader& reader) {
     rules.words.push_back({.from = word.name, .to = word.string()});
   }
   rules.keep_versions = reader.boolean("keep-versions", false);
+  rules.aliases = read_new_names(reader, "aliases");
+  rules.macro_enums = read_new_names(reader, "macro-enums");
   if (const Node* status = reader.optional("status")) {
     rules.status = read_status_rule(*status);
   }

@@ -11,7 +11,7 @@ namespace orchestrate {
 
 /// What a rule says of the fields that a pattern names.
 struct FieldAnnotation {
-  enum class Kind { binary, flexible, kernel_arguments, array };
+  enum class Kind { binary, flexible, record_array, kernel_arguments, array };
 
   Kind kind = Kind::binary;
   /// The pattern.
@@ -39,7 +39,19 @@ struct Rule {
   std::string skip;
 };
 
+/// An entry of a table from patterns to the text that takes the place of what they match.
+struct Replacement {
+  std::string pattern;
+  std::string text;
+  Location location;
+
+  /// A final `*` of the text stands for what follows the pattern's fixed start.
+  std::string applied_to(const std::string& matched) const;
+};
+
 struct FunctionRule : Rule {
+  std::optional<bool> is_private;
+  std::vector<Replacement> cython_types;
   std::vector<ParameterAnnotation> annotations;
   std::optional<bool> release_gil;
   std::optional<bool> raises;
@@ -63,6 +75,7 @@ struct EnumRule : Rule {
   /// Later entries win.
   std::vector<ValueType> value_types;
   std::string dtype_function;
+  std::vector<Replacement> aliases;
 };
 
 struct FieldDefault {
@@ -89,6 +102,9 @@ struct StatusRule {
   Strings success;
   /// The status that asks for more room, or "".
   std::string too_small;
+  bool has_subclasses = false;
+  /// Of the exception's text, or "" for the usual one.
+  std::string format;
   /// Nobody wrote it, so it is no mistake if no function returns the type.
   bool is_assumed = false;
 };
@@ -107,12 +123,25 @@ struct WordReplacement {
   std::string to;
 };
 
+/// An entry of the library's `aliases`, or of `macro-enums`.
+struct NewName {
+  std::string name;
+  /// A name in the module, or a pattern for macros.
+  std::string meaning;
+  Location location;
+
+  /// The catalogue is for other versions too.
+  bool is_optional() const { return location.origin == Location::Origin::catalogue; }
+};
+
 /// An entry of `infer`: what a pointer must point to, to be taken for an output.
 enum class Inference { handles, enums, sizes, numbers, strings, structs };
 
 struct DeclarationRules {
   std::vector<WordReplacement> words;
   bool keep_versions = false;
+  std::vector<NewName> aliases;
+  std::vector<NewName> macro_enums;
   std::optional<StatusRule> status;
   std::optional<PointerModeRule> pointer_mode;
   Strings handles;
@@ -128,6 +157,9 @@ struct DeclarationRules {
   std::vector<EnumRule> enums;
   std::vector<StructRule> structs;
 };
+
+/// A pattern's first alternative, up to its first wildcard.
+std::string fixed_start_of(const std::string& pattern);
 
 /// Takes these keys from a library's table, and leaves the rest.
 DeclarationRules read_declaration_rules(TableReader& reader);

@@ -166,8 +166,7 @@ void read_libraries(const Node& tables, Manifest& manifest) {
     check_library_name(library, names);
     const Node base = base_of(library, manifest.platform);
     for (const int major : majors_of(library, manifest.majors)) {
-      Node merged = base.for_major(major);
-      merged.override_with(library.for_major(major));
+      Node merged = merge_in_style(base.for_major(major), library.for_major(major));
       merged.name = library.name;
       std::erase_if(merged.children, [](const Node& key) { return key.name == "cuda"; });
       add_soname_of_built_library(manifest, merged);

@@ -8,6 +8,7 @@
 #include "support/digest.hpp"
 #include "support/error.hpp"
 #include "support/quote.hpp"
+#include "support/resources.hpp"
 
 namespace orchestrate {
 namespace {
@@ -105,6 +106,14 @@ void read_package_names(TableReader& reader, Recipe& recipe) {
 }
 
 void read_python_keys(TableReader& reader, Recipe& recipe) {
+  recipe.style = read_style(reader.optional("style"));
+  recipe.keeps_comments = reader.boolean("comments", true);
+  if (const Node* supplement = reader.optional("supplement")) {
+    recipe.supplement = fmt::format("bindings/supplements/{}.py", supplement->string());
+    if (!resources().contains(recipe.supplement)) {
+      supplement->location.fail("the catalogue has no such supplement; for a module of your own, use `additions`");
+    }
+  }
   if (const Node* additions = reader.optional("additions")) {
     recipe.additions = additions->string();
     if (!is_module_name(recipe.additions) || recipe.additions.ends_with(".py")) {
@@ -175,6 +184,7 @@ Recipe read_recipe(const Node& table) {
   reader.optional("catalogue");
   reader.optional("cuda");
   reader.optional("platforms");
+  reader.optional("in-style");
   read_headers(reader, recipe);
   read_loading(reader, recipe);
   read_symbol_lookup(reader, recipe);

@@ -2,6 +2,7 @@
 
 #include "manifest/features.hpp"
 #include "manifest/platform.hpp"
+#include "manifest/style.hpp"
 
 #include <memory>
 
@@ -52,6 +53,10 @@ struct Recipe {
   std::vector<Platform> known_platforms;
   std::string supported_version_function;
 
+  Style style = Style::pythonic;
+  bool keeps_comments = true;
+  /// The path of a resource whose functions the lowpp module gains, or "".
+  std::string supplement;
   /// The module whose names the lowpp module gains, or "".
   std::string additions;
   /// A .pxd's module, with patterns for the C types that it declares in our place.

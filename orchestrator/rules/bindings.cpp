@@ -6,6 +6,7 @@
 #include "rules/generation.hpp"
 #include "rules/library_headers.hpp"
 #include "rules/steps.hpp"
+#include "support/resources.hpp"
 
 namespace orchestrate::rules {
 namespace {
@@ -92,6 +93,10 @@ void add_bindings(Context& context, const Recipe& recipe, const Runtime& runtime
   add_generation(context, recipe, "generate " + name, files);
   context.publish_text(context.in_package("_internal/" + name + ".pyi"), emit::loader_stub());
   context.publish_text(context.in_package("cy" + name + ".pyi"), emit::cy_stub());
+  if (!recipe.supplement.empty()) {
+    context.publish_text(context.in_package(fmt::format("_internal/{}.py", emit::supplement_module(recipe))),
+                         std::string(resources().at(recipe.supplement)));
+  }
 
   for (const Layer& layer : layers) {
     add_layer(context, recipe, runtime, layer);

@@ -192,6 +192,8 @@ TESTED_ELSEWHERE = {
     "library.sources": "e2e/test_own_libraries.py::test_init_starts_a_kernel",
     "library.when": "e2e/test_features.py::test_by_flag_variable_and_default",
     "library.additions": "e2e/test_package_contents.py::test_a_generated_module_gains_the_projects_own_functions",
+    "library.in-style": "quick/test_styles.py::test_keys_for_one_style",
+    "library.supplement": "e2e/test_cuda_bindings.py::test_it_does_what_nvidias_does",
     "library.types-from": "e2e/test_package_contents.py::test_types_come_from_nvidias_own_pxd",
     "function.stream": "e2e/test_own_libraries.py::test_a_stream_that_is_left_out_is_the_arrays_own_on_their_device",
 }

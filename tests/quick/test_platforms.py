@@ -44,10 +44,8 @@ def test_the_tool_knows_each_table_of_names():
     definitions = json.loads((ROOT / "docs/manifest.schema.json").read_text())["$defs"]
     entries = [item for table in definitions.values() for item in table.get("properties", {}).items()]
     source = (ROOT / "orchestrator/manifest/by_platform.cpp").read_text()
-    known = "".join(re.findall(r'"(.*)"', "|".join(re.findall(r"tables_of_\w+ = (.*?);", source, re.S)))).replace(
-        '"|"', "|"
-    )
-    assert {key for key, entry in entries if entry.get("type") == "object"} == set(known.split("|"))
+    lists = ["".join(re.findall(r'"(.*)"', text)) for text in re.findall(r"tables_of_\w+ =(.*?);", source, re.S)]
+    assert {key for key, entry in entries if entry.get("type") == "object"} == set("|".join(lists).split("|"))
 
 
 @pytest.mark.parametrize(

@@ -156,7 +156,7 @@ template <typename Struct, typename Caster> struct StructCaster {
       if (owner.attr("readonly").template cast<bool>()) {
         owner = owner.attr("__copy__")();
       }
-      pointer = reinterpret_cast<Struct*>(owner.attr("ptr").template cast<uintptr_t>());
+      pointer = reinterpret_cast<Struct*>(py::int_(owner).template cast<uintptr_t>());
     });
   }
 

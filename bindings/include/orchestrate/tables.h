@@ -180,7 +180,7 @@ struct Parameter {
   int8_t key;
   /// Of the elements, which have `unit` bytes.
   ElementKind element;
-  /// The definition of the enum or struct class, or -1.
+  /// The definition of the enum, struct or handle class, or -1.
   int32_t type;
   /// The bytes in one element.
   uint32_t unit;
@@ -220,6 +220,8 @@ inline constexpr uint8_t retains_memory = 8;
 inline constexpr uint8_t releases_memory = 16;
 /// Some parameter is a `current_stream`.
 inline constexpr uint8_t has_stream = 32;
+/// It is called in the classic style: it returns a tuple that starts with the status, and raises for no status.
+inline constexpr uint8_t returns_tuple = 64;
 } // namespace function_flag
 
 /// Functions have the same index here and in the loader's table.
@@ -280,6 +282,9 @@ struct Export {
   uint32_t index;
 };
 
+/// docs/styles.md describes each.
+enum class Style : uint8_t { pythonic, nvidia, classic };
+
 /// The module that users import: Python functions, classes and constants.
 struct Lowpp {
   int cuda_major;
@@ -312,6 +317,9 @@ struct Lowpp {
   const char* additions;
   /// A Python expression for `_variables.py`, or "" if the library has no variable.
   const char* variables;
+  /// The module of `_internal` with the catalogue's own functions for this one, or "".
+  const char* supplement;
+  Style style;
   /// Where the library's functions may throw, every call goes through this.
   Catcher catcher = nullptr;
 };
@@ -364,11 +372,16 @@ struct Loader {
 };
 
 struct CyFunction {
+  /// The index of the function that takes its place when it cannot be loaded.
+  uint32_t failure;
+};
+
+/// An entry of `__pyx_capi__`. A function has one for each of its names.
+struct Capsule {
   Text name;
   /// As Cython spells it, since a cimport compares it byte for byte.
   Text signature;
-  /// The index of the function that takes its place when it cannot be loaded.
-  uint32_t failure;
+  uint32_t function;
 };
 
 struct Cy;
@@ -391,6 +404,8 @@ struct Cy {
   const char* strings;
   const CyFunction* functions;
   uint32_t function_count;
+  const Capsule* capsules;
+  uint32_t capsule_count;
   /// The code of each function, `forwarder_size` bytes apart.
   const char* forwarders;
   Forwarding* forwarding;
@@ -398,6 +413,7 @@ struct Cy {
   void* const* failures;
   /// Set at import.
   void* loaded_library;
+  void* module;
 };
 
 // What a generated module's PyInit function returns. entry.cpp defines these, so that generated

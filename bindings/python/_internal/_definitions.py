@@ -13,17 +13,20 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from types import ModuleType
-    from typing import Any
+    from typing import Any, Self
+
+    from ._fields import Kinds
+    from ._structs import Struct
 
 
-class _Forms(dict[int, int]):
+class Members(dict[int, int]):
     """An enum's members by value. A value that the header does not know stays an int."""
 
     def __missing__(self, value: int) -> int:
         return value
 
 
-class _FlagForms(_Forms):
+class _FlagMembers(Members):
     """The same for flags, where any combination of bits is a member."""
 
     def __init__(self, flags: type[enum.IntFlag]) -> None:
@@ -36,23 +39,40 @@ class _FlagForms(_Forms):
 class StatusError(Exception):
     """The base of every library's exception. `status` is the code that the function returned."""
 
-    _forms: _Forms
+    _forms: Members
     _describe: Callable[[int], object] | None
+    _module: ModuleType
+    # The name of the class for each status, if the recipe asks for such classes.
+    _subclasses: dict[int, str] | None = None
+    _format = ""
+
+    def __new__(cls, status: int) -> Self:
+        """As OSError does, the library's exception becomes the subclass for its status."""
+        name = cls._subclasses and cls._subclasses.get(int(status))
+        made: Self = super().__new__(getattr(cls._module, name) if name else cls, status)
+        return made
 
     def __init__(self, status: int) -> None:
         super().__init__(int(status))
         self.status = self._forms[int(status)]
 
-    def __str__(self) -> str:
-        code = int(self.status)
-        text = f"{self.status.name} ({code})" if isinstance(self.status, enum.Enum) else f"status {code}"
-        # The library is asked only now, because its message function can fail in the same way.
+    def _message(self) -> str:
+        """The library is asked only now, because its message function can fail in the same way."""
         try:
-            if self._describe and (message := self._describe(code)):
-                return f"{text}: {message}"
+            message = self._describe(int(self.status)) if self._describe else None
         except (StatusError, RuntimeError, OverflowError):
-            pass
-        return text
+            return ""
+        if isinstance(message, tuple):  # from a classic function
+            message = message[-1] and message[-1].decode(errors="replace")
+        return str(message or "")
+
+    def __str__(self) -> str:
+        code, name, message = int(self.status), getattr(self.status, "name", ""), self._message()
+        if self._format and message:
+            return self._format.format(name=name, code=code, message=message)
+        text = f"{name} ({code})" if name else f"status {code}"
+        only_repeats_name = name and message.isidentifier() and message.endswith(name)
+        return f"{text}: {message}" if message and not only_repeats_name else text
 
 
 class Factory:
@@ -70,7 +90,7 @@ class Factory:
         made = base(self.name, members, module=self.module.__name__)
         made.__doc__ = doc
         # The compiled runtime and the pybind11 casters look C values up in this.
-        made._from_c = _FlagForms(made) if flags else _Forms({int(member): member for member in made})
+        made._from_c = _FlagMembers(made) if flags else Members({int(member): member for member in made})
         made._value_types = value_types
         made._module = self.module
         return made  # type: ignore[no-any-return]
@@ -79,11 +99,11 @@ class Factory:
         self, doc: str, c_name: str, size: int, alignment: int, fields: list[tuple[Any, ...]], number: int = 0
     ) -> type:
         """`number` is the kind of element, for a struct such as `__half` that stands for a number."""
-        # A program that uses no struct does not pay for these imports.
+        # A program that uses no struct does not pay for this import.
         from ._fields import make_fields
-        from ._structs import Struct
 
-        described = make_fields(self.module, fields)
+        base, kinds = self._struct_parts()
+        described = make_fields(self.module, fields, kinds)
         namespace = {field.name: field.descriptor() for field in described}
         namespace.update(
             __doc__=doc,
@@ -96,23 +116,44 @@ class Factory:
             _number=number,
             _fields={field.name: field for field in described},
         )
-        return type(self.name, (Struct,), namespace)
+        return type(self.name, (base,), namespace)
+
+    def _struct_parts(self) -> tuple[type[Struct], Kinds]:
+        """Return the base class, and the kinds of field."""
+        from ._fields import KINDS
+        from ._structs import Struct
+
+        return Struct, KINDS
 
     def value(self, size: int, field: tuple[Any, ...]) -> object:
         """Return a constant from the header, which the layout's initializer writes. It is read as that one field."""
         kind: Any = self.struct("", self.name, size, 1, [field])
-        holder = kind()
-        return getattr(kind.from_ptr(holder.ptr, readonly=True, owner=holder), self.name)
+        holder = kind._array(1)
+        return getattr(kind.from_ptr(holder._address, readonly=True, owner=holder), self.name)
 
-    def exception(self, doc: str, status_type: str, message_function: str) -> type:
+    def exception(
+        self,
+        doc: str,
+        status_type: str,
+        message_function: str,
+        subclasses: dict[int, str] | None = None,
+        text: str = "",
+    ) -> type:
         """Either name is "" if the library has no such thing."""
         namespace = {
             "__doc__": doc,
             "__module__": self.module.__name__,
-            "_forms": getattr(self.module, status_type)._from_c if status_type else _Forms(),
+            "_forms": getattr(self.module, status_type)._from_c if status_type else Members(),
             "_describe": getattr(self.module, message_function, None),
+            "_module": self.module,
+            "_subclasses": subclasses,
+            "_format": text,
         }
         return type(self.name, (StatusError,), namespace)
+
+    def subclass(self, base: str, status: str) -> type:
+        namespace = {"__doc__": f"A function returned {status}.", "__module__": self.module.__name__}
+        return type(self.name, (getattr(self.module, base),), {**namespace, "_subclasses": None})
 
     def cuda_exception(self, doc: str, status_type: str, soname: str, text_function: str) -> type:
         """For a library that was built with the package. Its own copy of the CUDA runtime describes a status."""
@@ -158,15 +199,32 @@ class Factory:
         except AttributeError:
             return None
 
-    def _exported(self, function: Any) -> Callable[[int], Any]:
+    def _exported(self, function: Any) -> Callable[[Any], Any]:
         function.__module__ = self.module.__name__
         function.__name__ = function.__qualname__ = self.name
         return function  # type: ignore[no-any-return]
 
 
-def define(module: ModuleType, name: str, source: str, layout: object) -> object:
+class _NvidiaFactory(Factory):
+    def _struct_parts(self) -> tuple[type[Struct], Kinds]:
+        from ._numpy_fields import KINDS
+
+        return super()._struct_parts()[0], KINDS
+
+
+def factory_of(style: int) -> type[Factory]:
+    """`style` is a value of `Style` in tables.h."""
+    pythonic, nvidia = 0, 1
+    if style in (pythonic, nvidia):
+        return Factory if style == pythonic else _NvidiaFactory
+    from ._classic import ClassicFactory
+
+    return ClassicFactory
+
+
+def define(module: ModuleType, name: str, source: str, layout: object, style: int) -> object:
     """The compiled runtime calls this, and keeps the result."""
-    return eval(source, {"make": Factory(module, name, layout)})
+    return eval(source, {"make": factory_of(style)(module, name, layout)})
 
 
 def _value_type(keys: Any, key: int) -> str:
@@ -180,11 +238,11 @@ def _described(keys: Any, name: str) -> tuple[int, type | None, int, bool]:
     if item in CODES:
         return CODES[item], None, SIZES[item], item != name
     kind = getattr(keys._module, item)
-    return CODES["record"], kind, kind._size, item != name
+    return getattr(kind, "_scalar", CODES["record"]), kind, kind._size, item != name
 
 
 def attribute_type(keys: Any, key: int) -> tuple[int, type | None, int, bool]:
-    """Return the scalar code of an attribute's value, its struct class or None, its size, and whether it is a list."""
+    """Return the scalar code of an attribute's value, its class or None, its size, and whether it is a list."""
     return _described(keys, _value_type(keys, key))
 
 
@@ -201,7 +259,7 @@ def attribute_structs(kind: Any, value: Any, is_list: int) -> Any:
         is_list and isinstance(value, list | tuple) and not any(isinstance(item, int | float) for item in value)
     )
     items = value if is_several else [value]
-    structs = kind(len(items))
+    structs = kind._array(len(items))
     for index, item in enumerate(items):
         structs[index] = item
     return structs

@@ -15,11 +15,14 @@ from ._targets import Target, find_target, known_targets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container
+    from collections.abc import Callable, Container
     from types import ModuleType
     from typing import Any
 
     from ._structs import Pointer
+
+    # By the names that the generator has for them.
+    Kinds = dict[str, Callable[..., Field]]
 
 
 class _Typed(Field):
@@ -62,7 +65,7 @@ class _Typed(Field):
         """Return a C array of this field's element type."""
         items = list(values)
         if self.scalar == "record":
-            array: Struct = self.value_class(len(items))
+            array: Struct = self.value_class._array(len(items))
             for index, item in enumerate(items):
                 array[index] = item
             return array
@@ -207,6 +210,18 @@ class _Array(_Inline):
         return [item for row in rows for item in row + [0] * (size - len(row))]
 
 
+class _RecordArray(_Record):
+    """Reads as a NumPy view, with an item for each struct of the owner."""
+
+    def descriptor(self) -> object:
+        return property(self.get, self.set)
+
+    def get(self, owner: Struct) -> Any:
+        import numpy as np
+
+        return owner._data[self.name].view(np.recarray)
+
+
 class _Bytes(_Inline):
     """Reads as a copy of all its bytes."""
 
@@ -251,7 +266,19 @@ class _Pointer(_Typed):
 
     def descriptor(self) -> object:
         code = CODES[self.read_as]
-        return utils._Field(self.name, self.offset, self.extent(0), code, setter=self.set, watched=self.watched)
+        return utils._Field(
+            self.name,
+            self.offset,
+            self.extent(0),
+            code,
+            members=self.read_class(),
+            setter=self.set,
+            watched=self.watched,
+        )
+
+    def read_class(self) -> Any:
+        """Return the handle class that the address is read as, or None."""
+        return self.value_class if self.class_name else None
 
     def extent(self, room: int) -> int:
         return struct.calcsize(_ADDRESS_FORMAT)
@@ -303,6 +330,9 @@ class _PointerArray(_Pointer):
     def __init__(self, *common: Any, count_field: str) -> None:
         super().__init__(*common)
         self.count_field = count_field
+
+    def read_class(self) -> Any:
+        return None
 
     def target_of(self, value: Any) -> Target:
         is_c_array = self.scalar == "record" and isinstance(value, self.value_class)
@@ -357,13 +387,18 @@ class _KernelArguments(_Pointer):
         if not isinstance(value, tuple | list):
             return Target.of(value)
         # Structs are passed as they are now, so the targets that they have now must stay.
-        arguments = [item.__copy__() if isinstance(item, Struct) else item for item in value]
-        address, copies = utils._pack_kernel_arguments(arguments)
-        return Target(address, (copies, arguments), size=(len(arguments) + 1) * self.extent(0))
+        is_typed_pair = len(value) == 2 and all(isinstance(item, tuple) for item in value)
+        items = tuple(
+            item.__copy__() if isinstance(item, Struct) else item for item in (value[0] if is_typed_pair else value)
+        )
+        address, copies = utils._pack_kernel_arguments((items, value[1]) if is_typed_pair else items)
+        return Target(address, (copies, items), size=(len(items) + 1) * self.extent(0))
 
 
-_KINDS_WITHOUT_DETAIL: dict[str, type[_Typed]] = {
+# Those that need no detail. A style may have others.
+KINDS: Kinds = {
     "record": _Record,
+    "record_array": _RecordArray,
     "array": _Array,
     "text": _Text,
     "bytes": _Bytes,
@@ -373,7 +408,7 @@ _KINDS_WITHOUT_DETAIL: dict[str, type[_Typed]] = {
 }
 
 
-def _make_field(module: ModuleType, row: tuple[Any, ...]) -> Field:
+def _make_field(module: ModuleType, row: tuple[Any, ...], kinds: Kinds) -> Field:
     """Make a field from the row that the generator wrote. The last item means something else for each kind."""
     kind, name, bit_offset, scalar, class_name, shape, detail = row
     common = (module, name, bit_offset, scalar, class_name, shape)
@@ -381,18 +416,18 @@ def _make_field(module: ModuleType, row: tuple[Any, ...]) -> Field:
         return _Number(*common, width=detail)
     if kind == "record" and getattr(module, class_name)._number:
         return _NarrowNumber(*common)
-    if kind == "pointer_array":
-        return _PointerArray(*common, count_field=detail)
+    if kind in ("pointer_array", "list"):
+        return kinds.get(kind, _PointerArray)(*common, count_field=detail)
     if kind == "callback":
         if not detail:  # Python cannot be called with this signature
             return _Pointer(*common)
         return _Callback(*common, description=detail)
-    return _KINDS_WITHOUT_DETAIL[kind](*common)
+    return kinds[kind](*common)
 
 
-def make_fields(module: ModuleType, rows: list[tuple[Any, ...]]) -> list[Field]:
+def make_fields(module: ModuleType, rows: list[tuple[Any, ...]], kinds: Kinds) -> list[Field]:
     """Make a struct's fields, and connect its arrays with their counts."""
-    fields = [_make_field(module, row) for row in rows]
+    fields = [_make_field(module, row, kinds) for row in rows]
     for field in fields:
         if isinstance(field, _PointerArray):
             counter = next(other for other in fields if other.name == field.count_field)

@@ -12,7 +12,7 @@ from ._targets import Target, current_target, find_target, kept_by, known_target
 # Importing `typing` would take longer than importing a whole library's bindings.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
     from typing import Any, ClassVar, Self, SupportsIndex, TypeVar, overload
 
     from typing_extensions import Buffer
@@ -104,6 +104,13 @@ class Struct(utils._Block):
 
     dtype = _Dtype()
 
+    @property
+    def _data(self) -> Any:
+        """The structs as a NumPy array, as NVIDIA's classes have it."""
+        import numpy as np
+
+        return np.frombuffer(memoryview(self), self.dtype, len(self))
+
     def __init__(self, length: SupportsIndex = 1, /, **fields: Any) -> None:
         self._kept = {}
         for name, value in fields.items():
@@ -154,9 +161,9 @@ class Struct(utils._Block):
         source = memoryview(data).cast("B")
         length = cls._length_of(len(source))
         # Rounded up, for a flexible array that runs past the struct's own size.
-        storage = cls((len(source) + cls._size - 1) // cls._size)
+        storage = cls._array((len(source) + cls._size - 1) // cls._size)
         memoryview(storage)[: len(source)] = source
-        made = cls._viewing(storage.ptr, len(source), length=length, readonly=False, owner=storage)
+        made = cls._viewing(storage._address, len(source), length=length, readonly=False, owner=storage)
         if made._pointers():
             if isinstance(data, Struct):
                 made._keep(0, data._targets())
@@ -180,7 +187,7 @@ class Struct(utils._Block):
 
     def _part(self, kind: type[S], offset: int, length: int) -> S:
         """View `length` structs that lie within this one's memory."""
-        return kind._viewing(self.ptr + offset, length * kind._size, length, self.readonly, self)
+        return kind._viewing(self._address + offset, length * kind._size, length, self.readonly, self)
 
     @classmethod
     def _pointers_of_one(cls, size: int) -> list[Pointer]:
@@ -204,7 +211,7 @@ class Struct(utils._Block):
 
     def _target_at(self, offset: int) -> Target | None:
         """Return what the pointer at an offset points to, if that is a Python object."""
-        return current_target(kept_by(self).get(self.ptr + offset), self._address_at(offset))
+        return current_target(kept_by(self).get(self._address + offset), self._address_at(offset))
 
     def _address_at(self, offset: int) -> int:
         return int(_ADDRESS.unpack_from(self, offset)[0])
@@ -216,7 +223,8 @@ class Struct(utils._Block):
             return {}
         kept = kept_by(self)
         return {
-            offset: current_target(kept.get(self.ptr + offset), self._address_at(offset)) for offset, _, _ in pointers
+            offset: current_target(kept.get(self._address + offset), self._address_at(offset))
+            for offset, _, _ in pointers
         }
 
     def _keep(self, start: int, targets: dict[int, Target | None]) -> None:
@@ -225,9 +233,9 @@ class Struct(utils._Block):
             kept = kept_by(self, to_add=any(targets.values()))
             for offset, target in targets.items():
                 if target:
-                    kept[self.ptr + start + offset] = target
+                    kept[self._address + start + offset] = target
                 else:
-                    kept.pop(self.ptr + start + offset, None)
+                    kept.pop(self._address + start + offset, None)
 
     def _point(self, offset: int, address: int, target: Target | None) -> None:
         _ADDRESS.pack_into(self, offset, address)
@@ -243,7 +251,7 @@ class Struct(utils._Block):
         kept = kept_by(self, to_add=True)
         for offset, target in found:
             # An earlier target stays too, as its pointer may have been moved to another place in the memory.
-            if kept.setdefault(self.ptr + offset, target) is not target:
+            if kept.setdefault(self._address + offset, target) is not target:
                 kept[-target.address] = target
 
     def _assign(self, offset: int, source: Struct) -> None:
@@ -257,22 +265,33 @@ class Struct(utils._Block):
     if TYPE_CHECKING:
 
         @overload
-        def __getitem__(self, key: SupportsIndex | slice) -> Self: ...
+        def __getitem__(self, key: SupportsIndex | slice | Sequence[int]) -> Self: ...
         @overload
         def __getitem__(self, key: str) -> Any: ...
 
-    def __getitem__(self, key: SupportsIndex | slice | str) -> Any:
-        """Return a view of one struct or of a run of them, or one field of all as a NumPy array."""
-        if isinstance(key, str):
-            import numpy as np
+    def __getitem__(self, key: Any) -> Any:
+        """Return a view of one struct or of a run of them, or one field of all as a NumPy array.
 
-            return np.frombuffer(memoryview(self), self.dtype, len(self))[key]
+        As in NumPy, a list or an array of indexes, or of a truth value for each struct, gives a copy.
+        """
+        if isinstance(key, str):
+            return self._data[key]
+        if isinstance(key, list) or getattr(key, "ndim", 0) == 1:
+            return self._copy_of(key if isinstance(key, list) else key.tolist())
         if not isinstance(key, slice):
             return self._part(type(self), range(len(self))[key] * self._size, 1)
         chosen = range(len(self))[key]
         if chosen.step != 1:
             raise ValueError("a slice of structs cannot have a step")
         return self._part(type(self), chosen.start * self._size, len(chosen))
+
+    def _copy_of(self, indexes: list[int]) -> Self:
+        if indexes and all(isinstance(index, bool) for index in indexes):
+            indexes = [index for index, is_chosen in zip(range(len(self)), indexes, strict=True) if is_chosen]
+        copy = self._array(len(indexes))
+        for position, index in enumerate(indexes):
+            copy[position] = self[index]
+        return copy
 
     def __setitem__(self, index: SupportsIndex, value: Fields) -> None:
         self._assign(range(len(self))[operator.index(index)] * self._size, coerce(type(self), value))
@@ -318,7 +337,7 @@ class Struct(utils._Block):
 
     def _foreign_string(self, offset: int) -> bytes | None:
         """Return a string that C has put there, with its NUL."""
-        whole = self._viewing(self.ptr, self.nbytes, length=1, readonly=True, owner=self)
+        whole = self._viewing(self._address, self.nbytes, length=1, readonly=True, owner=self)
         try:
             text: str | None = utils._Field("", offset, _ADDRESS.size, CODES["string"]).__get__(whole)
         except ValueError:
@@ -360,7 +379,9 @@ def coerce(kind: type[S], value: Any) -> Struct:
             raise TypeError(f"{kind.__name__} has {len(kind._fields)} fields, not {len(value)}")
         value = dict(zip(kind._fields, value, strict=False))
     if isinstance(value, dict):
-        return kind(**value)
+        made: Struct = kind._array(1)
+        Struct.__init__(made, **value)
+        return made
     if isinstance(value, Struct):
         check_type(kind, value)
         made = value

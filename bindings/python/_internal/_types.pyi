@@ -111,3 +111,6 @@ FunctionAddress: TypeAlias = SupportsIndex | CFuncPtr | ctypes.c_void_p | None
 Text: TypeAlias = str | bytes | PathLike[str]
 Bytes: TypeAlias = Buffer | list[int] | tuple[int, ...]
 Fields: TypeAlias = Buffer | tuple[Any, ...] | list[Any] | dict[str, Any] | complex
+ClassicText: TypeAlias = bytes | bytearray
+# A stream of any framework will do for a handle of the classic style.
+OtherHandle: TypeAlias = _Stream | ctypes.c_void_p

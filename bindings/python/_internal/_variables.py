@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 class _Variable:
     """The descriptor of one variable, which is used as the one `field` of a struct. A `size` of 0 is not known."""
 
-    def __init__(self, loader: Any, symbol: str, size: int, is_const: bool, field: tuple[Any, ...]) -> None:
+    def __init__(self, loader: Any, style: int, symbol: str, size: int, is_const: bool, field: tuple[Any, ...]) -> None:
         self.loader = loader
+        self.style = style
         self.symbol = symbol
         self.size = size
         self.is_const = is_const
@@ -36,9 +37,11 @@ class _Variable:
                 "it may need a newer version of the library"
             )
         if not self.holder_class:
-            from ._definitions import Factory
+            from ._definitions import factory_of
 
-            self.holder_class = Factory(module, self.name, None).struct("", self.name, self.size or 8, 1, [self.field])
+            self.holder_class = factory_of(self.style)(module, self.name, None).struct(
+                "", self.name, self.size or 8, 1, [self.field]
+            )
         if not self.size:
             return self.holder_class.from_buffer(address.to_bytes(8, sys.byteorder))
         return self.holder_class.from_ptr(address, readonly=self.is_const)
@@ -52,9 +55,9 @@ class _Variable:
         setattr(self.holder(module), self.name, value)
 
 
-def attach(module: ModuleType, loader: ModuleType, description: str) -> None:
-    """The description has the arguments of each `_Variable` after the first."""
-    variables = [_Variable(loader, *row) for row in eval(description, {})]
+def attach(module: ModuleType, loader: ModuleType, description: str, style: int) -> None:
+    """The description has the arguments of each `_Variable` after the first two."""
+    variables = [_Variable(loader, style, *row) for row in eval(description, {})]
 
     def names(self: ModuleType) -> list[str]:
         # Tools such as `help` read all that is listed, and must work without the library.

@@ -71,8 +71,8 @@ std::string cy_header(const model::Library& library, const std::string& package)
   std::string macros;
   for (size_t i = 0; i < library.functions.size(); ++i) {
     const model::Function& function = library.functions[i];
-    wanted += fmt::format("\n    {{\"{}\", {}}},", capsule_key(function),
-                          quote_bytes(cython_signature(speller, *function.declaration)));
+    wanted +=
+        fmt::format("\n    {{\"{}\", {}}},", capsule_key(function), quote_bytes(capsule_signature(speller, function)));
     macros += fmt::format("#undef {0}\n#define {0} (({1}){2}_functions[{3}])\n", function.name,
                           speller.prototype(*function.declaration, "(*)"), name, i);
   }

@@ -48,7 +48,44 @@ std::string cython_spelling(const Speller& speller, const c::Type& type, std::st
   return cython_function(speller, inner, parameters, declarator);
 }
 
+/// An entry applies to a whole type, or else to the name that the type ends in.
+std::string respelled_type(const Speller& speller, const c::Type& type, const model::Function& function) {
+  const std::string usual = cython_parameter(speller, type);
+  const c::Type* leaf = &type;
+  while (!leaf->aliased && leaf->inner) {
+    leaf = leaf->inner.get();
+  }
+  const std::string name = leaf->aliased ? leaf->alias : leaf->name;
+  std::string spelling = usual;
+  for (const auto* rule : function.rules) {
+    for (const Replacement& entry : rule->cython_types) {
+      if (entry.pattern == usual) {
+        spelling = entry.text;
+      } else if (const size_t at = usual.find(name); at != std::string::npos && matches(entry.pattern, name)) {
+        spelling = std::string(usual).replace(at, name.size(), replace_all(entry.text, "{name}", name));
+      }
+    }
+  }
+  return spelling;
+}
+
 } // namespace
+
+std::string key_of_unchanged_signature(const model::Function& function) { return function.name + "__as_declared"; }
+
+std::string capsule_signature(const Speller& speller, const model::Function& function) {
+  const c::Type& result = *function.declaration->result;
+  Strings parameters;
+  for (const auto& parameter : function.parameters) {
+    parameters.push_back(respelled_type(speller, *parameter.type, function));
+  }
+  const std::string signature = cython_function(speller, result, parameters, "");
+  const std::string usual_result = cython_parameter(speller, result);
+  // A result that is a pointer to a function stands around the parameters.
+  return signature.starts_with(usual_result)
+             ? respelled_type(speller, result, function) + signature.substr(usual_result.size())
+             : signature;
+}
 
 std::string capsule_key(const model::Function& function) {
   return is_python_keyword(function.name) ? function.name + "_" : function.name;

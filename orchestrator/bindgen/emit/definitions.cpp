@@ -24,26 +24,32 @@ std::string comma_terminated(const std::vector<int64_t>& numbers) {
   return text;
 }
 
-std::string enum_source(const surface::EnumClass& made) {
+std::string enum_source(const surface::EnumClass& made, const surface::Module& module) {
   Strings members;
+  Strings aliases;
   Strings value_types;
   for (const auto& member : made.members) {
     const std::string& value = member.facts->declaration->value;
     members.push_back(fmt::format("\"{}\":{}", member.name, value));
+    for (const auto& alias : member.aliases) {
+      aliases.push_back(fmt::format("\"{}\":{}", alias, value));
+    }
     if (!member.value_type.empty()) {
       value_types.push_back(fmt::format("{}:\"{}\"", value, member.value_type));
     }
   }
+  append(members, aliases);
   return fmt::format("make.enum({},{{{}}},{},{{{}}})", quote(class_help(made)), join(members, ","),
-                     python_bool(made.facts->is_flags), join(value_types, ","));
+                     python_bool(made.facts->is_flags && !module.is_classic()), join(value_types, ","));
 }
 
 /// The last item of a field's tuple, which its kind gives a meaning: the name of the field that holds an array's
 /// length, a callback's description, or else the width of a bitfield.
-std::string kind_argument(const model::Field& field, std::span<const surface::Field> siblings) {
+std::string kind_argument(const surface::Field& shown, std::span<const surface::Field> siblings) {
+  const model::Field& field = *shown.facts;
   const c::Type& type = *field.declaration->type;
-  if (field.kind == model::Field::Kind::pointer_array) {
-    return quote(siblings[*field.length_field].name);
+  if (field.kind == model::Field::Kind::pointer_array || shown.is_list) {
+    return quote(field.length_field ? siblings[*field.length_field].name : "");
   }
   if (field.kind == model::Field::Kind::callback && model::is_callback_type(*type.inner)) {
     return quote(callback_description(*type.inner, CallbackLifetime::forever));
@@ -51,12 +57,27 @@ std::string kind_argument(const model::Field& field, std::span<const surface::Fi
   return std::to_string(field.declaration->width_bits);
 }
 
+/// As `_fields.py` and each style's own fields know it.
+std::string kind_of(const surface::Field& field) {
+  using Kind = model::Field::Kind;
+  const model::Field& facts = *field.facts;
+  if (field.is_list) {
+    return "list";
+  }
+  if (facts.kind == Kind::pointer && field.value.scalar == model::Scalar::string) {
+    return "string";
+  }
+  if (facts.is_record_array) {
+    return "record_array";
+  }
+  return field_kind_name(facts.kind);
+}
+
 std::string field_source(const surface::Field& field, std::span<const surface::Field> siblings = {}) {
   const model::Field& facts = *field.facts;
-  const bool is_string = facts.kind == model::Field::Kind::pointer && field.value.scalar == model::Scalar::string;
-  return fmt::format(R"(("{}","{}",{},"{}","{}",({}),{}))", is_string ? "string" : field_kind_name(facts.kind),
-                     field.name, facts.declaration->offset_bits, scalar_name(field.value.scalar),
-                     field.value.class_name, comma_terminated(facts.shape), kind_argument(facts, siblings));
+  return fmt::format(R"(("{}","{}",{},"{}","{}",({}),{}))", kind_of(field), field.name, facts.declaration->offset_bits,
+                     scalar_name(field.value.scalar), field.value.class_name, comma_terminated(facts.shape),
+                     kind_argument(field, siblings));
 }
 
 std::string struct_source(const surface::StructClass& made) {
@@ -92,11 +113,21 @@ std::string exception_source(const surface::Exception& exception, const Recipe& 
     return fmt::format(R"(make.cuda_exception({},{},"{}"))", first_arguments, quote(recipe.sonames.front()),
                        status_text_function);
   }
-  return fmt::format(R"(make.exception({},"{}"))", first_arguments, exception.message_function);
+  std::string subclasses;
+  for (const auto& [status, name] : exception.subclasses) {
+    subclasses += fmt::format(R"({}:"{}",)", status->value, name);
+  }
+  const std::string& format = recipe.rules->status->format;
+  const bool is_plain = subclasses.empty() && format.empty();
+  return fmt::format(R"(make.exception({},"{}"{}))", first_arguments, exception.message_function,
+                     is_plain ? "" : fmt::format(",{{{}}},{}", subclasses, quote(format)));
 }
 
 void define_exception(const surface::Exception& exception, const Recipe& recipe, std::vector<Definition>& into) {
   into.push_back({.name = exception.name, .source = exception_source(exception, recipe)});
+  for (const auto& [status, name] : exception.subclasses) {
+    into.push_back({.name = name, .source = fmt::format(R"(make.subclass("{}","{}"))", exception.name, status->name)});
+  }
   if (!exception.check_function.empty()) {
     into.push_back({.name = exception.check_function,
                     .source = fmt::format("make.status_checker(\"{}\",[{}])", exception.name,
@@ -109,7 +140,7 @@ void define_exception(const surface::Exception& exception, const Recipe& recipe,
 std::vector<Definition> definitions(const surface::Module& module) {
   std::vector<Definition> all;
   for (const auto& made : module.enums) {
-    all.push_back({.name = made.name, .source = enum_source(made)});
+    all.push_back({.name = made.name, .source = enum_source(made, module)});
     define_aliases(made.aliases, made.name, all);
     if (!made.dtype_function.empty()) {
       all.push_back({.name = made.dtype_function, .source = fmt::format("make.dtype_function(\"{}\")", made.name)});
@@ -121,6 +152,16 @@ std::vector<Definition> definitions(const surface::Module& module) {
     if (!made.dtype_name.empty()) {
       all.push_back({.name = made.dtype_name, .source = fmt::format("make.dtype(\"{}\")", made.name)});
     }
+  }
+  for (const auto& made : module.handles) {
+    all.push_back(
+        {.name = made.name, .source = fmt::format(R"(make.handle("{}","{}"))", scalar_name(made.scalar), made.c_type)});
+  }
+  if (module.is_classic()) {
+    all.push_back({.name = "sizeof", .source = "make.sizeof()"});
+  }
+  for (const auto& alias : module.aliases) {
+    define_aliases({alias.name}, alias.target, all);
   }
   for (const auto& constant : module.constants) {
     all.push_back({.name = constant.name, .source = constant_source(*constant.facts)});

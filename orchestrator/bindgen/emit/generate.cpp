@@ -32,14 +32,21 @@ std::string text_of(File file, const surface::Module& module, const std::string&
 
 } // namespace
 
+std::string supplement_module(const Recipe& recipe) {
+  return recipe.supplement.empty() ? "" : "_supplement_of_" + recipe.name;
+}
+
 std::vector<std::string> generate(const Request& request, const std::vector<File>& files) {
   std::optional<c::Declarations> variant;
   if (request.variant_scan) {
     variant = c::deserialize(*request.variant_scan);
   }
-  const c::Declarations declarations = c::deserialize(request.scan);
-  const model::Library library =
+  c::Declarations declarations = c::deserialize(request.scan);
+  model::Library library =
       model::build(request.recipe, request.cuda_major, declarations, variant ? &*variant : nullptr);
+  if (!request.recipe.keeps_comments) {
+    model::forget_comments(library, declarations);
+  }
   const surface::Module module = surface::build(library);
   Strings texts(files.size());
   for_each_index(files.size(), request.threads,

@@ -55,6 +55,9 @@ std::vector<std::string> generate(const Request& request, const std::vector<File
 /// The `#define` and `#include` lines that bring in a library's declarations.
 std::string includes(const Recipe& recipe);
 
+/// The module of `_internal` that holds the recipe's supplement, or "" if it has none.
+std::string supplement_module(const Recipe& recipe);
+
 // These two stubs are the same for every library.
 std::string loader_stub();
 std::string cy_stub();

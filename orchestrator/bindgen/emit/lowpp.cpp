@@ -3,6 +3,7 @@
 
 #include "bindgen/emit/definitions.hpp"
 #include "bindgen/emit/emitters.hpp"
+#include "bindgen/emit/generate.hpp"
 #include "bindgen/emit/help.hpp"
 #include "bindgen/emit/initial_values.hpp"
 #include "bindgen/emit/table_source.hpp"
@@ -14,6 +15,9 @@
 
 namespace orchestrate::emit {
 namespace {
+
+static_assert(static_cast<int>(Style::nvidia) == static_cast<int>(tables::Style::nvidia) &&
+              static_cast<int>(Style::classic) == static_cast<int>(tables::Style::classic));
 
 /// No type of CUDA's asks for more.
 constexpr uint32_t alignment_of_any_variable = 128;
@@ -51,6 +55,7 @@ uint8_t function_flags(const surface::Function& function) {
       {std::ranges::any_of(function.parameters, is_retained), flag::retains_memory},
       {std::ranges::any_of(function.facts->parameters, &model::Parameter::is_stream), flag::has_stream},
       {function.facts->ends_a_use, flag::releases_memory},
+      {function.returns_tuple, flag::returns_tuple},
   };
   uint8_t flags = 0;
   for (const auto& [is_so, flag] : meanings) {
@@ -115,12 +120,14 @@ private:
         "const Lowpp table = {{{}, \"{}\", strings, (const Function*)functions, {}, (const Parameter*)parameters, "
         "thunks,\n"
         "                     (const Definition*)definitions, {}, initializers, (const Export*)exports, {},\n"
-        "                     statuses, {}, Scalar({}), {}, {}, {}, (const Step*)steps, {}, {}, {}, \"{}\", {}{}}};\n",
+        "                     statuses, {}, Scalar({}), {}, {}, {}, (const Step*)steps, {}, {}, {}, \"{}\", {},\n"
+        "                     \"{}\", Style({}){}}};\n",
         module_.library.cuda_major, module_.library.recipe.name, functions_.size(), definitions_.size(),
         exports_.size(), status.successes.size(), static_cast<int>(status.value.scalar), status.offset,
         definition_index(exception.status.class_name), definition_index(exception.name), too_small_,
         pointer_mode ? static_cast<int>(pointer_mode->function) : -1, pointer_mode ? pointer_mode->host : 0,
         module_.library.recipe.additions, quote_bytes(library_variables(module_)),
+        supplement_module(module_.library.recipe), static_cast<int>(module_.library.recipe.style),
         catches_exceptions() ? ", call_and_catch" : "");
   }
 

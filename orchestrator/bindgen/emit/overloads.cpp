@@ -89,6 +89,15 @@ void add_unmatchable(const std::vector<Annotated>& all, Strings& signatures) {
 } // namespace
 
 Strings overloads(const surface::Function& function, const StubTypes& types) {
+  if (function.returns_tuple) {
+    Strings passed;
+    for (const auto& parameter : function.parameters) {
+      if (!parameter.is_hidden()) {
+        passed.push_back(parameter.name + ": " + types.taken(parameter) + (parameter.is_optional() ? " = 0" : ""));
+      }
+    }
+    return {signature_of(passed, types.result(function, surface::CallForm::full))};
+  }
   const std::vector<surface::CallForm> forms = surface::distinct_forms(function);
   Strings signatures;
   for (auto form = forms.rbegin(); form != forms.rend(); ++form) {

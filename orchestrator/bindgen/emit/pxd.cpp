@@ -220,16 +220,25 @@ std::string exception_clause(Declarer& declarer, const c::Type& result) {
   }
 }
 
-std::string function_declaration(Declarer& declarer, const model::Function& function) {
+std::string function_declaration(Declarer& declarer, const Speller& speller, const model::Function& function) {
+  Strings names;
   Strings parameters;
   for (const auto& parameter : function.parameters) {
-    parameters.push_back(declarer.spell(unqualified(*parameter.type), cython_name(parameter.name)));
+    names.push_back(cython_name(parameter.name));
+    parameters.push_back(declarer.spell(unqualified(*parameter.type), names.back()));
   }
   const c::Type& result = *function.declaration->result;
-  // The clause must follow the function's own parameters, even if it returns a function pointer.
-  const std::string call =
-      fmt::format("{}({}) {} nogil", capsule_key(function), join(parameters, ", "), exception_clause(declarer, result));
-  return fmt::format("cdef {}\n", declarer.spell(unqualified(result), call));
+  const auto heading = [&](const std::string& name) {
+    // The clause must follow the function's own parameters, even if it returns a function pointer.
+    return declarer.spell(unqualified(result), fmt::format("{}({}) {} nogil", name, join(parameters, ", "),
+                                                           exception_clause(declarer, result)));
+  };
+  if (capsule_signature(speller, function) == cython_signature(speller, *function.declaration)) {
+    return fmt::format("cdef {}\n", heading(capsule_key(function)));
+  }
+  const std::string key = key_of_unchanged_signature(function);
+  return fmt::format("cdef {}\ncdef inline {}:\n    {}{}({})\n", heading(key), heading(capsule_key(function)),
+                     result.is_void() ? "" : "return ", key, join(names, ", "));
 }
 
 const char* cython_constant_type(const c::Macro& macro) {
@@ -277,9 +286,10 @@ std::string cy_declarations(const model::Library& library) {
       declarer.declare_record(record);
     }
   }
+  const Speller speller(library.declarations);
   std::string functions;
   for (const auto& function : library.functions) {
-    functions += function_declaration(declarer, function);
+    functions += function_declaration(declarer, speller, function);
   }
   const std::string types = declarer.text();
   return fmt::format("# {}\n# cython: language_level=3\n\n{}cdef extern from * nogil:\n    {}\n{}{}\n{}",

@@ -29,6 +29,10 @@ from ._internal._definitions import StatusError as _StatusError
 from ._internal._structs import Struct as _Struct
 )";
 
+constexpr std::string_view classic_imports = R"(from ._internal._classic import Handle as _Handle
+from ._internal._classic_structs import ClassicStruct as _ClassicStruct
+)";
+
 /// With every quote and backslash escaped, no text can end the string.
 std::string docstring(const std::string& text, const std::string& indent) {
   const std::string escaped = replace_all(replace_all(trim(text), "\\", "\\\\"), "\"", "\\\"");
@@ -42,7 +46,9 @@ std::set<std::string> exported_names(const surface::Module& module) {
     names.insert(definition.name);
   }
   for (const auto& function : module.functions) {
-    names.insert(function.name);
+    if (!function.is_private) {
+      names.insert(function.name);
+    }
     names.insert(function.aliases.begin(), function.aliases.end());
   }
   return names;
@@ -74,6 +80,13 @@ public:
   std::string write() {
     text_ = fmt::format("# {}\n{}\n__all__ = {}\n\n__cuda_major__: {}\n", generated_notice, imports,
                         python_list({exported_.begin(), exported_.end()}), types_.builtin("int"));
+    if (module_.is_classic()) {
+      text_ += fmt::format("\n{}\ndef sizeof(objType: {}) -> {}: ...\n", classic_imports, types_.builtin("type"),
+                           types_.builtin("int"));
+    }
+    if (const std::string supplement = supplement_module(module_.library.recipe); !supplement.empty()) {
+      text_ += fmt::format("\nfrom ._internal.{} import *\n\n", supplement);
+    }
     if (const std::string& additions = module_.library.recipe.additions; !additions.empty()) {
       // In a stub, this form exports what it imports.
       text_ += fmt::format("\nfrom {} import *\n\n", additions);
@@ -83,6 +96,9 @@ public:
     }
     for (const auto& made : module_.enums) {
       write_enum(made);
+    }
+    for (const auto& made : module_.handles) {
+      text_ += fmt::format("\nclass {}(_Handle): ...\n", made.name);
     }
     for (const auto& made : module_.structs) {
       write_struct(made);
@@ -99,6 +115,9 @@ public:
       for (const auto& alias : function.aliases) {
         write_function(function, alias);
       }
+    }
+    for (const auto& alias : module_.aliases) {
+      write_aliases(alias.target, {alias.name});
     }
     return text_;
   }
@@ -124,11 +143,15 @@ private:
   }
 
   void write_enum(const surface::EnumClass& made) {
-    text_ += fmt::format("\nclass {}(_types.{}):\n{}", made.name, made.facts->is_flags ? "IntFlag" : "IntEnum",
+    text_ += fmt::format("\nclass {}(_types.{}):\n{}", made.name,
+                         made.facts->is_flags && !module_.is_classic() ? "IntFlag" : "IntEnum",
                          docstring(declaration_help(made.facts->doc, *made.facts->declaration), "    "));
     for (const auto& member : made.members) {
       text_ += fmt::format("    {} = {}\n", member.name, member.facts->declaration->value);
       write_comment(member.facts->declaration->comment);
+      for (const auto& alias : member.aliases) {
+        text_ += fmt::format("    {} = {}\n", alias, member.name);
+      }
     }
     // This tells its members from those of other enums; see `_types.pyi`.
     if (std::ranges::count(made.members, "denominator", &surface::EnumMember::name) == 0) {
@@ -143,7 +166,7 @@ private:
   }
 
   void write_struct(const surface::StructClass& made) {
-    text_ += fmt::format("\nclass {}(_Struct):\n{}", made.name,
+    text_ += fmt::format("\nclass {}({}):\n{}", made.name, module_.is_classic() ? "_ClassicStruct" : "_Struct",
                          docstring(declaration_help(made.facts->doc, *made.facts->declaration), "    "));
     Strings parameters = {"self", "_length: _types.Int = 1", "/"};
     if (!made.fields.empty()) {
@@ -151,11 +174,14 @@ private:
     }
     for (const auto& field : made.fields) {
       const FieldTypes types = types_.of_field(field);
-      text_ += fmt::format("    {}: _types.Field[{}, {}]\n", field.name, types.read, types.written);
+      text_ += fmt::format("    {}: _types.Field[{}, {}]{}\n", field.name, types.read, types.written,
+                           field.name == "ptr" ? "  # type: ignore[assignment]" : "");
       write_comment(field.facts->declaration->comment);
       parameters.push_back(fmt::format("{}: {} = ...", field.name, types.written));
     }
-    text_ += fmt::format("    def __init__({}) -> None: ...\n", join(parameters, ", "));
+    if (!module_.is_classic()) {
+      text_ += fmt::format("    def __init__({}) -> None: ...\n", join(parameters, ", "));
+    }
     write_aliases(made.name, made.aliases);
     if (!made.dtype_name.empty()) {
       text_ += fmt::format("{}: _typing.Any\n", made.dtype_name);
@@ -165,6 +191,9 @@ private:
   void write_exception(const surface::Exception& exception) {
     text_ += fmt::format("\nclass {}(_StatusError):\n    status: {}\n", exception.name,
                          types_.given(exception.status, nullptr));
+    for (const auto& [status, name] : exception.subclasses) {
+      text_ += fmt::format("\nclass {}({}): ...\n", name, exception.name);
+    }
     if (!exception.check_function.empty()) {
       text_ += fmt::format("\ndef {}(status: {}) -> None: ...\n", exception.check_function,
                            types_.taken(exception.status, nullptr));

@@ -11,6 +11,9 @@ namespace {
 
 Strings result_names(const surface::Function& function, surface::CallForm form) {
   Strings names;
+  if (function.leads_with_success) {
+    names.emplace_back("success");
+  }
   if (surface::returns_result(function)) {
     names.emplace_back(function.raises ? "the status" : "the result");
   }
@@ -20,7 +23,10 @@ Strings result_names(const surface::Function& function, surface::CallForm form) 
   return names;
 }
 
-std::string as_returned(const Strings& names) {
+std::string as_returned(const surface::Function& function, const Strings& names) {
+  if (function.returns_tuple) {
+    return "(" + join(names, ", ") + (names.size() == 1 ? ",)" : ")");
+  }
   if (names.empty()) {
     return "None";
   }
@@ -37,7 +43,7 @@ Strings signature_parameters(const surface::Function& function) {
       continue;
     }
     if (surface::is_left_out(parameter, surface::CallForm::without_counts)) {
-      shown.push_back(parameter.name + "=None");
+      shown.push_back(parameter.name + (function.returns_tuple ? "=0" : "=None"));
       is_past_optional = true;
     } else if (is_past_optional) {
       shown.push_back(parameter.name + "=...");
@@ -59,7 +65,7 @@ Strings call_forms(const surface::Function& function) {
     }
     const Strings results = result_names(function, form);
     calls.insert(calls.begin(), fmt::format("{}({}){}", function.name, join(passed, ", "),
-                                            results.empty() ? "" : " -> " + as_returned(results)));
+                                            results.empty() ? "" : " -> " + as_returned(function, results)));
   }
   return calls;
 }
@@ -80,7 +86,10 @@ std::string describe_results(const surface::Function& function) {
   if (forms.size() == 1 && full.empty()) {
     return {};
   }
-  std::string text = fmt::format("Returns {}.", as_returned(full));
+  std::string text = fmt::format("Returns {}.", as_returned(function, full));
+  if (function.returns_tuple) {
+    return text + (function.raises && full.size() > 1 ? " After a failure, all but the status are None." : "");
+  }
   const auto is_stream = [](const surface::Parameter& each) {
     return each.has(tables::parameter_flag::current_stream);
   };
@@ -104,7 +113,7 @@ std::string describe_results(const surface::Function& function) {
     if (forms[i] == CallForm::without_counts) {
       text += "measures the arrays.";
     } else {
-      text += fmt::format("returns {}.", as_returned(result_names(function, forms[i])));
+      text += fmt::format("returns {}.", as_returned(function, result_names(function, forms[i])));
     }
   }
   return text;

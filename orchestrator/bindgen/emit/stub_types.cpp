@@ -57,6 +57,15 @@ std::string StubTypes::of_constant(const model::Constant& constant) const {
   }
 }
 
+std::string StubTypes::text_given() const {
+  switch (module_.library.recipe.style) {
+  case Style::classic: return builtin("bytes");
+  case Style::nvidia: return builtin("str");
+  case Style::pythonic: break;
+  }
+  return builtin("str") + " | None";
+}
+
 std::string StubTypes::given(const surface::Value& value, const c::Type* type) const {
   if (!value.class_name.empty()) {
     return number_classes_.contains(value.class_name) ? builtin("float") : value.class_name;
@@ -65,7 +74,7 @@ std::string StubTypes::given(const surface::Value& value, const c::Type* type) c
   case Scalar::boolean: return builtin("bool");
   case Scalar::float32:
   case Scalar::float64: return builtin("float");
-  case Scalar::string: return builtin("str") + " | None";
+  case Scalar::string: return text_given();
   default: break;
   }
   const std::string handle = handle_name(type);
@@ -74,6 +83,13 @@ std::string StubTypes::given(const surface::Value& value, const c::Type* type) c
 
 std::string StubTypes::taken(const surface::Value& value, const c::Type* type) const {
   const std::string handle = handle_name(type);
+  if (module_.is_classic() && value.scalar == Scalar::string) {
+    return "_types.ClassicText";
+  }
+  if (value.scalar != Scalar::record && !value.class_name.empty() && !enum_names_.contains(value.class_name)) {
+    return value.class_name + " | " + builtin("int") +
+           (value.scalar == Scalar::address ? " | _types.OtherHandle | None" : "");
+  }
   switch (value.scalar) {
   case Scalar::address: return handle.empty() ? "_types.AnyHandle" : for_c_type("HandleOf", handle);
   case Scalar::string: return "_types.Text";
@@ -122,7 +138,9 @@ std::string StubTypes::taken(const surface::Parameter& parameter) const {
   const c::Type* const type = value_type_of(parameter);
   switch (parameter.role) {
   case Role::pointer: return pointer_taken(parameter);
-  case Role::text: return parameter.has(tables::parameter_flag::nullable) ? "_types.Text | None" : "_types.Text";
+  case Role::text:
+    return taken({.scalar = Scalar::string}, nullptr) +
+           (parameter.has(tables::parameter_flag::nullable) ? " | None" : "");
   case Role::output:
   case Role::fill: return "_types.HostMemory";
   case Role::array: {
@@ -152,11 +170,11 @@ std::string StubTypes::given(const surface::Parameter& parameter) const {
   if (parameter.role != Role::fill) {
     return item;
   }
-  if (parameter.value.scalar == Scalar::record) {
+  if (parameter.value.scalar == Scalar::record && !module_.is_classic()) {
     return parameter.value.class_name;
   }
   if (parameter.has(tables::parameter_flag::as_text)) {
-    return builtin("str");
+    return builtin(module_.is_classic() ? "bytes" : "str");
   }
   if (parameter.has(tables::parameter_flag::as_bytes)) {
     return builtin("bytes");
@@ -166,12 +184,18 @@ std::string StubTypes::given(const surface::Parameter& parameter) const {
 
 std::string StubTypes::result(const surface::Function& function, surface::CallForm form) const {
   Strings types;
+  if (function.leads_with_success) {
+    types.push_back(given(module_.exception->status, nullptr));
+  }
   if (surface::returns_result(function)) {
     types.push_back(function.raises ? given(module_.exception->status, nullptr)
                                     : given(function.result, function.facts->declaration->result.get()));
   }
   for (const auto* parameter : surface::returned_parameters(function, form)) {
     types.push_back(given(*parameter));
+  }
+  if (function.returns_tuple) {
+    return fmt::format("{}[{}]", builtin("tuple"), types.empty() ? "()" : join(types, ", "));
   }
   if (types.empty()) {
     return "None";
@@ -183,8 +207,15 @@ std::string StubTypes::result(const surface::Function& function, surface::CallFo
 FieldTypes StubTypes::of_array(const surface::Field& field) const {
   const surface::Value& value = field.value;
   std::string written = fmt::format("_Iterable[{}]", taken(value, value_type_of(field)));
+  const bool is_flat = value.scalar == Scalar::record || field.facts->shape.size() == 1;
+  if (module_.is_classic() && is_flat) {
+    return {.read = fmt::format("{}[{}]", builtin("list"), given(value, nullptr)), .written = written};
+  }
   if (value.scalar == Scalar::record) {
     return {.read = value.class_name, .written = written};
+  }
+  if (module_.library.recipe.style != Style::pythonic) {
+    return {.read = "_typing.Any", .written = "_Iterable[_typing.Any]"};
   }
   const std::string view = fmt::format("{}[{}]", builtin("memoryview"), given({.scalar = value.scalar}, nullptr));
   const size_t dimensions = field.facts->shape.size();
@@ -199,17 +230,28 @@ FieldTypes StubTypes::of_field(const surface::Field& field) const {
   const surface::Value& value = field.value;
   const c::Type* const type = value_type_of(field);
   const std::string address = builtin("int");
+  if (field.is_list) {
+    return {.read = fmt::format("{}[{}]", builtin("list"), given(value, nullptr)),
+            .written = fmt::format("_Sequence[{}] | _types.Pointer", taken(value, nullptr))};
+  }
+  const bool is_sequence = field.facts->kind == Kind::bytes || field.facts->kind == Kind::pointer_array;
+  // The stubs do not need NumPy.
+  if (field.facts->is_record_array || (module_.library.recipe.style == Style::nvidia && is_sequence)) {
+    return {.read = "_typing.Any", .written = "_typing.Any"};
+  }
   switch (field.facts->kind) {
   case Kind::scalar:
   case Kind::record: return {.read = given(value, type), .written = taken(value, type)};
   case Kind::array: return of_array(field);
-  case Kind::text: return {.read = builtin("str"), .written = builtin("str") + " | " + builtin("bytes")};
+  case Kind::text:
+    return {.read = builtin(module_.is_classic() ? "bytes" : "str"),
+            .written = builtin("str") + " | " + builtin("bytes")};
   case Kind::bytes: return {.read = builtin("bytes"), .written = "_types.Bytes"};
   case Kind::pointer:
     return {.read = given(value, nullptr),
             .written = value.scalar == Scalar::string ? builtin("str") + " | _types.Pointer" : "_types.Pointer"};
   case Kind::callback:
-    return {.read = address,
+    return {.read = given(value, nullptr),
             .written =
                 (model::is_callback_type(*type->inner) ? callable(*type->inner) + " | " : "") + "_types.Pointer"};
   case Kind::pointer_array:

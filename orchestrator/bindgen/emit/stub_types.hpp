@@ -37,6 +37,7 @@ public:
 
 private:
   std::string given(const surface::Parameter& parameter) const;
+  std::string text_given() const;
   std::string number_given(const model::Parameter& facts) const;
   std::string pointer_taken(const surface::Parameter& parameter) const;
   std::string callable(const c::Type& function_type) const;

@@ -16,15 +16,7 @@ const char* lifetime_name(CallbackLifetime lifetime) {
 
 } // namespace
 
-const char* scalar_name(model::Scalar scalar) {
-  switch (scalar) {
-#define ORCHESTRATE_NAME(enumerator, name, format)                                                                     \
-  case model::Scalar::enumerator: return name;
-    ORCHESTRATE_SCALARS(ORCHESTRATE_NAME)
-#undef ORCHESTRATE_NAME
-  }
-  return "";
-}
+const char* scalar_name(model::Scalar scalar) { return model::name_of(scalar); }
 
 const char* field_kind_name(model::Field::Kind kind) {
   using Kind = model::Field::Kind;

@@ -129,6 +129,8 @@ struct Record : Declaration {
   /// How C++ names it. An unnamed type is spelled through the member that has it.
   std::string spelling;
   Strings aliases;
+  /// The name after `struct` or `union`, or "".
+  std::string tag;
   bool is_union = false;
   /// 0 when the type is incomplete.
   int64_t size = 0;

@@ -40,6 +40,9 @@ bool annotate_field(const FieldAnnotation& annotation, Field& field, const Recor
     }
     field.shape[0] = 0;
     return true;
+  case FieldAnnotation::Kind::record_array:
+    field.is_record_array = field.kind == Field::Kind::record;
+    return field.is_record_array;
   case FieldAnnotation::Kind::kernel_arguments:
     if (!is_pointer) {
       return false;

@@ -175,6 +175,8 @@ struct EnumMember {
   std::string value_type;
   /// The struct that it names, or null.
   const c::Declaration* value_struct = nullptr;
+  /// The typedef of a number or handle that the recipe names, or null. `value_type` then has its scalar.
+  const c::Type* value_typedef = nullptr;
 };
 
 struct Enum {
@@ -186,6 +188,8 @@ struct Enum {
   Doc doc;
   /// Its members are bits to combine.
   bool is_flags = false;
+  /// Set for one of `macro-enums`, which C does not have: what its members' names start with.
+  std::optional<std::string> macro_prefix;
   std::vector<EnumMember> members;
 };
 
@@ -210,6 +214,8 @@ struct Field {
   std::vector<int64_t> shape;
   /// For a pointer_array, the position of the field that holds its length.
   std::optional<size_t> length_field;
+  /// A nested struct that reads as a NumPy record array.
+  bool is_record_array = false;
 };
 
 struct Record {
@@ -306,6 +312,8 @@ struct Library {
   /// The library's own types, and then the others that its functions use. A record follows those that it holds.
   std::vector<Enum> enums;
   std::vector<Record> records;
+  /// The declarations of `macro-enums`.
+  std::vector<std::shared_ptr<const c::Enum>> made_up_enums;
   std::vector<Constant> constants;
   std::vector<Variable> variables;
   std::optional<Status> status;
@@ -317,6 +325,9 @@ struct Library {
   /// About guesses that the header speaks against.
   Strings warnings;
 };
+
+/// Empties all text that came from the headers' comments. The library must have been built from those declarations.
+void forget_comments(Library& library, c::Declarations& declarations);
 
 /// `variant` is the scan under the recipe's variant define, or null; it is not kept. A rule that does not fit
 /// the headers is a UsageError that names its place.

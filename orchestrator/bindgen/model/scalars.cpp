@@ -37,6 +37,16 @@ Scalar scalar_of(const c::Type& type) {
   }
 }
 
+const char* name_of(Scalar scalar) {
+  switch (scalar) {
+#define ORCHESTRATE_NAME(enumerator, name, format)                                                                     \
+  case Scalar::enumerator: return name;
+    ORCHESTRATE_SCALARS(ORCHESTRATE_NAME)
+#undef ORCHESTRATE_NAME
+  }
+  return "";
+}
+
 bool is_callback_type(const c::Type& function_type) {
   return !function_type.is_variadic && !function_type.has_foreign_convention &&
          std::ranges::all_of(function_type.parameters, is_number_or_pointer) &&

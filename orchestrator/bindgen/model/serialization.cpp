@@ -27,7 +27,8 @@ auto fields(Enumerator& v) { return std::tie(v.name, v.value, v.comment); }
 auto fields(Enum& v) { return with_base(v, v.spelling, v.aliases, v.members); }
 auto fields(Field& v) { return std::tie(v.name, v.type, v.offset_bits, v.width_bits, v.is_public, v.comment); }
 auto fields(Record& v) {
-  return with_base(v, v.spelling, v.aliases, v.is_union, v.size, v.alignment, v.has_constructor, v.is_plain, v.fields);
+  return with_base(v, v.spelling, v.aliases, v.tag, v.is_union, v.size, v.alignment, v.has_constructor, v.is_plain,
+                   v.fields);
 }
 auto fields(Macro& v) { return with_base(v, v.expansion, v.is_initializer, v.kind, v.value); }
 auto fields(Variable& v) { return with_base(v, v.type, v.symbol, v.kind, v.value); }

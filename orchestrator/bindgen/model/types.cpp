@@ -41,14 +41,9 @@ template <typename Facts> std::string reason_to_skip_type(const Facts& facts) {
 /// An attribute that is no struct is a number or an address.
 Strings attribute_scalar_names() {
   Strings names;
-  const auto offer = [&](Scalar scalar, const char* name) {
-    if (scalar != Scalar::none && scalar != Scalar::string && scalar != Scalar::record) {
-      names.emplace_back(name);
-    }
-  };
-#define ORCHESTRATE_OFFER(enumerator, name, format) offer(Scalar::enumerator, name);
-  ORCHESTRATE_SCALARS(ORCHESTRATE_OFFER)
-#undef ORCHESTRATE_OFFER
+  for (auto scalar = Scalar::boolean; scalar <= Scalar::address; scalar = Scalar(static_cast<int>(scalar) + 1)) {
+    names.emplace_back(name_of(scalar));
+  }
   return names;
 }
 
@@ -89,6 +84,37 @@ void Types::add_own() {
   for (const auto& declaration : library_.declarations.records) {
     if (declaration.own && (declaration.size > 0 || !declaration.problem.empty()) && !declaration.spelling.empty()) {
       add_record(declaration);
+    }
+  }
+}
+
+void Types::add_macro_enums() {
+  for (const NewName& wanted : recipe().rules->macro_enums) {
+    if (enums_.contains(wanted.name) || records_.contains(wanted.name)) {
+      wanted.location.fail("the headers have a type of this name; choose another");
+    }
+    std::vector<const c::Macro*> macros;
+    for (const auto& macro : declarations().macros) {
+      if (macro.kind == c::Macro::Value::integer && macro.problem.empty() && matches(wanted.meaning, macro.name)) {
+        macros.push_back(&macro);
+      }
+    }
+    if (macros.empty()) {
+      if (!wanted.is_optional()) {
+        wanted.location.fail(fmt::format("no integer macro in the headers matches '{}'", wanted.meaning));
+      }
+      continue;
+    }
+    // Of two with one value, the first is the member and the other its alias.
+    std::ranges::stable_sort(macros, {}, &c::Macro::line);
+    const auto declaration = std::make_shared<c::Enum>(
+        c::Enum{{.name = wanted.name, .file = macros[0]->file, .line = macros[0]->line, .own = true}});
+    for (const c::Macro* const macro : macros) {
+      declaration->members.push_back({.name = macro->name, .value = macro->value});
+    }
+    library_.made_up_enums.push_back(declaration);
+    if (add_enum(*declaration)) {
+      library_.enums.back().macro_prefix = fixed_start_of(wanted.meaning);
     }
   }
 }
@@ -157,21 +183,30 @@ Strings Types::with_macros(const Strings& names) const {
   return all;
 }
 
-const c::Declaration* Types::struct_named_by(const ValueType& value_type) {
+void Types::set_value_type(const ValueType& value_type, EnumMember& member) {
+  member = {.declaration = member.declaration, .value_type = value_type.type};
   const std::string name = replace_all(value_type.type, "[]", "");
   static const Strings scalars = attribute_scalar_names();
   if (contains(scalars, name)) {
-    return nullptr;
+    return;
   }
   for (const auto& record : library_.declarations.records) {
     if (record.size > 0 && contains(declared_names(record), name)) {
-      if (const c::Declaration* const added = add_record(record)) {
-        return added;
+      member.value_struct = add_record(record);
+      if (member.value_struct) {
+        return;
       }
     }
   }
-  value_type.location.fail(
-      fmt::format("'{}' is no bound struct, and none of {}{}", name, join(scalars, ", "), did_you_mean(name, scalars)));
+  for (const auto& type : library_.declarations.typedefs) {
+    if (type->alias == name && contains(scalars, name_of(scalar_of(*type)))) {
+      member.value_typedef = type.get();
+      member.value_type = replace_all(value_type.type, name, name_of(scalar_of(*type)));
+      return;
+    }
+  }
+  value_type.location.fail(fmt::format("'{}' is no bound struct, no typedef of a number or handle, and none of {}{}",
+                                       name, join(scalars, ", "), did_you_mean(name, scalars)));
 }
 
 EnumMember Types::describe_member(const c::Enumerator& member, const Enum& owner) {
@@ -189,10 +224,12 @@ EnumMember Types::describe_member(const c::Enumerator& member, const Enum& owner
     for (const auto& rename : rule->renames) {
       names_it(*rule, rename.c_name);
     }
+    for (const auto& alias : rule->aliases) {
+      names_it(*rule, alias.pattern);
+    }
     for (const auto& value_type : rule->value_types) {
       if (names_it(*rule, value_type.member_pattern)) {
-        described.value_type = value_type.type;
-        described.value_struct = struct_named_by(value_type);
+        set_value_type(value_type, described);
       }
     }
   }

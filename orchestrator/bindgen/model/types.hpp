@@ -15,6 +15,8 @@ public:
   const c::Declarations& declarations() const { return library_.declarations; }
 
   void add_own();
+  /// Call it after the constants have been added.
+  void add_macro_enums();
 
   /// Adds the type to the library if it is an enum or struct that is not there yet. A skipped enum is a plain
   /// integer, and a skipped struct has the scalar `none`.
@@ -39,8 +41,7 @@ private:
   const c::Declaration* add_enum(const c::Enum& declaration);
   const c::Declaration* add_record(const c::Record& declaration);
 
-  /// Null for the name of a scalar.
-  const c::Declaration* struct_named_by(const ValueType& value_type);
+  void set_value_type(const ValueType& value_type, EnumMember& member);
   EnumMember describe_member(const c::Enumerator& member, const Enum& owner);
   Strings with_macros(const Strings& names) const;
 

@@ -293,6 +293,7 @@ std::string TypeReader::collect_record(CXCursor declaration) {
   record.name = name.name;
   record.spelling = name.spelling;
   record.aliases = typedef_names_[identity(declaration)];
+  record.tag = clang_Cursor_isAnonymous(declaration) ? "" : clang::name_of(declaration);
   record.is_union = clang_getCursorKind(declaration) == CXCursor_UnionDecl;
   record.alignment =
       or_zero(clang_Type_getAlignOf(first_typedef == first_typedefs_.end() ? type : first_typedef->second));

@@ -4,6 +4,7 @@
 
 #include "bindgen/model/formulas.hpp"
 #include "bindgen/model/rule_index.hpp"
+#include "bindgen/surface/classic_calls.hpp"
 
 #include <set>
 
@@ -102,7 +103,7 @@ uint16_t flags_of_facts(const model::Parameter& facts) {
 }
 
 std::string choose_parameter_name(const std::string& c_name, const model::Function& owner, const Naming& naming) {
-  std::string name = naming.parameter_name(c_name);
+  std::string name = naming.parameter_name(naming.keeps_c_names ? classic_parameter_name(c_name) : c_name);
   for (const auto* rule : owner.rules) {
     for (const auto& rename : rule->renames) {
       if (matches(rename.c_name, c_name)) {
@@ -116,10 +117,16 @@ std::string choose_parameter_name(const std::string& c_name, const model::Functi
 Parameter make_parameter(const model::Parameter& facts, const model::Function& owner, const Naming& naming,
                          const ClassNames& classes) {
   const Role role = role_of(facts);
+  // Of a pointer it is the class of what it points to that counts.
+  const c::Type* const value_type = role == Role::value ? facts.type : facts.type->inner.get();
+  Value value = classes.value_of(facts.value, value_type);
+  if (role == Role::pointer && value.class_name.empty() && value_type) {
+    value.class_name = classes.handles.name_for(*value_type);
+  }
   return {.facts = &facts,
           .name = choose_parameter_name(facts.name, owner, naming),
           .role = role,
-          .value = classes.value_of(facts.value),
+          .value = std::move(value),
           .flags = static_cast<uint16_t>(flags_of(facts, role) | flags_of_facts(facts)),
           .length_parameter = facts.length_parameter};
 }
@@ -184,10 +191,12 @@ bool measures_a_result(const Function& function, size_t position) {
 
 } // namespace
 
-Function make_function(const model::Function& facts, const Recipe& recipe, const Naming& naming,
+Function make_function(const model::Function& facts, const model::Library& library, const Naming& naming,
                        const ClassNames& classes) {
-  Function function = {
-      .facts = &facts, .name = model::last_of(facts.rules, &Rule::name), .result = classes.value_of(facts.result)};
+  const Recipe& recipe = library.recipe;
+  Function function = {.facts = &facts,
+                       .name = model::last_of(facts.rules, &Rule::name),
+                       .result = classes.value_of(facts.result, facts.declaration->result.get())};
   if (function.name.empty()) {
     function.name = naming.function_name(facts.name);
   }
@@ -202,6 +211,11 @@ Function make_function(const model::Function& facts, const Recipe& recipe, const
   for (const auto* rule : facts.rules) {
     function.releases_gil = rule->release_gil.value_or(function.releases_gil);
     may_raise = rule->raises.value_or(may_raise);
+    function.is_private = rule->is_private.value_or(function.is_private);
+  }
+  if (function.is_private) {
+    function.name.insert(0, "_");
+    function.aliases.clear();
   }
   function.raises = may_raise && facts.returns_status;
 
@@ -209,9 +223,13 @@ Function make_function(const model::Function& facts, const Recipe& recipe, const
   for (const auto& parameter : facts.parameters) {
     function.parameters.push_back(make_parameter(parameter, facts, naming, classes));
   }
-  make_known_lengths_optional(function.parameters);
-  mark_implied_counts(function.parameters);
-  add_view_sizes(function.parameters);
+  if (recipe.style == Style::classic) {
+    make_classic(function, library.status.has_value());
+  } else {
+    make_known_lengths_optional(function.parameters);
+    mark_implied_counts(function.parameters);
+    add_view_sizes(function.parameters);
+  }
   make_names_distinct(function.parameters);
   return function;
 }
@@ -237,7 +255,7 @@ std::vector<CallForm> distinct_forms(const Function& function) {
 
 bool returns_result(const Function& function) {
   if (function.raises) {
-    return !function.facts->allowed_statuses.empty();
+    return function.returns_tuple || !function.facts->allowed_statuses.empty();
   }
   return function.result.scalar != Scalar::none;
 }
@@ -249,7 +267,7 @@ std::vector<const Parameter*> returned_parameters(const Function& function, Call
     const bool has_new_value =
         parameter.role == Role::update || (is_left_out(parameter, form) && parameter.role != Role::value);
     // A list or a string that is returned knows its own length.
-    if (has_new_value && !(form != CallForm::full && measures_a_result(function, i))) {
+    if (has_new_value && (function.returns_tuple || form == CallForm::full || !measures_a_result(function, i))) {
       returned.push_back(&parameter);
     }
   }

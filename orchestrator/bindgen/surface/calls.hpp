@@ -5,7 +5,7 @@
 /// The calling convention: what a Python caller passes, may leave out, and gets back.
 namespace orchestrate::surface {
 
-Function make_function(const model::Function& facts, const Recipe& recipe, const Naming& naming,
+Function make_function(const model::Function& facts, const model::Library& library, const Naming& naming,
                        const ClassNames& classes);
 
 /// The ways to call a function by position. Each leaves out what the one before it does, and more.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bindgen/surface/module.hpp"
+#include "bindgen/surface/handle_classes.hpp"
 #include "bindgen/surface/naming.hpp"
 
 #include <map>
@@ -14,9 +14,15 @@ public:
   ClassNames(const model::Library& library, const Naming& naming);
 
   const std::string& name_of(const c::Declaration* type) const { return names_.at(type); }
-  Value value_of(const model::Value& value) const;
+  /// `type` is the value's C type, which tells a handle's class. It may be null.
+  Value value_of(const model::Value& value, const c::Type* type = nullptr) const;
+  /// For what a pointer points to, if that has a struct or handle class.
+  std::optional<Value> item_behind(const c::Type& pointer) const;
+
+  HandleClasses handles;
 
 private:
+  std::map<std::string_view, const c::Declaration*> records_;
   std::map<const c::Declaration*, std::string> names_;
 };
 

@@ -28,6 +28,8 @@ public:
   /// Takes the name if it is free. Call this only after every `claim`.
   bool try_take(const std::string& name) { return owners_.emplace(name, "").second; }
 
+  bool has(const std::string& name) const { return owners_.contains(name); }
+
 private:
   const Location& recipe_;
   std::map<std::string, std::string> owners_;
@@ -43,6 +45,9 @@ void claim_main_names(const Module& module, ExportedNames& names) {
   }
   for (const auto& made : module.structs) {
     names.claim(made.name, made.facts->declaration->name, "struct");
+  }
+  for (const auto& made : module.handles) {
+    names.claim(made.name, made.name, "struct");
   }
   for (const auto& made : module.enums) {
     names.claim(made.name, made.facts->declaration->name, "enum");
@@ -68,6 +73,18 @@ void settle_value_name(std::string& name, const std::string& c_name, ExportedNam
   }
 }
 
+void add_stated_aliases(Module& module, ExportedNames& names) {
+  for (const NewName& alias : module.library.recipe.rules->aliases) {
+    if (names.has(alias.meaning) && names.try_take(alias.name)) {
+      module.aliases.push_back({.name = alias.name, .target = alias.meaning});
+    } else if (!alias.is_optional()) {
+      alias.location.fail(names.has(alias.meaning)
+                              ? "the module has this name already; choose another"
+                              : fmt::format("the module has no '{}'; give its Python name", alias.meaning));
+    }
+  }
+}
+
 } // namespace
 
 void settle_exports(Module& module) {
@@ -80,7 +97,8 @@ void settle_exports(Module& module) {
   keep_free_aliases(module.structs, names);
   keep_free_aliases(module.enums, names);
   for (auto& made : module.structs) {
-    if (const std::string name = model::snake_case(made.name) + "_dtype"; names.try_take(name)) {
+    if (const std::string name = model::snake_case(made.name) + "_dtype";
+        !module.is_classic() && names.try_take(name)) {
       made.dtype_name = name;
     }
   }
@@ -90,6 +108,10 @@ void settle_exports(Module& module) {
   for (auto& variable : module.variables) {
     settle_value_name(variable.field.name, variable.facts->declaration->name, names);
   }
+  if (module.exception) {
+    std::erase_if(module.exception->subclasses, [&](const auto& subclass) { return !names.try_take(subclass.second); });
+  }
+  add_stated_aliases(module, names);
 }
 
 } // namespace orchestrate::surface

@@ -14,7 +14,7 @@ using tables::Scalar;
 /// How a C value appears in Python.
 struct Value {
   Scalar scalar = Scalar::none;
-  /// Of its enum or struct class, or "".
+  /// Of its enum, struct or handle class, or "".
   std::string class_name;
 };
 
@@ -42,13 +42,19 @@ struct Function {
   std::vector<Parameter> parameters;
   Value result;
   bool releases_gil = true;
-  /// The result is a status, and a failure raises the module's exception.
+  /// The result is a status, and a failure raises the module's exception. In the classic style it is returned instead.
   bool raises = false;
+  bool is_private = false;
+  /// As the classic style has it: it returns a tuple, which starts with a status if the library has any.
+  bool returns_tuple = false;
+  /// That status is the library's success, since the C result is none.
+  bool leads_with_success = false;
 };
 
 struct EnumMember {
   const model::EnumMember* facts = nullptr;
   std::string name;
+  Strings aliases;
   /// The type of the attribute that it selects, or "". A struct goes by its class's name.
   std::string value_type;
 };
@@ -66,6 +72,16 @@ struct Field {
   const model::Field* facts = nullptr;
   std::string name;
   Value value;
+  /// In the classic style, a pointer to structs or handles is a list of them, and `value` describes one.
+  bool is_list = false;
+};
+
+/// In the classic style, a typedef of an integer or of a pointer that leads to nothing that Python can see.
+struct HandleClass {
+  std::string name;
+  Scalar scalar = Scalar::none;
+  /// Handles are of one kind, and can be equal, if they have the same here: "CUstream_st" for `cudaStream_t` too.
+  std::string c_type;
 };
 
 struct StructClass {
@@ -98,6 +114,14 @@ struct Exception {
   std::string message_function;
   /// The function that raises this for a status from elsewhere, or "".
   std::string check_function;
+  /// By the C declaration of each failure, the subclass for it.
+  std::vector<std::pair<const c::Enumerator*, std::string>> subclasses;
+};
+
+/// A further name for something in the module.
+struct Alias {
+  std::string name;
+  std::string target;
 };
 
 /// Each list is in the model's order, and no two items share a name.
@@ -109,6 +133,10 @@ struct Module {
   std::vector<Constant> constants;
   std::vector<Variable> variables;
   std::optional<Exception> exception;
+  std::vector<HandleClass> handles;
+  std::vector<Alias> aliases;
+
+  bool is_classic() const { return library.recipe.style == Style::classic; }
 };
 
 /// Throws NameClash if two declarations would have one name, and UsageError if a rule gives two members or fields one.

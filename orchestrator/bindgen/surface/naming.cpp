@@ -52,12 +52,19 @@ std::string without_type_suffix(const std::string& name) {
 
 } // namespace
 
+bool Naming::can_name_member(const std::string& name) {
+  return is_identifier(name) && !is_python_keyword(name) && !name.starts_with('_') && !contains(enum_attributes, name);
+}
+
 std::string Naming::function_name(const std::string& c_name) const {
+  if (keeps_c_names) {
+    return unreserved(c_name);
+  }
   return unreserved(model::snake_case(model::respelled(model::without_prefix(c_name, prefixes), words)));
 }
 
 std::string Naming::parameter_name(const std::string& c_name) const {
-  const std::string name = model::snake_case(model::respelled(c_name, words));
+  const std::string name = keeps_c_names ? c_name : model::snake_case(model::respelled(c_name, words));
   // Leading double underscores would be mangled in a class, and mean positional-only in a stub.
   const size_t start = name.starts_with("__") ? name.find_first_not_of('_') : 0;
   if (start == std::string::npos || is_digit(name[start])) {
@@ -68,6 +75,10 @@ std::string Naming::parameter_name(const std::string& c_name) const {
 
 std::string Naming::field_name(const std::string& c_name) const {
   std::string name = parameter_name(c_name);
+  // A classic struct gives its address through `getPtr`, so a field can have `ptr`.
+  if (keeps_c_names && matches("ptr|getPtr", name)) {
+    return name == "ptr" ? name : name + "_";
+  }
   if (contains(struct_attributes, name)) {
     name += '_';
   }
@@ -75,6 +86,9 @@ std::string Naming::field_name(const std::string& c_name) const {
 }
 
 std::string Naming::class_name(const std::string& c_name) const {
+  if (keeps_c_names) {
+    return unreserved(c_name);
+  }
   // The scanner names an unnamed type "<record>__<field>".
   if (const size_t field = c_name.rfind("__"); field != std::string::npos && field > 0) {
     return class_name(c_name.substr(0, field)) + Naming().class_name(c_name.substr(field + 2));
@@ -95,7 +109,7 @@ std::string Naming::class_name(const std::string& c_name) const {
 }
 
 std::string Naming::constant_name(const std::string& c_name) const {
-  return unreserved(model::without_prefix(c_name, prefixes));
+  return unreserved(keeps_c_names ? c_name : model::without_prefix(c_name, prefixes));
 }
 
 std::string Naming::variable_name(const std::string& c_name) const {
@@ -105,7 +119,8 @@ std::string Naming::variable_name(const std::string& c_name) const {
 
 std::string Naming::member_name(const std::string& c_name, const Strings& enum_prefixes) const {
   const auto prefix = std::ranges::find_if(enum_prefixes, [&](const std::string& candidate) {
-    return !candidate.empty() && c_name.starts_with(candidate) && is_identifier(c_name.substr(candidate.size()));
+    return !keeps_c_names && !candidate.empty() && c_name.starts_with(candidate) &&
+           is_identifier(c_name.substr(candidate.size()));
   });
   std::string name = prefix == enum_prefixes.end() ? constant_name(c_name) : unreserved(c_name.substr(prefix->size()));
   if (name.starts_with('_')) {

@@ -9,6 +9,10 @@ struct Naming {
   /// The recipe's `prefix` and `words`.
   Strings prefixes;
   std::vector<WordReplacement> words;
+  /// The classic style changes only the names that Python cannot have.
+  bool keeps_c_names = false;
+
+  static bool can_name_member(const std::string& name);
 
   std::string function_name(const std::string& c_name) const;
   std::string parameter_name(const std::string& c_name) const;

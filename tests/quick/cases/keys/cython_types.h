@@ -1,0 +1,3 @@
+typedef unsigned kitSlot;
+
+int kitJoin(const char* const* names, kitSlot* slot);

@@ -1,0 +1,1 @@
+int kitRun(void);

@@ -1,0 +1,7 @@
+typedef union {
+  int whole;
+  float part;
+} kitValue;
+typedef struct {
+  kitValue value;
+} kitSample;
