@@ -10,6 +10,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from building import building
 from calling import calling, importing, launching
 from chart import draw
+from classic import classic
 from developing import editable, extensions
 from growth import growth
 from kernels import glue_free, torch_extension
@@ -23,6 +24,7 @@ PARTS = {
         building,
         platforms,
         calling,
+        classic,
         tensors,
         importing,
         launching,
