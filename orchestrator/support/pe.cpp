@@ -150,7 +150,8 @@ private:
       }
       append_unique(dll_.library.needed, text_at(table.name_address));
       uint64_t entry = offset_of(table.lookups_address != 0 ? table.lookups_address : table.slots_address);
-      for (; const auto lookup = bytes_.record<uint64_t>(entry); entry += sizeof lookup) {
+      for (; bytes_.record<uint64_t>(entry) != 0; entry += sizeof(uint64_t)) {
+        const auto lookup = bytes_.record<uint64_t>(entry);
         spend(sizeof lookup);
         if ((lookup & is_by_number) == 0) {
           dll_.symbols.needed.push_back(text_at(lookup + hint_size));

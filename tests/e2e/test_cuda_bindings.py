@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import sys
+import sysconfig
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -124,6 +125,22 @@ def test_the_one_wheel_serves_cuda_12_too(example, ours, wheel):
     )
     variables = {"PYTHONPATH": ours["PYTHONPATH"], "ORCHESTRATE_CUDA": "12"}
     assert example.call(sys.executable, "-c", code, **variables).strip() == "12.9 (12, 9)"
+
+
+def test_a_cython_source_compiles_against_its_pxd(example, ours, tmp_path):
+    """nvrtcCreateProgram has `cython-types`, so it is reached through a wrapper."""
+    (tmp_path / "user.pyx").write_text("""
+from cuda.bindings cimport cydriver, cynvrtc
+cdef cynvrtc.nvrtcProgram program
+print(<int>cynvrtc.nvrtcCreateProgram(&program, "", "k.cu", 0, NULL, NULL), program != NULL, sizeof(cydriver.CUuuid))
+""")
+    site = example.site("--cuda", "13")
+    example.call(sys.executable, "-m", "cython", "-3", "--cplus", "-I", site, tmp_path / "user.pyx")
+    folders = [sysconfig.get_path("include"), toolkit("newest") / "nvidia/cu13/include", site / "cuda/bindings/include"]
+    includes = [f"-I{folder}" for folder in folders]
+    example.call("c++", "-shared", "-fPIC", *includes, tmp_path / "user.cpp", "-o", tmp_path / "user.so")
+    variables = ours | {"PYTHONPATH": f"{ours['PYTHONPATH']}:{tmp_path}", "ORCHESTRATE_CUDA13_HOME": ""}
+    assert example.call(sys.executable, "-c", "import user", **variables) == "0 True 16\n"
 
 
 def test_a_type_checker_understands_the_classic_style(example, tmp_path):

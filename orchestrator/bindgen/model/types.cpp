@@ -106,7 +106,7 @@ void Types::add_macro_enums() {
       continue;
     }
     // Of two with one value, the first is the member and the other its alias.
-    std::ranges::stable_sort(macros, {}, &c::Macro::line);
+    std::ranges::sort(macros, {}, [](const c::Macro* macro) { return std::tie(macro->line, macro->name); });
     const auto declaration = std::make_shared<c::Enum>(
         c::Enum{{.name = wanted.name, .file = macros[0]->file, .line = macros[0]->line, .own = true}});
     for (const c::Macro* const macro : macros) {

@@ -13,7 +13,7 @@ namespace {
 
 // `Facts` is model::Enum or model::Record.
 template <typename Facts> std::string choose_class_name(const Facts& facts, const Naming& naming) {
-  const std::string stated = model::last_of(facts.rules, &Rule::name);
+  std::string stated = model::last_of(facts.rules, &Rule::name);
   if (!stated.empty()) {
     return stated;
   }

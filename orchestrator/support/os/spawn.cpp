@@ -81,7 +81,7 @@ int execute(const Child& child) {
 /// A function of its own, so that the child overwrites no variable of the caller's on the stack that they share.
 [[gnu::noinline]] pid_t start(const Child& child) {
   // NOLINTBEGIN(clang-analyzer-*fork): fork would copy the page tables for each command. `execute` is safe here.
-  const pid_t pid = vfork();
+  const pid_t pid = vfork(); // NOLINT(bugprone-unsafe-functions): posix_spawn cannot change folder in glibc 2.28
   if (pid == 0) {
     const int error = execute(child);
     [[maybe_unused]] const ssize_t written = write(child.failure_pipe, &error, sizeof error);
