@@ -12,28 +12,25 @@ from ._scalars import CODES, FORMATS, SIZES
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any, ClassVar
+    from typing import Any
 
     from ._fields import Kinds
     from ._structs import Struct
 
 
-class Handle(utils._Handle, metaclass=utils._HandleClass):
-    """A value of one C typedef. `int()` gives it, and `getPtr()` its address. With `_ptr` it views the value there."""
+# The base of every handle class. One written here would have the garbage collector track each handle.
+Handle = utils._Handle
+_HANDLE_HELP = (
+    "A value of one C typedef. `int()` gives it, and `getPtr()` its address. With `_ptr` it views the value there."
+)
 
-    __slots__ = ()
 
-    # What `_scalars.py` has for its storage.
-    _scalar: ClassVar[int]
-    _size: ClassVar[int]
-    # Classes that have the same here are of one C type.
-    _c_type: ClassVar[str] = ""
+def _show_handle(handle: Any) -> str:
+    return f"<{type(handle).__name__} {hex(handle) if handle._scalar == CODES['intp'] else int(handle)}>"
 
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__} {hex(self) if self._scalar == CODES['intp'] else int(self)}>"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (int(self),)
+def _reduce_handle(handle: Handle) -> tuple[Any, ...]:
+    return type(handle), (int(handle),)
 
 
 def _cuda_stream(stream: Handle) -> tuple[int, int]:
@@ -53,17 +50,16 @@ class ClassicFactory(Factory):
     def handle(self, scalar: str, c_type: str) -> type:
         namespace: dict[str, Any] = {"__cuda_stream__": _cuda_stream} if c_type == "CUstream_st" else {}
         namespace.update(
-            __doc__=Handle.__doc__,
+            __doc__=_HANDLE_HELP,
             __module__=self.module.__name__,
             __name__=self.name,
             __qualname__=self.name,
-            __repr__=Handle.__repr__,
-            __reduce__=Handle.__reduce__,
+            __repr__=_show_handle,
+            __reduce__=_reduce_handle,
             _scalar=CODES[scalar],
             _size=SIZES[scalar],
-            _c_type=c_type,
+            _c_type=c_type,  # classes that have the same here are of one C type
         )
-        # It copies from Handle and does not derive from it, which makes its instances cheaper.
         made: Any = utils._HandleClass._make()
         for name, value in namespace.items():
             setattr(made, name, value)
