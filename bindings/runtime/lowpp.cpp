@@ -155,7 +155,7 @@ PyObject* Module::definition(int32_t index) {
   }
   const tables::Definition& entry = table->definitions[index];
   return remember(made[index].object,
-                  call_helper("_definitions", "define", "(OssNi)", object, text(entry.name), text(entry.source),
+                  call_helper("_styles", "define", "(OssNi)", object, text(entry.name), text(entry.source),
                               PyCapsule_New(&made[index].layout, nullptr, nullptr), static_cast<int>(table->style)));
 }
 

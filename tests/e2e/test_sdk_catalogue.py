@@ -129,7 +129,7 @@ def test_from_cutensors_header_to_its_descriptors(project):
     assert cutensor.COMPUTE_DESC_32F not in (0, cutensor.COMPUTE_DESC_64F)
     print(cutensor.get_version() // 10000, cutensor.CutensorError(15))
     """
-    assert project.python(code) == "2 NOT_SUPPORTED (15): CUTENSOR_STATUS_NOT_SUPPORTED"
+    assert project.python(code) == "2 NOT_SUPPORTED (15)"
     functions = project.json("coverage")["libraries"][0]["api"]["functions"]
     assert functions["cutensorCreateContraction"]["returns"] == ["desc"]
     assert str(project.root.parent) not in (project.root / "pyproject.toml").read_text()

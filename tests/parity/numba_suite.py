@@ -31,8 +31,9 @@ def start(name, first_on_path):
         *OPTIONS,
     ]
     command = [sys.executable, "-u", "-m", "pytest", *options, "--pyargs", "numba.cuda.tests"]
-    with Path(OUTPUT, f"{name}.log").open("w") as log:
-        return subprocess.Popen(command, env=variables, cwd=OUTPUT, stdout=log, stderr=log)
+    # The tests' own children write errors, which would land within the lines that `passed` reads.
+    with Path(OUTPUT, f"{name}.log").open("w") as log, Path(OUTPUT, f"{name}.err").open("w") as errors:
+        return subprocess.Popen(command, env=variables, cwd=OUTPUT, stdout=log, stderr=errors)
 
 
 def passed(name):

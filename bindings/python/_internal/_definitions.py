@@ -205,26 +205,11 @@ class Factory:
         return function  # type: ignore[no-any-return]
 
 
-class _NvidiaFactory(Factory):
+class NvidiaFactory(Factory):
     def _struct_parts(self) -> tuple[type[Struct], Kinds]:
         from ._numpy_fields import KINDS
 
         return super()._struct_parts()[0], KINDS
-
-
-def factory_of(style: int) -> type[Factory]:
-    """`style` is a value of `Style` in tables.h."""
-    pythonic, nvidia = 0, 1
-    if style in (pythonic, nvidia):
-        return Factory if style == pythonic else _NvidiaFactory
-    from ._classic import ClassicFactory
-
-    return ClassicFactory
-
-
-def define(module: ModuleType, name: str, source: str, layout: object, style: int) -> object:
-    """The compiled runtime calls this, and keeps the result."""
-    return eval(source, {"make": factory_of(style)(module, name, layout)})
 
 
 def _value_type(keys: Any, key: int) -> str:

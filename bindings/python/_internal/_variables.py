@@ -37,7 +37,7 @@ class _Variable:
                 "it may need a newer version of the library"
             )
         if not self.holder_class:
-            from ._definitions import factory_of
+            from ._styles import factory_of
 
             self.holder_class = factory_of(self.style)(module, self.name, None).struct(
                 "", self.name, self.size or 8, 1, [self.field]
