@@ -72,11 +72,18 @@ PyObject* block_view(PyObject* type, PyObject* arguments) {
 /// _expect_references(): from now on a pointer field is always set through Python, which lets go of its old target.
 PyObject* block_expect_references(PyObject* self, PyObject* /*unused*/) {
   block_of(self).holds_references = true;
+  release_views(self);
   return Py_NewRef(Py_None);
 }
 
 void block_dealloc(PyObject* self) {
-  PyMem_Free(block_of(self).allocation);
+  // Only a `__del__` that was added to the class can leave views behind. Their memory must then stay.
+  for (Block* view = block_of(self).first_view; view; view = view->next_view) {
+    view->lender = nullptr;
+  }
+  if (!block_of(self).first_view) {
+    PyMem_Free(block_of(self).allocation);
+  }
   free_object(self);
 }
 
@@ -86,6 +93,10 @@ int block_buffer(PyObject* self, Py_buffer* view, int flags) {
 
 Py_ssize_t block_length(PyObject* self) { return block_of(self).length; }
 PyObject* block_address(PyObject* self) { return PyLong_FromVoidPtr(block_of(self).data); }
+
+PyObject* block_lender(PyObject* self, void* /*unused*/) {
+  return Py_NewRef(block_of(self).lender ? reinterpret_cast<PyObject*>(block_of(self).lender) : Py_None);
+}
 
 PyMethodDef block_methods[] = {{"_view", block_view, METH_VARARGS | METH_CLASS, nullptr},
                                {"_array", block_array, METH_O | METH_CLASS, nullptr},
@@ -97,6 +108,7 @@ PyGetSetDef block_attributes[] = {
      nullptr},
     // A classic struct may have a field called `ptr`.
     {"_address", [](PyObject* self, void*) { return block_address(self); }, nullptr, nullptr, nullptr},
+    {"__lender__", block_lender, nullptr, nullptr, nullptr},
     {"nbytes", [](PyObject* self, void*) { return PyLong_FromSsize_t(block_of(self).size); }, nullptr,
      "The size of the memory.", nullptr},
     {"readonly", [](PyObject* self, void*) { return PyBool_FromLong(block_of(self).readonly); }, nullptr,
@@ -116,6 +128,7 @@ PyObject* new_block(PyObject* type, const Layout& layout, Py_ssize_t length) {
   }
   Block& block = block_of(object);
   block.length = length;
+  block.keeps_views = true;
   block.size = length * layout.size;
   // Each struct of an array may be the longer one.
   const Py_ssize_t spare = spare_struct_bytes + (length > 1 ? block.size / 2 : 0);
@@ -171,10 +184,15 @@ PyObject* new_view(PyObject* type, char* data, Py_ssize_t size, Py_ssize_t lengt
 
 bool add_block_type(PyObject* module) {
   if (!block_type) {
-    PyType_Slot block_slots[] = {type_slot(Py_tp_new, block_new),           type_slot(Py_tp_dealloc, block_dealloc),
-                                 type_slot(Py_bf_getbuffer, block_buffer),  type_slot(Py_sq_length, block_length),
-                                 type_slot(Py_nb_int, block_address),       type_slot(Py_tp_methods, block_methods),
-                                 type_slot(Py_tp_getset, block_attributes), {0, nullptr}};
+    PyType_Slot block_slots[] = {type_slot(Py_tp_new, block_new),
+                                 type_slot(Py_tp_dealloc, block_dealloc),
+                                 type_slot(Py_bf_getbuffer, block_buffer),
+                                 type_slot(Py_sq_length, block_length),
+                                 type_slot(Py_nb_int, block_address),
+                                 type_slot(Py_tp_methods, block_methods),
+                                 type_slot(Py_tp_getset, block_attributes),
+                                 type_slot(Py_tp_finalize, release_views),
+                                 {0, nullptr}};
     PyType_Spec block_spec = type_spec("utils._Block", sizeof(Block), block_slots);
     block_spec.flags |= Py_TPFLAGS_BASETYPE;
     block_type = reinterpret_cast<PyTypeObject*>(PyType_FromSpec(&block_spec));

@@ -17,6 +17,15 @@ struct Block {
   bool readonly;
   /// Whether it may keep alive what one of its pointers points to.
   bool holds_references;
+
+  // A struct keeps the views of its nested structs for the next read; see views.cpp.
+  bool keeps_views;
+  /// The first that it keeps, and so holds a reference to.
+  Block* first_view;
+  /// In a kept view: the struct that keeps it, with no reference; the field that it is for; and that struct's next.
+  Block* lender;
+  const void* field;
+  Block* next_view;
 };
 
 /// A struct class holds one in its attribute `_layout`, as a capsule.
@@ -56,6 +65,21 @@ PyObject* new_block(PyObject* type, const Layout& layout, Py_ssize_t length);
 
 /// Structs in memory that something else owns.
 PyObject* new_view(PyObject* type, char* data, Py_ssize_t size, Py_ssize_t length, bool readonly);
+
+/// Null, with no exception, if the struct keeps no view for that field.
+inline PyObject* kept_view(const Block& outer, const void* field) {
+  Block* view = outer.first_view;
+  while (view && view->field != field) {
+    view = view->next_view;
+  }
+  return Py_XNewRef(reinterpret_cast<PyObject*>(view));
+}
+
+/// Ties a new view to the struct that it lies in. With a `field`, the struct keeps it if it can.
+bool attach_view(PyObject* view, PyObject* outer, const void* field);
+
+/// From now on the struct keeps no views, at any depth. Each that is still in use keeps the struct alive instead.
+void release_views(PyObject* outer);
 
 bool add_block_type(PyObject* module);
 bool add_field_type(PyObject* module);

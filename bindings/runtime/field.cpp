@@ -35,8 +35,6 @@ struct Field {
 __extension__ using Bits = unsigned __int128;
 
 PyObject* field_type;
-/// The name of the slot in which a view keeps the owner of its memory alive.
-PyObject* owner_attribute;
 
 PyObject* new_reference_unless_none(PyObject* object) { return object == Py_None ? nullptr : Py_NewRef(object); }
 
@@ -128,10 +126,9 @@ __attribute__((noinline)) PyObject* get_bits(const Field& field, const char* mem
 
 __attribute__((noinline)) PyObject* get_struct(const Field& field, char* memory, PyObject* object) {
   Ref view(new_view(field.struct_class, memory, field.size, 1, block_of(object).readonly));
-  if (!view || PyObject_SetAttr(view, owner_attribute, object) != 0) {
-    return nullptr;
-  }
-  return view.release();
+  // A subclass may have attributes or a finalizer of its own.
+  const Field* const kept_for = has_declaring_class(field, object) ? &field : nullptr;
+  return view && attach_view(view, object, kept_for) ? view.release() : nullptr;
 }
 
 /// The bytes may be those of another member of a union, or have come from another process.
@@ -153,7 +150,8 @@ PyObject* field_get(PyObject* self, PyObject* object, PyObject* /*type*/) {
   }
   char* const memory = block_of(object).data + field.offset;
   if (field.scalar == Scalar::record) {
-    return get_struct(field, memory, object);
+    PyObject* const kept = kept_view(block_of(object), &field);
+    return kept ? kept : get_struct(field, memory, object);
   }
   if (field.scalar == Scalar::string) {
     return get_string(field, memory);
@@ -260,10 +258,6 @@ bool add_field_type(PyObject* module) {
                            type_slot(Py_tp_descr_get, field_get),   type_slot(Py_tp_descr_set, field_set),
                            type_slot(Py_tp_methods, field_methods), {0, nullptr}};
     PyType_Spec spec = type_spec("utils._Field", sizeof(Field), slots);
-    owner_attribute = PyUnicode_InternFromString("_owner");
-    if (!owner_attribute) {
-      return false;
-    }
     field_type = PyType_FromSpec(&spec);
   }
   return field_type && PyModule_AddObjectRef(module, "_Field", field_type) == 0;

@@ -95,7 +95,7 @@ PyObject* has_instance(PyObject* type, PyObject* object) {
   return is_so < 0 ? nullptr : PyBool_FromLong(is_so);
 }
 
-/// A class statement would have the garbage collector track each handle, which doubles the cost of making one.
+/// A class statement would have the garbage collector track each handle, which makes one slower to make and to free.
 PyObject* make_plain_class(PyObject* /*unused*/, PyObject* /*no_arguments*/) {
   PyType_Slot slots[] = {type_slot(Py_tp_dealloc, free_object), {0, nullptr}};
   PyType_Spec spec = type_spec("utils.Handle", sizeof(Handle), slots);

@@ -185,10 +185,7 @@ PyObject* Module::to_python(const void* memory, Scalar scalar, int32_t type) {
   }
   if (scalar != Scalar::record) {
     PyObject* const forms = members(type);
-    if (!forms) {
-      return nullptr;
-    }
-    return is_handle_class(forms) ? new_handle(forms, memory, scalar) : from_scalar(memory, scalar, forms);
+    return forms ? from_any_scalar(memory, scalar, forms) : nullptr;
   }
   if (const tables::Definition& entry = table->definitions[type]; entry.number) {
     return call_helper("_elements", "unpack_number", "(y#I)", memory, Py_ssize_t{entry.size}, entry.number);

@@ -31,6 +31,7 @@ extern PyObject* library_not_found_error;
   X(dtype, "dtype")                                                                                                    \
   X(c_contiguous, "_c_contiguous")                                                                                     \
   X(f_contiguous, "_f_contiguous")                                                                                     \
+  X(owner, "_owner")                                                                                                   \
   X(scalar, "_scalar")                                                                                                 \
   X(is_conj, "is_conj")                                                                                                \
   X(is_neg, "is_neg")

@@ -1,12 +1,13 @@
 """The runtime's own Python modules."""
 
 import ast
+import enum
 import graphlib
 import struct
 from pathlib import Path
 
 import pytest
-from kit._internal import _locate, _scalars
+from kit._internal import _enums, _locate, _scalars
 
 
 def test_scalars_keep_the_codes_that_generated_tables_hold():
@@ -14,6 +15,31 @@ def test_scalars_keep_the_codes_that_generated_tables_hold():
     assert list(_scalars.CODES) == ["none", "bool", *integers, "float32", "float64", "intp", "string", "record"]
     assert list(_scalars.CODES.values()) == list(range(15))
     assert [struct.calcsize(_scalars.FORMATS[name]) for name in integers] == [1, 1, 2, 2, 4, 4, 8, 8]
+
+
+@pytest.mark.parametrize("base", [enum.IntEnum, enum.IntFlag])
+@pytest.mark.parametrize(
+    "members",
+    [
+        {},
+        {"NONE": 0, "A": 1, "BOTH": 3, "B": 2, "SAME": 2, "BIG": 2**63},
+        {"A": 4, "B": 1, "ALL": -1},
+        {"B": 2, "A": 1},
+        {"name": 1, "real": 2},
+        {"A": 1, "_2D": 2},
+    ],
+)
+def test_enums_are_what_the_standard_library_would_make(base, members):
+    ours = _enums.make_enum("Mode", "kit", members, is_flags=base is enum.IntFlag)
+    theirs = base("Mode", members, module="kit")
+
+    def described(kind):
+        attributes = {
+            key: type(value) if hasattr(value, "__get__") else repr(value) for key, value in vars(kind).items()
+        }
+        return type(kind), kind.__bases__, attributes, [repr(vars(member)) for member in kind.__members__.values()]
+
+    assert described(ours) == described(theirs)
 
 
 def siblings_imported(path):

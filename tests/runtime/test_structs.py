@@ -64,6 +64,63 @@ def test_views_keep_their_owner_alive():
     assert (corner.y, matrix[0, 0]) == (4, 1)
 
 
+def test_a_nested_view_outlives_every_name_for_its_struct():
+    play = g.Play()
+    alive, origin = weakref.ref(play), play.opening.origin
+    play.opening.origin.x = 3
+    del play
+    others = [g.Play() for _ in range(9)]
+    gc.collect()
+    origin.y = 4
+    assert (alive().opening.origin.x, alive().opening.origin.y) == (3, 4)
+    assert all(other == g.Play() for other in others)
+    del origin
+    assert alive() is None
+
+
+def test_reading_a_nested_struct_makes_no_cycle():
+    gc.disable()
+    try:
+        play = g.Play()
+        watched = [weakref.ref(each) for each in (play, play.opening, play.opening.origin)]
+        del play
+        assert [each() for each in watched] == [None] * 3
+    finally:
+        gc.enable()
+
+
+@pytest.mark.parametrize("is_set_first", [False, True])
+def test_a_nested_view_saves_its_struct_and_targets_from_a_dead_cycle(is_set_first):
+    play, data = g.Play(), np.zeros(4)
+    target = weakref.ref(data)
+    if is_set_first:
+        play.opening.data = data
+    origin = play.opening.origin
+    play.opening.data = data
+    cycle = [play]
+    cycle.append(cycle)
+    del play, data, cycle
+    gc.collect()
+    origin.x = 5
+    assert (origin.x, target() is not None) == (5, True)
+    del origin
+    gc.collect()
+    assert target() is None
+
+
+def test_a_subclass_with_a_finalizer_keeps_its_views_valid():
+    ended = []
+
+    class Noted(g.Scene):
+        def __del__(self):
+            ended.append(True)
+
+    origin = Noted(origin=(1, 2)).origin
+    assert (origin.y, ended) == (2, [])
+    del origin
+    assert ended == [True]
+
+
 def test_multidimensional_arrays_keep_their_rows():
     assert g.Scene(matrix=[[1], [2, 3]]).matrix.tolist() == [[1, 0, 0], [2, 3, 0]]
 

@@ -38,14 +38,8 @@ def _cuda_stream(stream: Handle) -> tuple[int, int]:
 
 
 class ClassicFactory(Factory):
-    def enum(self, doc: str, members: dict[str, int], flags: bool, value_types: dict[int, str]) -> type:
-        facts = {
-            "__doc__": doc,
-            "__module__": self.module.__name__,
-            "_value_types": value_types,
-            "_module": self.module,
-        }
-        return EnumClass(self.name, (Enum,), {**members, **facts})
+    def _enum_class(self, members: dict[str, int], flags: bool) -> type:
+        return EnumClass(self.name, (Enum,), {**members, "__module__": self.module.__name__})
 
     def handle(self, scalar: str, c_type: str) -> type:
         namespace: dict[str, Any] = {"__cuda_stream__": _cuda_stream} if c_type == "CUstream_st" else {}

@@ -94,14 +94,11 @@ class _ReadsAsList(_fields._Pointer):
         return 1 if room is None else room // self.unit()
 
     def get(self, owner: Struct) -> list[Any]:
-        address, target = owner._address_at(self.offset), owner._target_at(self.offset)
-        if not address:
+        if not owner._address_at(self.offset) or (length := self.length(owner)) <= 0:
             return []
-        length = self.length(owner)
-        if self.scalar == "record":
-            return list(self.value_class.from_ptr(address, length, owner=target.pin if target else owner))
-        memory: Any = memoryview(Struct._view(address, length * self.unit(), 1, True))
-        return _as_list(self, memory.cast(FORMATS[self.scalar])) if length else []
+        items = self.view_of_items(owner, length)
+        memory: Any = memoryview(items)
+        return _as_list(self, items if self.scalar == "record" else memory.cast(FORMATS[self.scalar]))
 
 
 class _UncountedList(_ReadsAsList):

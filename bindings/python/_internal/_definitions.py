@@ -1,17 +1,16 @@
 """Makes the classes and constants of a lowpp module, each when it is first used.
 
-A definition's source is an expression that the generator wrote, in terms of `Factory`'s methods.
+The generator writes each definition's source in terms of `Factory`'s methods, and `_styles.define` reads it.
 """
 
 from __future__ import annotations
-
-import enum
 
 from ._scalars import CODES, SIZES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from enum import IntFlag
     from types import ModuleType
     from typing import Any, Self
 
@@ -29,7 +28,7 @@ class Members(dict[int, int]):
 class _FlagMembers(Members):
     """The same for flags, where any combination of bits is a member."""
 
-    def __init__(self, flags: type[enum.IntFlag]) -> None:
+    def __init__(self, flags: type[IntFlag]) -> None:
         self.flags = flags
 
     def __missing__(self, value: int) -> int:
@@ -86,19 +85,21 @@ class Factory:
 
     def enum(self, doc: str, members: dict[str, int], flags: bool, value_types: dict[int, str]) -> type:
         """For the keys of attributes, `value_types` names each key's scalar or struct, with "[]" for a list."""
-        base: Any = enum.IntFlag if flags else enum.IntEnum
-        made = base(self.name, members, module=self.module.__name__)
-        made.__doc__ = doc
-        # The compiled runtime and the pybind11 casters look C values up in this.
-        made._from_c = _FlagMembers(made) if flags else Members({int(member): member for member in made})
-        made._value_types = value_types
-        made._module = self.module
+        made = self._enum_class(members, flags)
+        for name, value in [("__doc__", doc), ("_value_types", value_types), ("_module", self.module)]:
+            type.__setattr__(made, name, value)  # the metaclass's own is slow
+        return made
+
+    def _enum_class(self, members: dict[str, int], flags: bool) -> type:
+        """The compiled runtime and the pybind11 casters look C values up in the class's `_from_c`."""
+        from ._enums import make_enum
+
+        made = make_enum(self.name, self.module.__name__, members, is_flags=flags)
+        type.__setattr__(made, "_from_c", _FlagMembers(made) if flags else Members(made._value2member_map_))
         return made  # type: ignore[no-any-return]
 
-    def struct(
-        self, doc: str, c_name: str, size: int, alignment: int, fields: list[tuple[Any, ...]], number: int = 0
-    ) -> type:
-        """`number` is the kind of element, for a struct such as `__half` that stands for a number."""
+    def struct(self, doc: str, c_name: str, size: int, alignment: int, fields: str, number: int = 0) -> type:
+        """`make_fields` reads `fields`. `number` is the kind of element, for a struct such as `__half` that is one."""
         # A program that uses no struct does not pay for this import.
         from ._fields import make_fields
 
@@ -125,9 +126,9 @@ class Factory:
 
         return Struct, KINDS
 
-    def value(self, size: int, field: tuple[Any, ...]) -> object:
+    def value(self, size: int, field: str) -> object:
         """Return a constant from the header, which the layout's initializer writes. It is read as that one field."""
-        kind: Any = self.struct("", self.name, size, 1, [field])
+        kind: Any = self.struct("", self.name, size, 1, field)
         holder = kind._array(1)
         return getattr(kind.from_ptr(holder._address, readonly=True, owner=holder), self.name)
 

@@ -5,11 +5,8 @@ The compiled `utils._Field` reads numbers, addresses and nested structs, and wri
 
 from __future__ import annotations
 
-import math
-import struct
-
 from . import utils
-from ._scalars import CODES, FORMATS
+from ._scalars import CODES, FORMATS, SIZES
 from ._structs import Field, Struct, coerce, repeat_pointers
 from ._targets import Target, find_target, known_targets
 
@@ -23,6 +20,11 @@ if TYPE_CHECKING:
 
     # By the names that the generator has for them.
     Kinds = dict[str, Callable[..., Field]]
+
+
+def _item_count(shape: tuple[int, ...]) -> int:
+    """As `math.prod`, whose module takes as long to import as this one."""
+    return shape[0] * _item_count(shape[1:]) if shape else 1
 
 
 class _Typed(Field):
@@ -47,10 +49,10 @@ class _Typed(Field):
         """Return the bytes in one value or element."""
         if self.scalar == "record":
             return int(self.value_class._size)
-        return struct.calcsize(FORMATS[self.scalar])
+        return SIZES.get(self.scalar, 0)
 
     def extent(self, room: int) -> int:
-        return math.prod(self.shape) * self.unit() or room
+        return _item_count(self.shape) * self.unit() or room
 
     def pointers(self, room: int) -> list[Pointer]:
         if self.scalar != "record":
@@ -71,6 +73,8 @@ class _Typed(Field):
             return array
         if self.scalar == "intp":
             items = [item if isinstance(item, int) else utils._handle(item) for item in items]
+        import struct
+
         try:
             return bytearray(struct.pack(f"{len(items)}{FORMATS[self.scalar]}", *items))
         except struct.error as error:
@@ -89,7 +93,7 @@ class _Number(_Typed):
         self.counted: list[_PointerArray] = []
 
     def extent(self, room: int) -> int:
-        return (self.shift + self.width + 7) // 8 if self.width else struct.calcsize(FORMATS[self.scalar])
+        return (self.shift + self.width + 7) // 8 if self.width else SIZES[self.scalar]
 
     def descriptor(self) -> object:
         code, size = CODES[self.scalar], self.extent(0)
@@ -152,7 +156,7 @@ class _Inline(_Typed):
 
     def length(self, owner: Struct) -> int:
         """Return the number of elements. A flexible array runs to the end of the struct's memory."""
-        return math.prod(self.shape) or (owner.nbytes - self.offset) // self.unit()
+        return _item_count(self.shape) or (owner.nbytes - self.offset) // self.unit()
 
     def memory(self, owner: Struct) -> memoryview:
         return memoryview(owner)[self.offset : self.offset + self.length(owner) * self.unit()]
@@ -204,7 +208,7 @@ class _Array(_Inline):
         if not row_shape:
             return items
         rows = [self.flatten(row, row_shape[1:]) for row in items]
-        size = math.prod(row_shape)
+        size = _item_count(row_shape)
         if any(len(row) > size for row in rows):
             raise ValueError(f"a row of {self.name} holds only {size} items")
         return [item for row in rows for item in row + [0] * (size - len(row))]
@@ -281,7 +285,7 @@ class _Pointer(_Typed):
         return self.value_class if self.class_name else None
 
     def extent(self, room: int) -> int:
-        return struct.calcsize(_ADDRESS_FORMAT)
+        return SIZES["intp"]
 
     def pointers(self, room: int) -> list[Pointer]:
         return [(0, self.name, self.read_as == "string")]
@@ -302,6 +306,14 @@ class _Pointer(_Typed):
 
     def target_of(self, value: Any) -> Target:
         return Target.of(value)
+
+    def view_of_items(self, owner: Struct, length: int) -> Struct:
+        """Return what a pointer that is not null points to: structs, or else a block that holds the numbers."""
+        target = owner._target_at(self.offset)
+        keeper = target.pin if target else owner
+        is_read_only = isinstance(keeper, memoryview) and keeper.readonly
+        kind: type[Struct] = self.value_class if self.scalar == "record" else Struct
+        return kind._viewing(owner._address_at(self.offset), length * self.unit(), length, is_read_only, keeper)
 
     def numpy_format(self) -> Any:
         return _ADDRESS_FORMAT
@@ -408,12 +420,13 @@ KINDS: Kinds = {
 }
 
 
-def _make_field(module: ModuleType, row: tuple[Any, ...], kinds: Kinds) -> Field:
+def _make_field(module: ModuleType, row: str, kinds: Kinds) -> Field:
     """Make a field from the row that the generator wrote. The last item means something else for each kind."""
-    kind, name, bit_offset, scalar, class_name, shape, detail = row
-    common = (module, name, bit_offset, scalar, class_name, shape)
+    kind, name, bit_offset, scalar, class_name, lengths, detail = row.split(",")
+    shape = tuple(map(int, lengths.split())) if lengths else ()
+    common = (module, name, int(bit_offset), scalar, class_name, shape)
     if kind == "scalar":
-        return _Number(*common, width=detail)
+        return _Number(*common, width=int(detail))
     if kind == "record" and getattr(module, class_name)._number:
         return _NarrowNumber(*common)
     if kind in ("pointer_array", "list"):
@@ -425,9 +438,9 @@ def _make_field(module: ModuleType, row: tuple[Any, ...], kinds: Kinds) -> Field
     return kinds[kind](*common)
 
 
-def make_fields(module: ModuleType, rows: list[tuple[Any, ...]], kinds: Kinds) -> list[Field]:
-    """Make a struct's fields, and connect its arrays with their counts."""
-    fields = [_make_field(module, row, kinds) for row in rows]
+def make_fields(module: ModuleType, rows: str, kinds: Kinds) -> list[Field]:
+    """Make a struct's fields from rows that each end with ";", and connect its arrays with their counts."""
+    fields = [_make_field(module, row, kinds) for row in rows.split(";")[:-1]]
     for field in fields:
         if isinstance(field, _PointerArray):
             counter = next(other for other in fields if other.name == field.count_field)

@@ -7,7 +7,6 @@ import os
 
 from . import utils
 from ._build import BUNDLED_FOLDER, BUNDLED_NEEDS, CUDA_MAJOR
-from ._files import add_dll_folders_of
 from ._folders import IS_WINDOWS, children, driver_folders, last_folders, majors_around, preferred_folders
 
 TYPE_CHECKING = False
@@ -20,6 +19,8 @@ if TYPE_CHECKING:
 
 def _open_path(path: str) -> Opened:
     if IS_WINDOWS:
+        from ._files import add_dll_folders_of
+
         path = os.path.abspath(path)
         add_dll_folders_of(path)
     return utils._open(path)

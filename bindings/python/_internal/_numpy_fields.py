@@ -34,18 +34,16 @@ class _Items(_fields._PointerArray):
         return property(self.get, as_address.__set__)
 
     def get(self, owner: Struct) -> Any:
-        address, target = owner._address_at(self.offset), owner._target_at(self.offset)
         count, capacity = getattr(owner, self.count_field), self.capacity(owner)
         length = count if capacity is None else min(count, capacity)
-        if not address or not length:
+        if length <= 0 or not owner._address_at(self.offset):
             return []
-        keeper = target.pin if target else owner
+        items: Any = self.view_of_items(owner, length)
         if self.scalar == "record":
-            return self.value_class.from_ptr(address, length, owner=keeper)
+            return items
         import numpy as np
 
-        memory: Any = Struct._viewing(address, length * self.unit(), 1, False, keeper)
-        return np.frombuffer(memory, FORMATS[self.scalar])
+        return np.frombuffer(items, FORMATS[self.scalar])
 
 
 KINDS: _fields.Kinds = {**_fields.KINDS, "array": _Numbers, "bytes": _Bytes, "pointer_array": _Items}

@@ -9,4 +9,8 @@ FORMATS = {sys.intern(name): format_ for name, format_ in utils._scalar_formats(
 # A scalar's code is its number in the tables and in the compiled runtime.
 NAMES = list(FORMATS)
 CODES = {name: code for code, name in enumerate(NAMES)}
-SIZES = {name: memoryview(bytes(8)).cast(format_).itemsize for name, format_ in FORMATS.items() if format_}  # type: ignore[call-overload]
+SIZES: dict[str, int] = {
+    name: memoryview(bytes(8)).cast(format_).itemsize  # type: ignore[call-overload]
+    for name, format_ in FORMATS.items()
+    if format_
+}

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import operator
-import struct
+import sys
 
 from . import utils
-from ._scalars import CODES
+from ._scalars import CODES, SIZES
 from ._targets import Target, current_target, find_target, kept_by, known_targets, target_from_pickle
 
 # Importing `typing` would take longer than importing a whole library's bindings.
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     # Where a pointer lies in a struct, the name of its field, and whether it is sure to be a string.
     Pointer = tuple[int, str, bool]
 
-_ADDRESS = struct.Struct("P")
+_ADDRESS_SIZE = SIZES["intp"]
 
 
 class Field:
@@ -88,8 +88,8 @@ class _BytesWithTargets(bytes):
 class Struct(utils._Block):
     """One C struct, or with a length an array of them. Fields are set by keyword."""
 
-    # `_owner` keeps a view's memory alive. `_kept` belongs to `_targets.py`; only a struct that
-    # owns its memory has one.
+    # `_owner` keeps a view's memory alive, unless the view has a `__lender__`. `_kept` belongs to `_targets.py`; only a
+    # struct that owns its memory has one.
     __slots__ = ("__weakref__", "_kept", "_owner")
 
     _owner: object
@@ -214,7 +214,7 @@ class Struct(utils._Block):
         return current_target(kept_by(self).get(self._address + offset), self._address_at(offset))
 
     def _address_at(self, offset: int) -> int:
-        return int(_ADDRESS.unpack_from(self, offset)[0])
+        return int.from_bytes(memoryview(self)[offset : offset + _ADDRESS_SIZE], sys.byteorder)
 
     def _targets(self) -> dict[int, Target | None]:
         """Return the same for every pointer, by offset."""
@@ -238,7 +238,7 @@ class Struct(utils._Block):
                     kept.pop(self._address + start + offset, None)
 
     def _point(self, offset: int, address: int, target: Target | None) -> None:
-        _ADDRESS.pack_into(self, offset, address)
+        memoryview(self)[offset : offset + _ADDRESS_SIZE] = address.to_bytes(_ADDRESS_SIZE, sys.byteorder)
         self._keep(offset, {0: target})
 
     def _adopt_targets(self) -> None:
@@ -339,7 +339,7 @@ class Struct(utils._Block):
         """Return a string that C has put there, with its NUL."""
         whole = self._viewing(self._address, self.nbytes, length=1, readonly=True, owner=self)
         try:
-            text: str | None = utils._Field("", offset, _ADDRESS.size, CODES["string"]).__get__(whole)
+            text: str | None = utils._Field("", offset, _ADDRESS_SIZE, CODES["string"]).__get__(whole)
         except ValueError:
             return None
         return None if text is None else text.encode("utf-8", "surrogateescape") + b"\0"

@@ -19,6 +19,26 @@ def factory_of(style: int) -> type[Factory]:
     return ClassicFactory
 
 
+def _pairs(text: str) -> zip[tuple[str, str]]:
+    words = text.split()
+    return zip(words[::2], words[1::2], strict=True)
+
+
 def define(module: ModuleType, name: str, source: str, layout: object, style: int) -> object:
-    """The compiled runtime calls this, and keeps the result."""
-    return eval(source, {"make": factory_of(style)(module, name, layout)})
+    """The compiled runtime calls this, and keeps the result.
+
+    The first line of the source is another name of the module, or an expression. For the many enums and structs it is
+    instead a row of values between tabs, which is far quicker to split than to compile. The
+    further lines are then their help.
+    """
+    line, _, doc = source.partition("\n")
+    if line.isidentifier():
+        return getattr(module, line)
+    factory = factory_of(style)(module, name, layout)
+    match line.split("\t"):
+        case ["enum", members, kind, value_types]:
+            types = {int(value): type_name for value, type_name in _pairs(value_types)}
+            return factory.enum(doc, {key: int(value) for key, value in _pairs(members)}, kind == "flags", types)
+        case ["struct", c_name, size, alignment, fields, number]:
+            return factory.struct(doc, c_name, int(size), int(alignment), fields, int(number))
+    return eval(line, {"make": factory})

@@ -127,9 +127,12 @@ def _owner_of(view: Any) -> Any:
     """Return the object whose end frees the memory that `view` shows, or None if that is not known."""
     while True:
         if isinstance(view, utils._Block):
-            if not hasattr(view, "_owner"):
+            if (lender := view.__lender__) is not None:
+                view = lender
+            elif hasattr(view, "_owner"):
+                view = view._owner
+            else:
                 return view
-            view = view._owner
         elif isinstance(view, memoryview):
             view = view.obj
         elif not getattr(getattr(view, "flags", None), "owndata", True):  # a view of NumPy's

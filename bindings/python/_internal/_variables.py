@@ -15,14 +15,14 @@ if TYPE_CHECKING:
 class _Variable:
     """The descriptor of one variable, which is used as the one `field` of a struct. A `size` of 0 is not known."""
 
-    def __init__(self, loader: Any, style: int, symbol: str, size: int, is_const: bool, field: tuple[Any, ...]) -> None:
+    def __init__(self, loader: Any, style: int, symbol: str, size: int, is_const: bool, name: str, field: str) -> None:
         self.loader = loader
         self.style = style
         self.symbol = symbol
         self.size = size
         self.is_const = is_const
         self.field = field
-        self.name: str = field[1]
+        self.name = name
         self.holder_class: Any = None
 
     def is_available(self) -> bool:
@@ -40,7 +40,7 @@ class _Variable:
             from ._styles import factory_of
 
             self.holder_class = factory_of(self.style)(module, self.name, None).struct(
-                "", self.name, self.size or 8, 1, [self.field]
+                "", self.name, self.size or 8, 1, self.field
             )
         if not self.size:
             return self.holder_class.from_buffer(address.to_bytes(8, sys.byteorder))

@@ -1,5 +1,5 @@
-// Writes the expression for each class, constant and helper of a lowpp module. They are stored in the module's
-// binary, so they have no spaces to spare.
+// Writes the source of each class, constant and helper of a lowpp module, as `_styles.define` reads it. They are stored
+// in the module's binary, so they have no spaces to spare.
 
 #include "bindgen/emit/definitions.hpp"
 
@@ -24,35 +24,43 @@ std::string comma_terminated(const std::vector<int64_t>& numbers) {
   return text;
 }
 
+/// A class's help follows its line. It is read as a C string of UTF-8, and never as source.
+std::string doc_lines(const std::string& help) {
+  return "\n" + replace_all(valid_utf8(help), std::string_view("\0", 1), " ");
+}
+
 std::string enum_source(const surface::EnumClass& made, const surface::Module& module) {
   Strings members;
   Strings aliases;
   Strings value_types;
   for (const auto& member : made.members) {
     const std::string& value = member.facts->declaration->value;
-    members.push_back(fmt::format("\"{}\":{}", member.name, value));
+    members.push_back(fmt::format("{} {}", member.name, value));
     for (const auto& alias : member.aliases) {
-      aliases.push_back(fmt::format("\"{}\":{}", alias, value));
+      aliases.push_back(fmt::format("{} {}", alias, value));
     }
     if (!member.value_type.empty()) {
-      value_types.push_back(fmt::format("{}:\"{}\"", value, member.value_type));
+      value_types.push_back(fmt::format("{} {}", value, member.value_type));
     }
   }
   append(members, aliases);
-  return fmt::format("make.enum({},{{{}}},{},{{{}}})", quote(class_help(made)), join(members, ","),
-                     python_bool(made.facts->is_flags && !module.is_classic()), join(value_types, ","));
+  const char* const kind = made.facts->is_flags && !module.is_classic() ? "flags" : "plain";
+  return join({"enum", join(members, " "), kind, join(value_types, " ")}, "\t") + doc_lines(class_help(made));
 }
 
-/// The last item of a field's tuple, which its kind gives a meaning: the name of the field that holds an array's
+/// The last item of a field's row, which its kind gives a meaning: the name of the field that holds an array's
 /// length, a callback's description, or else the width of a bitfield.
 std::string kind_argument(const surface::Field& shown, std::span<const surface::Field> siblings) {
   const model::Field& field = *shown.facts;
   const c::Type& type = *field.declaration->type;
   if (field.kind == model::Field::Kind::pointer_array || shown.is_list) {
-    return quote(field.length_field ? siblings[*field.length_field].name : "");
+    return field.length_field ? siblings[*field.length_field].name : "";
   }
   if (field.kind == model::Field::Kind::callback && model::is_callback_type(*type.inner)) {
-    return quote(callback_description(*type.inner, CallbackLifetime::forever));
+    return callback_description(*type.inner, CallbackLifetime::forever);
+  }
+  if (field.kind == model::Field::Kind::callback) {
+    return "";
   }
   return std::to_string(field.declaration->width_bits);
 }
@@ -73,21 +81,22 @@ std::string kind_of(const surface::Field& field) {
   return field_kind_name(facts.kind);
 }
 
-std::string field_source(const surface::Field& field, std::span<const surface::Field> siblings = {}) {
+/// Rows go into one string, which Python splits far sooner than it would compile as many tuples.
+std::string field_row(const surface::Field& field, std::span<const surface::Field> siblings = {}) {
   const model::Field& facts = *field.facts;
-  return fmt::format(R"(("{}","{}",{},"{}","{}",({}),{}))", kind_of(field), field.name, facts.declaration->offset_bits,
-                     scalar_name(field.value.scalar), field.value.class_name, comma_terminated(facts.shape),
-                     kind_argument(field, siblings));
+  return fmt::format("{},{},{},{},{},{},{};", kind_of(field), field.name, facts.declaration->offset_bits,
+                     scalar_name(field.value.scalar), field.value.class_name,
+                     replace_all(comma_terminated(facts.shape), ",", " "), kind_argument(field, siblings));
 }
 
 std::string struct_source(const surface::StructClass& made) {
   const c::Record& declaration = *made.facts->declaration;
-  Strings fields;
+  std::string rows;
   for (const auto& field : made.fields) {
-    fields.push_back(field_source(field, made.fields));
+    rows += field_row(field, made.fields);
   }
-  return fmt::format(R"(make.struct({},"{}",{},{},[{}],{}))", quote(class_help(made)), declaration.name,
-                     declaration.size, declaration.alignment, join(fields, ","), static_cast<int>(made.facts->number));
+  return fmt::format("struct\t{}\t{}\t{}\t{}\t{}{}", declaration.name, declaration.size, declaration.alignment, rows,
+                     static_cast<int>(made.facts->number), doc_lines(class_help(made)));
 }
 
 std::string constant_source(const model::Constant& constant) {
@@ -102,7 +111,7 @@ std::string constant_source(const model::Constant& constant) {
 
 void define_aliases(const Strings& aliases, const std::string& name, std::vector<Definition>& into) {
   for (const auto& alias : aliases) {
-    into.push_back({.name = alias, .source = "make.module." + name});
+    into.push_back({.name = alias, .source = name});
   }
 }
 
@@ -169,8 +178,8 @@ std::vector<Definition> definitions(const surface::Module& module) {
   for (const auto& variable : module.variables) {
     if (!variable.facts->is_in_library()) {
       all.push_back({.name = variable.field.name,
-                     .source = fmt::format("make.value({},{})", variable.facts->as_field->type->size,
-                                           field_source(variable.field)),
+                     .source = fmt::format(R"(make.value({},"{}"))", variable.facts->as_field->type->size,
+                                           field_row(variable.field)),
                      .variable = variable.facts});
     }
   }
@@ -185,8 +194,8 @@ std::string library_variables(const surface::Module& module) {
   for (const auto& variable : module.variables) {
     const model::Variable& facts = *variable.facts;
     if (facts.is_in_library()) {
-      rows += fmt::format("({},{},{},{}),", quote(facts.declaration->symbol), facts.declaration->type->size,
-                          python_bool(facts.is_const), field_source(variable.field));
+      rows += fmt::format(R"(({},{},{},"{}","{}"),)", quote(facts.declaration->symbol), facts.declaration->type->size,
+                          python_bool(facts.is_const), variable.field.name, field_row(variable.field));
     }
   }
   return rows;

@@ -14,6 +14,9 @@ using model::is_upper;
 /// Every struct class has these.
 constexpr std::array struct_attributes = {"ptr",         "nbytes",    "dtype",      "readonly", "from_ptr",
                                           "from_buffer", "from_data", "from_bytes", "self"};
+/// Where the runtime keeps a struct's own facts. A field of such a name would be read in their place, or they in its.
+constexpr std::array private_struct_attributes = {"_address", "_alignment", "_c_name", "_fields", "_kept",
+                                                  "_layout",  "_number",    "_owner",  "_size",   "_usual_pointers"};
 /// Python's enum keeps these for itself, and names that start with an underscore too.
 constexpr std::array enum_attributes = {"name", "value", "mro"};
 
@@ -79,7 +82,7 @@ std::string Naming::field_name(const std::string& c_name) const {
   if (keeps_c_names && matches("ptr|getPtr", name)) {
     return name == "ptr" ? name : name + "_";
   }
-  if (contains(struct_attributes, name)) {
+  if (contains(struct_attributes, name) || contains(private_struct_attributes, name)) {
     name += '_';
   }
   return name;

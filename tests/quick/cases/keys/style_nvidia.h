@@ -5,4 +5,9 @@ typedef struct {
   int count;
 } kitPlan;
 
+typedef struct {
+  kitPlan* plans;
+  int count;
+} kitBatch;
+
 const char* kitName(void);
