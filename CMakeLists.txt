@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(orchestrate VERSION 0.1.0 LANGUAGES CXX)
+project(orchestrate VERSION 1.0.0 LANGUAGES CXX)
 
 option(ORCHESTRATE_TESTS "Build the unit tests, and treat warnings as errors" OFF)
 # Most of a source's compile time goes on library templates that its neighbours need too.
@@ -23,6 +23,7 @@ if(PORTABLE_ZIG)
 else()
   include(cmake/Dependencies.cmake)
 endif()
+include(CheckLinkerFlag)
 include(cmake/Parts.cmake)
 include(cmake/PythonPackages.cmake)
 add_subdirectory(orchestrator)

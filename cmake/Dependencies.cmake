@@ -1,7 +1,7 @@
 # Finds the libraries that the tool is built from. cmake/setup-dependencies installs them.
 
 find_package(Threads REQUIRED)
-foreach(package fmt spdlog CLI11 nlohmann_json)
+foreach(package fmt CLI11 nlohmann_json)
   find_package(${package} QUIET)
   if(NOT ${package}_FOUND)
     list(APPEND missing ${package})

@@ -30,7 +30,6 @@ add_notice(glibc ${PORTABLE_ZIG}/lib/libc/glibc/LICENSES)
 add_notice(cli11 /usr/share/doc/libcli11-dev/copyright)
 add_notice(fmt /usr/share/doc/libfmt-dev/copyright)
 add_notice(nlohmann-json /usr/share/doc/nlohmann-json3-dev/copyright)
-add_notice(spdlog /usr/share/doc/libspdlog-dev/copyright)
 add_notice(tomlplusplus /usr/share/doc/libtomlplusplus-dev/copyright)
 add_notice(xxhash /usr/share/doc/libxxhash-dev/copyright)
 

@@ -1,6 +1,14 @@
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${ORCHESTRATE_TESTS}>:-Werror>
                     # GCC 12 warns wrongly about std::string concatenation.
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# The tool gains from inlining and from little else. These passes take a third of GCC's time, which every newcomer waits for.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 11)
+  set(skipped_passes tree-pta tree-dse dse ipa-modref tree-dominator-opts thread-jumps tree-sink forward-propagate
+                     tree-loop-optimize move-loop-invariants)
+  list(TRANSFORM skipped_passes PREPEND -fno- OUTPUT_VARIABLE skipping_flags)
+  list(TRANSFORM skipped_passes PREPEND -f OUTPUT_VARIABLE restoring_flags)
+  add_compile_options(${skipping_flags})
+endif()
 
 # Compiles FILES under ROOT into a part, as the function that HEADER declares. The source stays out of the part's
 # unit, so that an edit elsewhere does not compile its large contents again.
@@ -28,7 +36,7 @@ add_library(common INTERFACE)
 target_include_directories(common INTERFACE ${PROJECT_SOURCE_DIR}/bindings/include)
 target_compile_definitions(common INTERFACE ORCHESTRATE_VERSION="${PROJECT_VERSION}"
                                             ORCHESTRATE_CLANG_HEADERS="${LIBCLANG_BUILTIN_HEADERS}")
-target_link_libraries(common INTERFACE fmt::fmt spdlog::spdlog nlohmann_json::nlohmann_json Threads::Threads)
+target_link_libraries(common INTERFACE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
 file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
 add_library(precompiled OBJECT ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
@@ -61,7 +69,8 @@ target_include_directories(manifest SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 target_include_directories(bindgen_scan SYSTEM PUBLIC ${LIBCLANG_INCLUDE_DIR})
 target_link_libraries(bindgen_scan PUBLIC ${LIBCLANG_LIBRARY})
 # The tool waits on compilers, so -O1 serves everywhere but in hashing.
-set_source_files_properties(support/digest.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(support/digest.cpp PROPERTIES COMPILE_OPTIONS "-O2;${restoring_flags}"
+                            SKIP_PRECOMPILE_HEADERS ON)
 # This stays apart so that an edit elsewhere does not compile its large contents again.
 set_source_files_properties(manifest/toml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # The scanner links nothing else of the model, so it stays small and its results outlast an edit there.
@@ -91,6 +100,15 @@ add_executable(orchestrate cli/main.cpp)
 use_parts(orchestrate support engine manifest toolchain rules build dist scaffold ci cli)
 target_link_libraries(orchestrate PRIVATE CLI11::CLI11)
 target_precompile_headers(orchestrate REUSE_FROM precompiled)
+
+# Loading the shared C++ library takes a sixth of a build with nothing to do. Other versions of fmt have other functions.
+check_linker_flag(CXX -static-libstdc++ HAS_STATIC_CXX_LIBRARY)
+if(HAS_STATIC_CXX_LIBRARY AND fmt_VERSION_MAJOR EQUAL 9)
+  add_library(fmt_functions OBJECT ${PROJECT_SOURCE_DIR}/cmake/fmt_functions.cpp)
+  target_link_libraries(fmt_functions PRIVATE fmt::fmt-header-only)
+  target_link_libraries(orchestrate PRIVATE fmt_functions)
+  target_link_options(orchestrate PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed)
+endif()
 
 if(SKBUILD)
   # An old-style RPATH also serves the libraries' own dependencies. The folder ends in `lib`, since

@@ -1,10 +1,12 @@
 """Runs the real command in scratch projects. Both tiers, tests/quick and tests/e2e, are written with it."""
 
 import collections
+import contextlib
 import email
 import fcntl
 import json
 import os
+import pty
 import re
 import shutil
 import subprocess
@@ -21,6 +23,8 @@ AMBIENT = (
     "CUDA_",
     "CONDA_",
     "MAKEFLAGS",
+    "NO_COLOR",
+    "GCC_COLORS",
     "CC",
     "CXX",
     "CFLAGS",
@@ -159,6 +163,10 @@ def compiles_in(labels):
 
 def compiles_the_runtime(labels):
     return any(label.startswith("compile runtime/") for label in labels)
+
+
+def without_colours(text):
+    return re.sub(r"\x1b\[[0-9;]*[mK]|\x1b\]8;;.*?(\a|\x1b\\)", "", text)
 
 
 def manual_pages():
@@ -302,6 +310,21 @@ class Project:
         out, err = process.communicate()
         assert process.returncode == status, out + err
         return subprocess.CompletedProcess(arguments, status, out, err)
+
+    def run_on_terminal(self, *arguments, **variables):
+        """Return what the command writes to stderr when that is a terminal."""
+        ours, theirs = pty.openpty()
+        env, received = self.env | {"TERM": "xterm"} | variables, b""
+        with subprocess.Popen(
+            [ORCHESTRATE, *arguments], cwd=self.root, env=env, stdout=subprocess.DEVNULL, stderr=theirs
+        ):
+            os.close(theirs)
+            # A terminal reports its end as an error.
+            with contextlib.suppress(OSError):
+                while chunk := os.read(ours, 65536):
+                    received += chunk
+        os.close(ours)
+        return received.decode().replace("\r\n", "\n")
 
     def call(self, *command, **variables):
         """Run some other program in the project, and return what it prints."""

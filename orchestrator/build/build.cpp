@@ -12,8 +12,6 @@ namespace {
 
 using Clock = Trace::Clock;
 
-constexpr size_t builds_kept = 8;
-
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
 // The states in which a build leaves what `explain` needs.
@@ -28,13 +26,17 @@ BuildFiles files_to_publish(Workspace& workspace, const ProjectGraph& project, c
   const std::string linked_ending = workspace.toolchain->platform().shared_object_file("");
   BuildFiles files;
   for (const auto& [path, input] : project.published) {
-    const Artifact artifact = artifacts.find(input);
+    Artifact artifact =
+        input.is_source() ? Artifact{.digest = workspace.observer.digest(input.real())} : artifacts.find(input);
+    std::string source = input.is_source() ? input.real() : artifact.file.string();
     if (artifact.digest.empty()) {
-      throw Error("cannot read {}; check its permissions", artifact.file.string());
+      throw Error("cannot read {}; check its permissions", source);
     }
-    const bool is_executable = input.is_source() ? workspace.observer.kind(input.real()) == os::FileKind::executable
-                                                 : input.text().ends_with(linked_ending);
-    files[path] = {.digest = artifact.digest, .source = artifact.file, .is_executable = is_executable};
+    const bool is_executable =
+        input.is_source() ? workspace.observer.is_executable(input.real()) : input.text().ends_with(linked_ending);
+    files.emplace_hint(
+        files.end(), path,
+        BuildFile{.digest = std::move(artifact.digest), .source = std::move(source), .is_executable = is_executable});
   }
   return files;
 }
@@ -104,7 +106,7 @@ Built build_with_dependencies(Workspace& workspace, int major, Trace& trace) {
   std::map<fs::path, Built> finished;
   for (const Manifest& dependency : workspace.dependencies) {
     Built theirs = build_one(workspace, dependency, major, finished, trace);
-    BuildDirectory(dependency.root).prune(builds_kept);
+    BuildDirectory(dependency.root).prune(BuildDirectory::builds_kept);
     finished[dependency.root] = std::move(theirs);
   }
 
@@ -189,15 +191,16 @@ std::vector<Built> build_project(const BuildOptions& options, Trace& trace) {
     builds.clear();
   }
   Observer observer;
-  const auto verdict = builds.empty() ? Observer::Verdict::changed : observer.recheck(snapshot.facts());
+  const auto verdict = builds.empty() ? Observer::Verdict::changed : observer.recheck(snapshot.take_facts());
   trace.add_own_work("check the last build's facts", start);
 
   if (verdict == Observer::Verdict::changed) {
-    observer.restart();
-    // Another request's snapshot still knows the digests of most files.
-    observer.take_hints(builds.empty() ? directory.load_newest_snapshot() : snapshot.facts());
+    if (builds.empty()) {
+      // Another request's snapshot still knows the digests of most files.
+      observer.take_hints(directory.load_newest_snapshot());
+    }
     until_inputs_settle(observer, [&] { builds = build_each_major(options, observer, trace); });
-    directory.prune(builds_kept);
+    directory.prune(BuildDirectory::builds_kept);
   }
   if (verdict != Observer::Verdict::same) {
     snapshot.replace(observer, builds);

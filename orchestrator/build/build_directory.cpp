@@ -33,17 +33,6 @@ bool is_intact(const fs::path& folder, const BuildFiles& files, Observer& observ
       listings, [&](const auto& listing) { return std::ranges::equal(observer.list(listing.first), listing.second); });
 }
 
-void stage(const fs::path& staging, const BuildFiles& files) {
-  for (const auto& [path, file] : files) {
-    const fs::path target = staging / path;
-    // A copy, since through a link an edit here would reach the store.
-    if (!os::copy_content(file.source, target) || digest_of_file(target) != file.digest) {
-      throw InputChanged(file.source);
-    }
-    fs::permissions(target, static_cast<fs::perms>(file.is_executable ? 0755 : 0644));
-  }
-}
-
 /// The entries of a folder whose names match, apart from links. With `dated_by`, only the folders that hold
 /// that file, in the order of its time.
 std::vector<fs::path> newest_first(const fs::path& folder, const std::string& pattern, const fs::path& dated_by = {}) {
@@ -149,39 +138,94 @@ void BuildDirectory::replace(const fs::path& target, std::string_view bytes) {
 
 BuildDirectory::Published BuildDirectory::publish(const BuildFiles& files, int major, const Strings& identity,
                                                   Observer& observer) {
-  Strings fields = identity;
+  // No path holds a NUL, and digests are of one length.
+  std::string content = digest_of_fields(identity);
   for (const auto& [path, file] : files) {
-    append(fields, {path, file.digest, file.is_executable ? "x" : ""});
+    content.append(path).append(1, '\0').append(file.digest).append(1, file.is_executable ? 'x' : '-');
   }
-  const std::string key = digest_of_fields(fields).substr(0, key_length);
+  const std::string key = digest_of(content).substr(0, key_length);
   const fs::path target = folder(major, key);
 
   const auto held = lock();
   require_room_for_folder(target.parent_path().parent_path());
   require_room_for_folder(target.parent_path());
-  if (!is_intact(target, files, observer)) {
-    const fs::path staging = state_ / "staging";
-    stage(staging, files);
-    // Sharing the old marker carries its leases over.
-    std::error_code error;
-    fs::create_hard_link(target / marker, staging / marker, error);
-    if (error) {
-      os::write_file(staging / marker, "");
-    }
-    fs::create_directories(target.parent_path());
-    if (!os::exchange(staging, target)) {
-      fs::remove_all(target);
-      fs::rename(staging, target);
-    }
-    fs::remove_all(staging);
-    // Looking again makes the new folder's state one of the build's facts, so that tampering is noticed.
-    observer.forget(target);
-    if (!is_intact(target, files, observer)) {
-      throw InputChanged(target);
-    }
+  if (is_worth_sharing(files)) {
+    publish_shared(files, target, observer);
+  } else {
+    publish_copies(files, target, observer);
   }
   os::touch(target / marker);
   return {.key = key, .lease = lease(target)};
+}
+
+void BuildDirectory::publish_copies(const BuildFiles& files, const fs::path& target, Observer& observer) {
+  if (is_intact(target, files, observer)) {
+    return;
+  }
+  for (const auto& [path, file] : files) {
+    copy_build_file(file, state_ / "staging" / path);
+  }
+  put_staging_at(target);
+  // Looking again makes the new folder's state one of the build's facts, so that tampering is noticed.
+  observer.forget(target);
+  if (!is_intact(target, files, observer)) {
+    throw InputChanged(target);
+  }
+}
+
+void BuildDirectory::publish_shared(const BuildFiles& files, const fs::path& target, Observer& observer) {
+  KnownContents known;
+  known.load(contents_file(target));
+  os::Tree tree = os::survey(target);
+  const bool exists = os::is_file(os::status(target / marker).kind);
+  if (!exists || !holds_exactly(target, tree, files, known)) {
+    const std::vector<fs::path> builds = builds_newest_first(target.parent_path());
+    const fs::path last_build = builds.empty() ? target : builds.front();
+    known.load(contents_file(last_build));
+    // The build that this one would push out has most of the links already.
+    if (builds.size() >= builds_kept && !exists) {
+      known.load(contents_file(builds.back()));
+      retire(builds.back());
+    }
+    tree = stage_shared(files, state_ / "staging", last_build, known);
+    put_staging_at(target);
+  }
+  fs::remove_all(contents_file(target));
+  os::write_file(contents_file(target), KnownContents::describe(files, tree));
+  observer.remember_tree(target, tree);
+}
+
+void BuildDirectory::put_staging_at(const fs::path& target) {
+  const fs::path staging = state_ / "staging";
+  // Sharing the old marker carries its leases over.
+  std::error_code error;
+  fs::create_hard_link(target / marker, staging / marker, error);
+  if (error) {
+    os::write_file(staging / marker, "");
+  }
+  fs::create_directories(target.parent_path());
+  if (!os::exchange(staging, target)) {
+    fs::remove_all(target);
+    fs::rename(staging, target);
+  }
+  fs::remove_all(staging);
+}
+
+bool BuildDirectory::retire(const fs::path& build) {
+  const auto claim = os::claim_if_unused(build / marker);
+  if (!claim) {
+    return false;
+  }
+  // Moving it first means that no importer can find half a build.
+  fs::rename(build, state_ / "staging");
+  std::error_code ignored;
+  fs::remove(state_ / fmt::format("commands-{}.json", build.filename().string()), ignored);
+  fs::remove(contents_file(build), ignored);
+  return true;
+}
+
+fs::path BuildDirectory::contents_file(const fs::path& build) const {
+  return state_ / ("contents-" + build.filename().string());
 }
 
 void BuildDirectory::mark_current(int major, const std::string& key) {
@@ -261,11 +305,8 @@ BuildDirectory::Removal BuildDirectory::prune(size_t keep, const std::vector<int
     }
     const auto builds = builds_newest_first(line);
     for (size_t i = keep; i < builds.size(); ++i) {
-      if (const auto claim = os::claim_if_unused(builds[i] / marker)) {
-        // Moving it first means that no importer can find half a build.
-        fs::rename(builds[i], state_ / "staging");
+      if (retire(builds[i])) {
         fs::remove_all(state_ / "staging");
-        fs::remove(state_ / fmt::format("commands-{}.json", builds[i].filename().string()), ignored);
         removal.removed.push_back(builds[i]);
       } else {
         removal.in_use.push_back(builds[i]);

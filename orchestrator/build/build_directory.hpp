@@ -1,8 +1,7 @@
 #pragma once
 
+#include "build/staging.hpp"
 #include "manifest/platform.hpp"
-#include "support/digest.hpp"
-#include "support/os/files.hpp"
 
 #include <map>
 #include <memory>
@@ -10,16 +9,6 @@
 namespace orchestrate {
 
 class Observer;
-
-/// One file of a build.
-struct BuildFile {
-  Digest digest;
-  /// Where to copy it from.
-  fs::path source;
-  bool is_executable = false;
-};
-/// By the path within the build's folder.
-using BuildFiles = std::map<std::string, BuildFile>;
 
 /// Keeps `clean`, `gc` and later builds from removing one build, until its last copy is gone.
 using BuildLease = std::shared_ptr<const os::Descriptor>;
@@ -37,6 +26,8 @@ using BuildLease = std::shared_ptr<const os::Descriptor>;
 class BuildDirectory {
 public:
   static constexpr const char* marker = ".orchestrate-build";
+  /// For each major.
+  static constexpr size_t builds_kept = 8;
 
   /// The platform decides where builds go. What is removed is any platform's.
   explicit BuildDirectory(const fs::path& project, Platform platform = Platform::native())
@@ -87,6 +78,13 @@ private:
   bool holds_anything_of_ours() const;
   std::vector<fs::path> lines_with_builds() const;
   os::Descriptor lock();
+  // These five need the lock.
+  void publish_copies(const BuildFiles& files, const fs::path& target, Observer& observer);
+  void publish_shared(const BuildFiles& files, const fs::path& target, Observer& observer);
+  void put_staging_at(const fs::path& target);
+  /// Takes a build out of its place to `staging`, unless it is in use.
+  bool retire(const fs::path& build);
+  fs::path contents_file(const fs::path& build) const;
   void replace(const fs::path& target, std::string_view bytes);
 
   fs::path root_;

@@ -9,7 +9,7 @@ namespace orchestrate {
 namespace {
 
 /// Change it when the fields change, so that no snapshot is read as another kind.
-constexpr const char* snapshot_format = "3";
+constexpr const char* snapshot_format = "4";
 
 /// Whatever decides a build and is not one of the observer's facts.
 std::string snapshot_name(const BuildOptions& options) {

@@ -13,8 +13,8 @@ public:
   /// Loads the last one for these options. If there is none, or it is damaged, it has no builds.
   Snapshot(BuildDirectory& directory, const BuildOptions& options);
 
-  /// As the observer saved them.
-  const Strings& facts() const { return fields_; }
+  /// As the observer saved them. Call `builds` first.
+  Strings take_facts() { return std::exchange(fields_, {}); }
   /// With nothing executed.
   std::vector<Built> builds() const;
 

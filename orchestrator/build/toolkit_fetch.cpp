@@ -53,16 +53,22 @@ Strings packaged_headers(const InstallRequest& request) {
   return headers;
 }
 
+void require_packaged_headers(Observer& observer, const Toolkit& toolkit, const InstallRequest& request) {
+  if (const Strings missing = toolkit.lacking(observer, packaged_headers(request)); !missing.empty()) {
+    throw Error("the packages for CUDA {} do not hold {}. Check the recipe's `packages`, try the other --via, or name "
+                "a later release to fetch a whole toolkit.",
+                request.line.text(), join(missing, ", "));
+  }
+}
+
 /// Fails unless the folder then holds all that was requested.
 FetchedToolkit fetch_whole(Observer& observer, const InstallRequest& request) {
   const fs::path folder = install_toolkit(observer, request);
   // An observer that saw the folder before the fetch would remember it as it was.
   Observer afresh;
-  Toolkit toolkit = find_toolkit(afresh, {.line = request.line,
-                                          .headers = packaged_headers(request),
-                                          .named = {folder},
-                                          .needs_nvcc = request.with_nvcc,
-                                          .platform = request.platform});
+  Toolkit toolkit = find_toolkit(
+      afresh, {.line = request.line, .named = {folder}, .needs_nvcc = request.with_nvcc, .platform = request.platform});
+  require_packaged_headers(afresh, toolkit, request);
   toolkit.origin = "orchestrate toolkit install";
   return {.folder = folder, .toolkit = std::move(toolkit)};
 }
@@ -72,13 +78,8 @@ FetchedToolkit fetch_additions(Observer& observer, const Completion& completion)
   const InstallRequest& request = completion.request;
   FetchedToolkit fetched = {.folder = install_toolkit(observer, request), .toolkit = completion.toolkit};
   Observer afresh;
-  const Strings headers = packaged_headers(request);
-  complete_from_additions(afresh, fetched.toolkit, headers, fetched.folder, request.platform);
-  if (const Strings missing = fetched.toolkit.lacking(afresh, headers); !missing.empty()) {
-    throw Error("the packages for CUDA {} do not hold {}. Check the recipe's `packages`, try the other --via, or name "
-                "a later release to fetch a whole toolkit.",
-                request.line.text(), join(missing, ", "));
-  }
+  complete_from_additions(afresh, fetched.toolkit, packaged_headers(request), fetched.folder, request.platform);
+  require_packaged_headers(afresh, fetched.toolkit, request);
   for (const Recipe& library : request.libraries) {
     append_unique(fetched.added, library.name);
   }

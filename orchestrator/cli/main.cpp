@@ -3,12 +3,15 @@
 // order in which they are added.
 
 #include "cli/commands.hpp"
+#include "cli/completion.hpp"
 #include "dist/project_inputs.hpp"
 #include "dist/scripts.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
 
 #include <CLI/CLI.hpp>
+
+#include <span>
 
 namespace orchestrate::cli {
 namespace {
@@ -31,6 +34,38 @@ CLI::Option* add_list(CLI::App& command, const char* name, Strings& values, cons
 /// Any further words go to the option too, so that it is the one to refuse them.
 CLI::Option* require_one_word(CLI::Option* positional) { return positional->required()->allow_extra_args(); }
 
+/// CLI11 would split a word such as "[1,2]" into several. The words of the command that `run` starts must reach it as
+/// they are, so such a one gets this before it for the time being. No real argument holds it.
+constexpr char word_guard = '\0';
+
+/// In reverse, as CLI11 takes them.
+Strings words_to_parse(std::span<char*> arguments) {
+  Strings words;
+  for (const std::string word : arguments) {
+    const bool is_of_command = contains(words, "run") && (contains(words, "--") || !words.back().starts_with('-'));
+    words.push_back(is_of_command && word.starts_with('[') ? word_guard + word : word);
+  }
+  return {words.rbegin(), words.rend()};
+}
+
+std::string without_guard(const std::string& word) { return word.substr(word.starts_with(word_guard) ? 1 : 0); }
+
+CommandShape shape_of(CLI::App& command) {
+  CommandShape shape = {.name = command.get_name()};
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->get_positional()) {
+      shape.positional = option->get_name();
+    } else {
+      shape.options.push_back({.names = split(option->get_name(/*positional=*/false, /*all_options=*/true), ","),
+                               .takes_value = option->get_items_expected_max() > 0});
+    }
+  }
+  for (CLI::App* inner : command.get_subcommands([](CLI::App*) { return true; })) {
+    shape.commands.push_back(shape_of(*inner));
+  }
+  return shape;
+}
+
 class CommandLine {
 public:
   CommandLine() {
@@ -42,8 +77,14 @@ public:
 
   int run(int argc, char** argv) {
     declare_commands(argc > 1 ? argv[1] : "");
+    if (argc > 1 && argv[1] == complete_option) {
+      for (const auto& word : completions(shape_of(app_), {argv + 2, argv + argc})) {
+        fmt::print("{}\n", word);
+      }
+      return 0;
+    }
     try {
-      app_.parse(argc, argv);
+      app_.parse(words_to_parse({argv + 1, argv + argc}));
     } catch (const CLI::ParseError& error) {
       // This is how CLI11 reports --help and --version.
       if (error.get_exit_code() == 0) {
@@ -92,6 +133,7 @@ private:
     declare_plan();
     declare_check();
     declare_ci();
+    declare_completion();
   }
 
   CLI::App& add_command(CLI::App& parent, const CommandHelp& help, const Handler& handler) {
@@ -252,7 +294,9 @@ private:
                               .example = "run --cuda 12 -- python -m pytest"};
     CLI::App& command = add_command(app_, help, [this] { return cli::run(common_, run_); });
     add_build_options(command);
-    command.add_option("command", run_.argv, "The command and its arguments, after --")->required();
+    command.add_option("command", run_.argv, "The command and its arguments, after --")
+        ->required()
+        ->transform(without_guard);
     add_platform_option(command);
   }
 
@@ -517,6 +561,14 @@ private:
     add_platform_option(command);
   }
 
+  void declare_completion() {
+    const CommandHelp help = {.name = "completion",
+                              .summary = "Print the script that makes a shell complete these commands",
+                              .example = "completion bash >> ~/.bashrc"};
+    CLI::App& command = add_command(app_, help, [this] { return print_completion_script(shell_); });
+    require_one_word(command.add_option("shell", shell_, "bash, fish or zsh"));
+  }
+
   /// First, since it must be made before any file is opened.
   os::Jobserver jobserver_;
   CLI::App app_{"Generates and builds Python bindings for CUDA libraries, with each CUDA major kept apart.",
@@ -528,6 +580,7 @@ private:
   bool verbose_ = false;
   bool quiet_ = false;
   std::string configuration_;
+  std::string shell_;
   CommonOptions common_;
   BuildCommandOptions build_;
   RunOptions run_;

@@ -90,8 +90,14 @@ private:
       }
     }
     for (const os::Access& access : accesses) {
-      if (access.kind == AccessKind::executed && !started.contains(access.path) &&
-          disk_.status(access.path).kind == os::FileKind::executable) {
+      if (access.kind != AccessKind::executed || started.contains(access.path) ||
+          disk_.status(access.path).kind != os::FileKind::executable) {
+        continue;
+      }
+      // Python's find_library runs it to print this one file, as in every import of torch.
+      if (access.path.ends_with("/sbin/ldconfig")) {
+        sorted_.lookups.insert({.kind = Lookup::Kind::content, .path = "/etc/ld.so.cache"});
+      } else {
         append_unique(sorted_.unwatched_programs, access.path);
       }
     }

@@ -9,6 +9,7 @@
 #include "engine/store.hpp"
 #include "support/depfile.hpp"
 #include "support/log.hpp"
+#include "support/os/terminal.hpp"
 
 #include <csignal>
 
@@ -67,6 +68,9 @@ CommandRun::Result CommandRun::run(const Digest& key, unsigned threads) {
     result.messages = outcome.out;
   }
   result.messages += outcome.err;
+  // Python, for one, makes paths absolute.
+  const fs::path place = fs::canonical(folder_) / (command_.is_confined ? confinement::working_folder : "") / "";
+  result.messages = replace_all(result.messages, place.string(), "");
   if (!outcome.succeeded() && !result.is_stopgap) {
     report_failure(outcome, result.messages);
   }
@@ -121,6 +125,8 @@ void CommandRun::prepare_folder() {
 os::Command CommandRun::process_for(Strings argv) const {
   os::Command process = {.argv = std::move(argv), .directory = folder_, .environment = command_.environment};
   process.environment.insert(command_.folder_variables.begin(), command_.folder_variables.end());
+  // What an unknown program writes might depend on whether it has a terminal.
+  process.is_coloured = !command_.is_confined && os::shows_colour();
   return command_.is_confined ? confinement::confined(std::move(process)) : process;
 }
 
@@ -191,7 +197,8 @@ std::optional<Digest> CommandRun::key_for_launcher(const Digest& key, const os::
 
 void CommandRun::report_failure(const os::Outcome& outcome, const std::string& messages) {
   std::string report = action_.label + " " + outcome.describe();
-  const bool lacked_memory = was_killed(outcome, messages) || was_refused_memory(messages);
+  const std::string plain = without_colours(messages);
+  const bool lacked_memory = was_killed(outcome, plain) || was_refused_memory(plain);
   // Users see this only after the second try.
   if (lacked_memory) {
     report += ": it was killed or ran out of memory, even when it ran alone; free some memory, or split its source";
@@ -203,10 +210,7 @@ void CommandRun::report_failure(const os::Outcome& outcome, const std::string& m
     }
     report += "\n$ " + display_command(shown);
   }
-  report +=
-      "\n" + trim(command_.is_confined
-                      ? replace_all(messages, (fs::canonical(folder_) / confinement::working_folder / "").string(), "")
-                      : graph_.with_real_paths(messages));
+  report += "\n" + trim(command_.is_confined ? messages : graph_.with_real_paths(messages));
   if (lacked_memory) {
     throw OutOfMemory("{}", report);
   }

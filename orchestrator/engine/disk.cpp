@@ -2,6 +2,8 @@
 
 #include "engine/disk.hpp"
 
+#include "support/os/folder.hpp"
+
 namespace orchestrate {
 namespace {
 
@@ -11,6 +13,7 @@ public:
   os::FileStatus link_status(const std::string& path) override { return os::link_status(path); }
   std::optional<std::string> read(const std::string& path) override { return os::read_file(path); }
   Digest digest(const std::string& path) override { return digest_of_file(path); }
+  Strings files_and_folders(const std::string& folder) override { return os::files_and_folders(folder); }
   int64_t now_ns() override { return os::file_clock_ns(); }
 
   Strings list(const std::string& folder) override {
@@ -27,10 +30,7 @@ public:
     return fs::read_symlink(path, ignored);
   }
 
-  std::string real_path(const std::string& path) override {
-    std::error_code ignored;
-    return fs::canonical(path, ignored);
-  }
+  std::string real_path(const std::string& path) override { return os::real_path(path); }
 };
 
 } // namespace

@@ -21,6 +21,8 @@ public:
   virtual Digest digest(const std::string& path) = 0;
   /// The names in a folder, in any order. Empty when there is no such folder.
   virtual Strings list(const std::string& folder) = 0;
+  /// See `os::files_and_folders`.
+  virtual Strings files_and_folders(const std::string& folder) = 0;
   /// With every link resolved. Empty when the path leads nowhere.
   virtual std::string real_path(const std::string& path) = 0;
   /// A file that changes after this call is stamped at or after the time returned.

@@ -6,6 +6,7 @@
 #include "engine/progress.hpp"
 #include "engine/schedule.hpp"
 #include "support/log.hpp"
+#include "support/os/terminal.hpp"
 
 #include <condition_variable>
 #include <queue>

@@ -11,6 +11,18 @@ bool is_plain_path(const std::string& path) {
   return !parts.empty() && join(parts, "/") == path && !contains(parts, ".") && !contains(parts, "..");
 }
 
+/// Whether the first line is quoted from a source: after a gutter, as in "   12 | #include <python/x.h>", or above a
+/// line that points into it.
+bool starts_with_quoted_source(std::string_view text) {
+  const size_t end = std::min(text.find('\n'), text.size());
+  const std::string line = without_colours(text.substr(0, end));
+  if (const size_t bar = line.find_first_not_of(" 0123456789+"); bar > 0 && bar < line.size() && line[bar] == '|') {
+    return true;
+  }
+  const std::string next = without_colours(text.substr(end, text.find('\n', end + 1) - end));
+  return next.find('^') != std::string::npos && next.find_first_not_of("\n\t ^~") == std::string::npos;
+}
+
 } // namespace
 
 void Graph::claim(const std::string& path, const std::string& claimant) {
@@ -88,9 +100,16 @@ std::optional<std::string> Graph::locate(const std::string& path) const {
 }
 
 std::string Graph::with_real_paths(const std::string& text) const {
-  constexpr std::string_view separators = " \n\t'\"`=(:,";
+  constexpr std::string_view separators = " \n\t'\"`=(:,\x1b";
   std::string result;
   for (size_t start = 0; start < text.size();) {
+    const std::string_view rest = std::string_view(text).substr(start);
+    const bool is_quoted = (start == 0 || text[start - 1] == '\n') && starts_with_quoted_source(rest);
+    if (const size_t kept = is_quoted ? std::min(rest.find('\n'), rest.size()) : colour_code_length(rest); kept > 0) {
+      result += rest.substr(0, kept);
+      start += kept;
+      continue;
+    }
     const size_t end = std::min(text.find_first_of(separators, start), text.size());
     const std::string word = text.substr(start, end - start);
     if (word.starts_with("-I") || word.starts_with("-L")) {
@@ -101,8 +120,9 @@ std::string Graph::with_real_paths(const std::string& text) const {
       // In a sentence, a mount's bare name is more likely an ordinary word.
       result += word;
     }
-    result += text.substr(end, 1);
-    start = end + 1;
+    const size_t separator = std::max<size_t>(1, colour_code_length(std::string_view(text).substr(end)));
+    result += text.substr(end, separator);
+    start = end + separator;
   }
   return result;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/disk.hpp"
+#include "support/os/folder.hpp"
 #include "support/os/process.hpp"
 
 #include <map>
@@ -32,9 +33,13 @@ public:
 
   /// Empty when the file cannot be read.
   Digest digest(const std::string& path);
+  /// Of a file whose content is asked for too. It takes no second look.
+  bool is_executable(const std::string& path);
   std::optional<std::string> read(const std::string& path);
   /// Sorted names, without `ignored_folder`. Empty when there is no such folder.
   const Strings& list(const std::string& directory);
+  /// Sorted, and otherwise as `os::files_and_folders` has them. One fact so tells the kind of every entry.
+  const Strings& files_and_folders(const std::string& directory);
   os::FileKind kind(const std::string& path);
   bool is_file(const std::string& path) { return os::is_file(kind(path)); }
   bool is_directory(const std::string& path) { return kind(path) == os::FileKind::directory; }
@@ -47,6 +52,10 @@ public:
   /// Records what a command printed as a fact, to be checked by running it again. This is for
   /// wrappers, whose own bytes do not say what they run.
   void remember_output(const Strings& argv, const fs::path& directory, const os::Outcome& outcome);
+
+  /// Records as one fact what a folder holds, apart from `ignored_folder` and the hidden files at its top.
+  void remember_tree(const std::string& directory, const os::Tree& tree);
+  static bool is_part_of_tree(const std::string& path);
 
   /// Throws InputChanged unless the file had its observed content from `start_ns` until now.
   void confirm_unchanged_since(const std::string& path, int64_t start_ns);
@@ -71,15 +80,18 @@ public:
   Strings files_read();
 
   enum class Verdict { changed, same, same_with_new_metadata };
-  /// Asks saved questions again, stopping at the first changed answer.
-  Verdict recheck(const Strings& saved);
+  /// Asks saved questions again, stopping at the first changed answer. They are hints from then on. Only with new
+  /// metadata, when they are worth saving again, do they become this observer's facts.
+  Verdict recheck(Strings saved);
   /// Lets saved facts shortcut the hashing of files whose metadata is unchanged.
-  void take_hints(const Strings& saved);
+  void take_hints(Strings saved);
 
 private:
   enum class Question : char {
-    content = 'c',
+    content = 'd',
     listing = 'l',
+    files_and_folders = 'e',
+    tree = 't',
     kind = 'k',
     real_path = 'r',
     variable = 'v',
@@ -87,6 +99,7 @@ private:
     is_finished = 'f'
   };
   struct Fact {
+    /// For content: the digest, and then `x` if the file is executable.
     std::string answer;
     /// The metadata of a file or folder; see os::FileStatus.
     std::string signature = {};
@@ -98,16 +111,18 @@ private:
   /// Keyed by the question's letter followed by its subject.
   using Facts = std::map<std::string, Fact>;
 
-  struct SavedFact {
-    std::string key;
-    Fact fact;
-  };
-  /// The fact whose fields start at `first`.
-  static SavedFact saved_fact(const Strings& saved, size_t first);
+  // Saved facts are counted from 0, in the order of their keys.
+  Fact saved_fact(size_t index) const;
+  /// `saved_count()` if there is none.
+  size_t find_saved(const std::string& key);
+  size_t saved_count() const;
+  Fact answer_with_hints(const std::string& key, const std::string& subject);
 
-  Fact ask(Question question, const std::string& subject);
+  /// The fact stays until `forget` or `restart`.
+  const Fact& ask(Question question, const std::string& subject);
   Fact answer(Question question, const std::string& subject, const Fact* hint);
   Fact look_at(Question question, const std::string& path, const Fact* hint);
+  const Strings& read_files_and_folders(const std::string& directory);
   const Strings& read_listing(const std::string& directory);
 
   Disk& disk_ = real_disk();
@@ -115,7 +130,14 @@ private:
   Facts facts_;
   /// Earlier answers, which hold only if the metadata is still the same.
   Facts hints_;
+  /// More of them, as `save` gave them. There can be too many to put into a map for each build.
+  Strings saved_;
+  /// How many of the first `recheck` has just found to hold, so that their files need no second look.
+  size_t confirmed_count_ = 0;
+  /// Where the last search ended. Questions tend to come in order.
+  size_t next_saved_ = 0;
   std::map<std::string, Strings> listings_;
+  std::map<std::string, Strings> files_and_folders_;
 };
 
 } // namespace orchestrate

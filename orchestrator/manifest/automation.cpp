@@ -42,10 +42,11 @@ void read_word(TableReader& reader, const WorkflowKey& key, std::string& into) {
 }
 
 void read_workflow(TableReader& reader, WorkflowSettings& workflow) {
-  read_word(
-      reader,
-      {.name = "tool", .pattern = "[!-]*", .example = R"("tools/cuda_orchestrate-0.1.0-py3-none-linux_x86_64.whl")"},
-      workflow.tool);
+  read_word(reader,
+            {.name = "tool",
+             .pattern = "[!-]*",
+             .example = R"("tools/cuda_orchestrate-1.0.0-py3-none-manylinux_2_28_x86_64.whl")"},
+            workflow.tool);
   read_words(reader, {.name = "runner", .pattern = "?*", .example = R"("ubuntu-24.04")"}, workflow.runner);
   read_words(reader, {.name = "gpu-runner", .pattern = "?*", .example = R"(["self-hosted", "gpu"])"},
              workflow.gpu_runner);

@@ -28,14 +28,15 @@ public:
     }
   }
 
-  std::map<std::string, SourcePath> choose() {
+  std::map<std::string, Input> choose() {
     for (const OwnPackage& package : packages_) {
       if (package.name.ends_with(".py")) {
-        add_unless_left_out(package, package.path());
+        add_unless_left_out(package.name, package.path());
         continue;
       }
+      const std::string folder = package.path() + "/";
       for (const auto& file : files_under(observer_, manifest_.root / package.folder / package.name)) {
-        add_unless_left_out(package, package.path() + "/" + file);
+        add_unless_left_out(package.name + "/" + file, folder + file);
       }
     }
     for (const Node& pattern : settings_.include) {
@@ -45,8 +46,9 @@ public:
   }
 
 private:
-  void add(const OwnPackage& package, const std::string& path) {
-    files_.emplace("site/" + package.name + path.substr(package.path().size()), context_.in_project(path));
+  /// `installed` is its path below `site`.
+  void add(const std::string& installed, const std::string& path) {
+    files_.emplace_hint(files_.end(), "site/" + installed, context_.in_project(path));
   }
 
   /// Under any of its names, as with the usual links to a versioned library.
@@ -61,11 +63,11 @@ private:
     });
   }
 
-  void add_unless_left_out(const OwnPackage& package, const std::string& path) {
+  void add_unless_left_out(const std::string& installed, const std::string& path) {
     const bool is_compiled =
         source_kind(path) == SourceKind::cython || sources_.contains(path) || is_compiled_source(manifest_, path);
     if (!is_compiled && !is_excluded(path) && !is_bundled(path)) {
-      add(package, path);
+      add(installed, path);
     }
   }
 
@@ -81,7 +83,7 @@ private:
         return match.file == each.path() || match.file.starts_with(each.path() + "/");
       });
       if (package != packages_.end()) {
-        add(*package, match.file);
+        add(package->name + match.file.substr(package->path().size()), match.file);
         has_place = true;
       }
     }
@@ -101,12 +103,12 @@ private:
   std::set<std::string> sources_;
   /// Real paths.
   std::set<std::string> bundles_;
-  std::map<std::string, SourcePath> files_;
+  std::map<std::string, Input> files_;
 };
 
 } // namespace
 
-std::map<std::string, SourcePath> own_package_files(Context& context, const std::vector<Target>& targets) {
+std::map<std::string, Input> own_package_files(Context& context, const std::vector<Target>& targets) {
   return PackageFiles(context, targets).choose();
 }
 

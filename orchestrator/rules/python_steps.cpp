@@ -191,6 +191,9 @@ OutputPath add_cythonize(Context& context, const Target& module, const std::stri
 }
 
 void add_module_stubs(Context& context, const std::vector<Target>& targets) {
+  if (targets.empty()) {
+    return;
+  }
   std::map<std::string, Input> site = context.published_matching("site/*");
   std::erase_if(site, [](const auto& file) { return file.first.ends_with(".pyi"); });
   for (const Target& module : targets) {

@@ -25,7 +25,7 @@ std::string dotted_name(const fs::path& path) { return replace_all(path.lexicall
 
 class BuiltNames {
 public:
-  BuiltNames(const Context& context, const std::map<std::string, SourcePath>& own_files) {
+  BuiltNames(const Context& context, const std::map<std::string, Input>& own_files) {
     for (const auto& [path, file] : context.published_matching("site/*")) {
       if (file.is_source() || !(is_extension_file(path) || is_python_source(path))) {
         continue;
@@ -66,20 +66,23 @@ private:
 
 } // namespace
 
-void remove_shadowing_files(Context& context, std::map<std::string, SourcePath>& files) {
+void remove_shadowing_files(Context& context, std::map<std::string, Input>& files) {
   const BuiltNames built(context, files);
   std::erase_if(files, [&](const auto& entry) {
     const auto& [path, source] = entry;
+    if (!path.ends_with(".py") && !path.ends_with(".so") && !path.ends_with(".pyd")) {
+      return false;
+    }
     const std::optional<fs::path> hidden = built.hidden_by(path);
     if (!hidden) {
       return false;
     }
     if (is_python_source(path)) {
-      throw UsageError("{} would be imported in place of the built {}; rename or remove it", source.real,
+      throw UsageError("{} would be imported in place of the built {}; rename or remove it", source.real(),
                        dotted_name(*hidden));
     }
-    context.result.warnings.push_back(
-        fmt::format("{} is left out, since it could hide the built {}; remove it", source.real, dotted_name(*hidden)));
+    context.result.warnings.push_back(fmt::format("{} is left out, since it could hide the built {}; remove it",
+                                                  source.real(), dotted_name(*hidden)));
     return true;
   });
 }

@@ -11,6 +11,12 @@ namespace {
 
 constexpr int deepest_folder = 32;
 
+/// What git, Python and editors leave among the sources.
+bool is_litter(std::string_view name) {
+  const bool is_autosave = name.size() > 1 && name.starts_with('#') && name.ends_with('#');
+  return name == ".git" || name.ends_with('~') || name.ends_with(".pyc") || is_autosave;
+}
+
 struct FolderWalk {
   Observer& observer;
   const fs::path root;
@@ -19,20 +25,23 @@ struct FolderWalk {
   const bool takes_hidden = false;
   Strings files = {};
 
-  void enter(const fs::path& relative, int depth) {
+  /// `prefix` is the folder's path from the root, with a slash unless it is empty.
+  void enter(const std::string& prefix, int depth) {
+    const std::string folder = prefix.empty() ? root : root / prefix.substr(0, prefix.size() - 1);
     if (depth > deepest_folder) {
-      throw Error("{} is more than {} folders deep; is a link there pointing to its own parent?",
-                  (root / relative).string(), deepest_folder);
+      throw Error("{} is more than {} folders deep; is a link there pointing to its own parent?", folder,
+                  deepest_folder);
     }
-    for (const auto& name : observer.list(relative.empty() ? root : root / relative)) {
-      if (matches(".git|*~|*.pyc|#*#", name) || (name.starts_with('.') && !takes_hidden) ||
-          relative / name == skipped) {
+    for (const std::string& entry : observer.files_and_folders(folder)) {
+      const bool is_folder = entry.ends_with('/');
+      const std::string_view name(entry.data(), entry.size() - (is_folder ? 1 : 0));
+      if (is_litter(name) || (name.starts_with('.') && !takes_hidden) || (prefix.empty() && name == skipped)) {
         continue;
       }
-      if (observer.is_directory(root / relative / name)) {
-        enter(relative / name, depth + 1);
-      } else if (observer.is_file(root / relative / name)) {
-        files.push_back(relative / name);
+      if (is_folder) {
+        enter(prefix + entry, depth + 1);
+      } else {
+        files.push_back(prefix + entry);
       }
     }
   }

@@ -15,8 +15,13 @@ namespace orchestrate {
 namespace {
 
 bool names_source(const Strings& patterns, const std::string& source) {
-  return std::ranges::any_of(patterns, [&](const fs::path& written) {
-    const std::string pattern = written.lexically_normal();
+  return std::ranges::any_of(patterns, [&](const std::string& written) {
+    // Each file of a package is asked about, and nearly all have another ending.
+    const std::string_view ending = std::string_view(written).substr(written.find_last_of("*?]/") + 1);
+    if (!source.ends_with(ending) && written.find('|') == std::string::npos) {
+      return false;
+    }
+    const std::string pattern = fs::path(written).lexically_normal();
     return pattern == source || matches_path(pattern, source);
   });
 }

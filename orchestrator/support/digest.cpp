@@ -19,9 +19,15 @@ constexpr size_t digest_length = 32;
 Digest hexadecimal(XXH128_hash_t hash) { return fmt::format("{:016x}{:016x}", hash.high64, hash.low64); }
 
 std::string delimit(const Strings& fields) {
-  std::string bytes;
+  constexpr size_t room_for_length = 8;
+  size_t size = digest_length; // which a record gains
   for (const auto& field : fields) {
-    bytes.append(std::to_string(field.size())).append(":").append(field);
+    size += room_for_length + field.size();
+  }
+  std::string bytes;
+  bytes.reserve(size);
+  for (const auto& field : fields) {
+    bytes.append(std::to_string(field.size())).append(1, ':').append(field);
   }
   return bytes;
 }
@@ -34,6 +40,10 @@ bool is_digest(std::string_view text) {
 
 Digest digest_of(std::string_view bytes) { return hexadecimal(XXH3_128bits(bytes.data(), bytes.size())); }
 
+uint64_t short_digest(std::string_view bytes, uint64_t seed) {
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
 Digest digest_of_fields(const Strings& fields) { return digest_of(delimit(fields)); }
 
 Digest digest_of_file(const std::filesystem::path& path) {
@@ -45,8 +55,9 @@ Digest digest_of_file(const std::filesystem::path& path) {
 }
 
 std::string encode_record(const Strings& fields) {
-  const std::string body = delimit(fields);
-  return digest_of(body) + body;
+  std::string bytes = delimit(fields);
+  bytes.insert(0, digest_of(bytes));
+  return bytes;
 }
 
 std::optional<Strings> decode_record(std::string_view bytes) {

@@ -15,6 +15,9 @@ bool is_digest(std::string_view text);
 
 Digest digest_of(std::string_view bytes);
 
+/// 64 bits, for what is only ever compared with a few thousand others. Each seed gives another hash.
+uint64_t short_digest(std::string_view bytes, uint64_t seed = 0);
+
 /// Each field is delimited, so that neighbours cannot merge.
 Digest digest_of_fields(const Strings& fields);
 

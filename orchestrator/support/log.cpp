@@ -2,10 +2,9 @@
 
 #include "support/log.hpp"
 
-#include "support/os/process.hpp"
+#include "support/os/terminal.hpp"
 
-#include <spdlog/logger.h>
-#include <spdlog/sinks/stdout_sinks.h>
+#include <fmt/core.h>
 
 #include <cstdio>
 #include <mutex>
@@ -13,9 +12,10 @@
 namespace orchestrate::log {
 namespace {
 
-struct Console {
-  Console() { logger.set_pattern("%v"); }
+constexpr int red = 31;
+constexpr int magenta = 35;
 
+struct Console {
   /// An empty line clears the status.
   void show_status(std::string_view line) {
     if (status_shown || !line.empty()) {
@@ -26,7 +26,7 @@ struct Console {
   }
 
   std::mutex mutex;
-  spdlog::logger logger{"orchestrate", std::make_shared<spdlog::sinks::stderr_sink_st>()};
+  Verbosity verbosity = Verbosity::normal;
   bool status_shown = false;
 };
 
@@ -35,32 +35,32 @@ Console& console() {
   return instance;
 }
 
-void write(spdlog::level::level_enum level, std::string_view prefix, std::string_view message) {
+/// As compilers show theirs: `colour` is a code of the terminal's.
+std::string label(std::string_view word, int colour) {
+  return os::shows_colour() ? fmt::format("\x1b[1;{}m{}:\x1b[0m ", colour, word) : fmt::format("{}: ", word);
+}
+
+void write(Verbosity least, std::string_view prefix, std::string_view message) {
   const std::scoped_lock lock(console().mutex);
-  if (console().logger.should_log(level)) {
+  if (console().verbosity >= least) {
     console().show_status("");
-    console().logger.log(level, "{}{}", prefix, message);
+    const std::string line = fmt::format("{}{}\n", prefix, message);
+    std::fwrite(line.data(), 1, line.size(), stderr);
   }
 }
 
 } // namespace
 
-void set_verbosity(Verbosity verbosity) {
-  switch (verbosity) {
-  case Verbosity::quiet: console().logger.set_level(spdlog::level::warn); break;
-  case Verbosity::normal: console().logger.set_level(spdlog::level::info); break;
-  case Verbosity::verbose: console().logger.set_level(spdlog::level::debug); break;
-  }
-}
+void set_verbosity(Verbosity verbosity) { console().verbosity = verbosity; }
 
-void detail(std::string_view message) { write(spdlog::level::debug, "", message); }
-void info(std::string_view message) { write(spdlog::level::info, "", message); }
-void warning(std::string_view message) { write(spdlog::level::warn, "warning: ", message); }
-void error(std::string_view message) { write(spdlog::level::err, "error: ", message); }
+void detail(std::string_view message) { write(Verbosity::verbose, "", message); }
+void info(std::string_view message) { write(Verbosity::normal, "", message); }
+void warning(std::string_view message) { write(Verbosity::quiet, label("warning", magenta), message); }
+void error(std::string_view message) { write(Verbosity::quiet, label("error", red), message); }
 
 void progress(std::string_view line) {
   const std::scoped_lock lock(console().mutex);
-  if (const size_t width = os::terminal_width(); width > 0 && console().logger.should_log(spdlog::level::info)) {
+  if (const size_t width = os::terminal_width(); width > 0 && console().verbosity != Verbosity::quiet) {
     // A line that wrapped could not be erased.
     console().show_status(line.substr(0, width - 1));
   }

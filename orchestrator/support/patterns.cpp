@@ -15,6 +15,9 @@ bool matches(const std::string& pattern, const std::string& text) {
   if (pattern.find(nul) != std::string::npos || text.find(nul) != std::string::npos) {
     return matches(replace_all(pattern, nul, "\xff"), replace_all(text, nul, "\xff"));
   }
+  if (pattern.find('|') == std::string::npos) {
+    return fnmatch(pattern.c_str(), text.c_str(), FNM_NOESCAPE) == 0;
+  }
   return std::ranges::any_of(split(pattern, "|"), [&](const std::string& alternative) {
     return fnmatch(alternative.c_str(), text.c_str(), FNM_NOESCAPE) == 0;
   });

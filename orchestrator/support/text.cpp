@@ -78,6 +78,21 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
   return text;
 }
 
+size_t colour_code_length(std::string_view text) {
+  const size_t letter = text.starts_with("\x1b[") ? text.find_first_not_of("0123456789;", 2) : std::string_view::npos;
+  return letter == std::string_view::npos ? 0 : letter + 1;
+}
+
+std::string without_colours(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    const size_t code = colour_code_length(text);
+    plain += text.substr(0, code > 0 ? 0 : 1);
+    text.remove_prefix(std::max<size_t>(code, 1));
+  }
+  return plain;
+}
+
 bool is_identifier(std::string_view text) {
   return !text.empty() && !is_number(text.substr(0, 1)) &&
          std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) || c == '_'; });

@@ -18,6 +18,10 @@ std::string lower(std::string text);
 std::string upper(std::string text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
+/// The length of the terminal's colour code that the text starts with, or 0.
+size_t colour_code_length(std::string_view text);
+std::string without_colours(std::string_view text);
+
 /// True for an ASCII identifier of C and Python.
 bool is_identifier(std::string_view text);
 bool is_number(std::string_view text);

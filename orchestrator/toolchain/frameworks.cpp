@@ -110,7 +110,7 @@ Strings architectures_from_list(const std::string& list, const std::map<std::str
       append(entries, architectures_from_list(named->second, {}));
     } else if (matches("[0-9]*.[0-9]*", word)) {
       const bool has_ptx = word.ends_with(with_ptx);
-      word.resize(word.size() - (has_ptx ? with_ptx.size() : 0));
+      word = word.substr(0, word.size() - (has_ptx ? with_ptx.size() : 0));
       entries.push_back(replace_all(word, ".", "") + (has_ptx ? "" : "-real"));
     } else {
       // Such as "native". Whatever is not known there is refused with the list that nvcc has.

@@ -24,7 +24,6 @@ NOTICES = {
     "nlohmann-json": "Niels Lohmann",
     "packaging": "Donald Stufft",
     "pyproject-metadata": "Permission is hereby granted",
-    "spdlog": "Gabi Melman",
     "tomlplusplus": "Mark Gillard",
     "xxhash": "Yann Collet",
     "zig": "Zig contributors",

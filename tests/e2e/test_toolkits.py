@@ -43,6 +43,11 @@ def test_a_failed_install_changes_nothing(project, tmp_path):
     assert not list((tmp_path / "toolkits").glob("**/include"))
 
 
+def test_a_library_that_a_release_has_no_wheel_of_is_named(project):
+    message = project.fails("toolkit", "install", "12.2", "--via", "pip", "--headers-only", "--library", "cufile")
+    assert "the packages for CUDA 12.2 do not hold cufile.h" in message
+
+
 def test_list_tells_the_layouts_apart(project, twelve_wheels):
     need(conda(), "micromamba, mamba or conda")
     system = project.use_small_toolkit(14, minor=2).rename(project.root / "cuda-12.0")

@@ -139,6 +139,12 @@ def test_a_user_who_cannot_build_imports_only_what_is_current(package, tmp_path)
     assert "include/alpha.h has changed since its last build" in import_as_other_user(status=1)
     assert import_as_other_user(ORCHESTRATE_REBUILD=0) == "1"
     assert installed.python(VALUE) == import_as_other_user() == "2"
+    # The owner's import takes in an edited module, and one that is new.
+    for name in ("helper.py", "helper.py", "new.py", "new.py"):
+        is_new = not (package.root / "src/tiny" / name).exists()
+        package.append(f"src/tiny/{name}", "# edited\n")
+        assert is_new or f"{name} has changed" in import_as_other_user(status=1)
+        assert installed.python(VALUE) == import_as_other_user() == "2"
     package.write("first/shared.h", "#define SHARED 11\n")
     assert "first/shared.h has changed" in import_as_other_user(status=1)
 

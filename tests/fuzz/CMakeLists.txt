@@ -8,7 +8,8 @@ find_package(fmt REQUIRED)
 set(tool ${PROJECT_SOURCE_DIR}/../../orchestrator)
 set(sources engine/read_reports rules/mentions manifest/line bindgen/model/comments support/depfile support/digest
             support/byte_source support/elf support/pe support/os/environment support/os/files support/os/process
-            support/os/signals support/os/spawn support/patterns support/quote support/text support/words)
+            support/os/signals support/os/spawn support/os/terminal support/patterns support/quote support/text
+            support/words)
 list(TRANSFORM sources REPLACE ".+" "${tool}/\\0.cpp")
 add_executable(parsers parsers.cpp ${sources})
 target_include_directories(parsers PRIVATE ${tool} ${tool}/../bindings/include)

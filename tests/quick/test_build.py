@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from harness import actions_of, script, tree
+from harness import actions_of, c_module, script, tree
 from provisions import ROOT
 
 
@@ -64,3 +64,12 @@ def test_explain_tells_a_library_named_runtime_from_the_runtime(tiny):
     actions = tiny.json("explain")["builds"][0]["actions"]
     assert sorted(each["action"] for each in actions) == sorted(actions_of("runtime"))
     assert [each["reasons"] for each in actions if each["will_run"]] == [[f"file {tiny.root}/include/alpha.h changed"]]
+
+
+def test_a_module_that_looks_for_a_library_by_name_gives_no_warning(project):
+    project.write("pyproject.toml", '[tool.orchestrate.extension."acme.m"]\nsources = ["m.c"]\n')
+    project.write("m.c", c_module("m"))
+    project.write("acme/__init__.py", "import ctypes.util\nassert ctypes.util.find_library('m')\n")
+    assert "warning" not in project.run("build").stderr
+    keys = project.json("explain", "--keys")["builds"][0]["keys"]
+    assert "/etc/ld.so.cache" in next(key for key in keys if key["action"] == "stub acme.m")["files"]

@@ -81,6 +81,14 @@ Strings FakeDisk::list(const std::string& folder) {
   return names;
 }
 
+Strings FakeDisk::files_and_folders(const std::string& folder) {
+  Strings names = list(folder);
+  for (auto& name : names) {
+    name += status(folder + "/" + name).kind == os::FileKind::directory ? "/" : "";
+  }
+  return names;
+}
+
 std::string FakeDisk::real_path(const std::string& path) {
   return status(path).kind == os::FileKind::missing ? "" : normal(path);
 }

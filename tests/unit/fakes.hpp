@@ -28,6 +28,7 @@ public:
   std::optional<std::string> read(const std::string& path) override;
   Digest digest(const std::string& path) override;
   Strings list(const std::string& folder) override;
+  Strings files_and_folders(const std::string& folder) override;
   std::string real_path(const std::string& path) override;
   int64_t now_ns() override;
 

@@ -29,7 +29,11 @@ std::string describe(CXTranslationUnit unit, CXDiagnostic diagnostic) {
   }
   CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
   for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(notes); ++i) {
-    report += describe(unit, clang_getDiagnosticInSet(notes, i));
+    CXDiagnostic note = clang_getDiagnosticInSet(notes, i);
+    // The main file is our own list of includes, which the user has never seen.
+    if (!clang_Location_isFromMainFile(clang_getDiagnosticLocation(note))) {
+      report += describe(unit, note);
+    }
   }
   return report;
 }

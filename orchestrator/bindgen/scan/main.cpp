@@ -8,6 +8,7 @@
 #include "support/depfile.hpp"
 #include "support/error.hpp"
 #include "support/os/process.hpp"
+#include "support/os/terminal.hpp"
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -73,7 +74,9 @@ int main(int argc, char** argv) {
     orchestrate::scan({argv + 1, argv + argc});
     return 0;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "{}\n", error.what());
+    // libclang words its errors as a compiler does, but has no colours.
+    const char* const label = orchestrate::os::shows_colour() ? " \x1b[1;31merror:\x1b[0m " : " error: ";
+    fmt::print(stderr, "{}\n", orchestrate::replace_all(error.what(), " error: ", label));
     return 1;
   }
 }

@@ -73,6 +73,12 @@ Descriptor::~Descriptor() {
 FileStatus status(const std::string& path) { return status_at(path, 0); }
 FileStatus link_status(const std::string& path) { return status_at(path, AT_SYMLINK_NOFOLLOW); }
 
+std::string real_path(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_PATH | O_CLOEXEC));
+  std::error_code ignored;
+  return file ? fs::read_symlink("/proc/self/fd/" + std::to_string(file.get()), ignored).string() : "";
+}
+
 int64_t file_clock_ns() {
   timespec now{};
   clock_gettime(CLOCK_REALTIME_COARSE, &now);
@@ -92,6 +98,7 @@ bool read_chunks(const fs::path& path, const std::function<void(std::string_view
 
 std::optional<std::string> read_file(const fs::path& path) {
   std::string bytes;
+  bytes.reserve(os::status(path).size);
   if (!read_chunks(path, [&](std::string_view chunk) { bytes += chunk; })) {
     return std::nullopt;
   }

@@ -52,6 +52,9 @@ FileStatus status(const std::string& path);
 /// Of a link itself, which counts as a file.
 FileStatus link_status(const std::string& path);
 
+/// With every link resolved, in three system calls however deep it lies. Empty when the path leads nowhere.
+std::string real_path(const std::string& path);
+
 /// The clock that stamps files: a file changed after this call has a time at or after it.
 int64_t file_clock_ns();
 

@@ -6,6 +6,7 @@
 #include "support/os/environment.hpp"
 #include "support/os/signals.hpp"
 #include "support/os/spawn.hpp"
+#include "support/os/terminal.hpp"
 
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -56,7 +57,11 @@ Outcome run(const Command& command) {
     fail("capture the output of", command.argv.at(0));
   }
   const int child_out = command.show_output ? STDERR_FILENO : out.get();
-  const int child_err = command.show_output ? STDERR_FILENO : err.get();
+  int child_err = command.show_output ? STDERR_FILENO : err.get();
+  std::optional<CapturingTerminal> terminal;
+  if (command.is_coloured && terminal.emplace()) {
+    child_err = terminal->descriptor();
+  }
   pid_t pid = 0;
   if (const int error = spawn(command, child_out, child_err, pid)) {
     return {.exit_status = 127,
@@ -65,7 +70,7 @@ Outcome run(const Command& command) {
   Outcome outcome = wait_for(pid);
   throw_if_interrupted();
   outcome.out = captured(out);
-  outcome.err = captured(err);
+  outcome.err = terminal && *terminal ? terminal->finish() : captured(err);
   return outcome;
 }
 

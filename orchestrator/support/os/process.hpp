@@ -5,7 +5,7 @@
 
 #include <map>
 
-/// Other programs, and this one's own signals, environment and terminal.
+/// Other programs, and this one's own signals and environment.
 namespace orchestrate::os {
 
 using Variables = std::map<std::string, std::string>;
@@ -19,6 +19,8 @@ struct Command {
   bool inherits_environment = true;
   /// Sends both streams to our stderr as they come, instead of capturing them.
   bool show_output = false;
+  /// Its stderr is captured through a terminal, so that it colours its messages.
+  bool is_coloured = false;
 };
 
 struct Outcome {
@@ -54,7 +56,5 @@ Strings shared_libraries(const fs::path& program);
 /// Empty when unset.
 std::string variable(const char* name);
 fs::path own_executable();
-/// The width of stderr, or 0 when it is no terminal.
-size_t terminal_width();
 
 } // namespace orchestrate::os

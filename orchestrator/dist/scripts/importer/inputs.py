@@ -69,6 +69,26 @@ class InputRecord:
         """Copying a project, as into a container's image, touches every file and changes none."""
         return [path for path in self.touched_paths() if _content(path) != self.contents[path]]
 
+    def take_in_python_edits(self, touched: "list[str]") -> bool:
+        """If the changes cannot alter which files are sources, note them and return True: no survey is needed."""
+        signatures = {path: _signature(path) for path in touched}
+        contents = {path: _content(path) for path in touched}
+        for path, content in contents.items():
+            is_edited_module = path.endswith(".py") and content and self.contents[path]
+            # Editors that save by renaming touch the folder too.
+            if not is_edited_module and not (content == self.contents[path] and self._has_each_file_in(path)):
+                return False
+        self.signatures |= signatures
+        self.contents |= contents
+        return True
+
+    def _has_each_file_in(self, folder: str) -> bool:
+        try:
+            with os.scandir(folder) as entries:
+                return all(entry.path in self.signatures or entry.name[0] == "." or entry.is_dir() for entry in entries)
+        except OSError:
+            return False
+
     def survey(self, program: str, root: str, major: str) -> None:
         """Note the sources as they are now. Do it before the build, so that an edit during that counts as a change."""
         try:

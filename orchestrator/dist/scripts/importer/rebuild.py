@@ -64,7 +64,8 @@ def _build(major: str, python: str) -> str:
 
 def _rebuilt_site(major: str, python: str) -> str:
     record = InputRecord(settings.LINK)
-    needs_survey = record.major != major or bool(record.touched_paths())
+    touched = record.touched_paths()
+    needs_survey = record.major != major or not record.take_in_python_edits(touched)
     if needs_survey:
         record.survey(_PROGRAM, settings.ROOT, major)
     try:
@@ -72,7 +73,7 @@ def _rebuilt_site(major: str, python: str) -> str:
     except ImportError as error:
         raise ImportError(f"building {settings.ROOT} failed:\n{error}") from None
     os.makedirs(os.path.dirname(settings.LINK), exist_ok=True)
-    if needs_survey or record.site != site:
+    if needs_survey or touched or record.site != site:
         record.save(site)
     if os.path.realpath(site) != os.path.realpath(settings.LINK):
         partial = f"{settings.LINK}.{os.urandom(6).hex()}"
