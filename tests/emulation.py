@@ -55,6 +55,11 @@ def keep_wine_running():
     subprocess.run(["wine", "cmd", "/c", "exit"], **quiet)
 
 
+def need_python(platform):
+    program = PLATFORMS_FOLDER / platform / "python" / ("python.exe" if platform == WINDOWS else "bin/emulated-python")
+    return need(program, f"a Python for {platform}, which tests/run fetches where micromamba is installed")
+
+
 class Machine:
     """Another platform's Python, with nothing of the project but the wheels that are installed on it."""
 
@@ -63,9 +68,7 @@ class Machine:
         # Windows would garble this name if any path went through its ANSI functions.
         self.site_packages = project.root.parent / "\N{CJK UNIFIED IDEOGRAPH-5305} é" / platform
         self.site_packages.mkdir(parents=True)
-        python = PLATFORMS_FOLDER / platform / "python"
-        program = python / ("python.exe" if platform == WINDOWS else "bin/emulated-python")
-        need(program, f"a Python for {platform}, which tests/run fetches where micromamba is installed")
+        program = need_python(platform)
         if platform == WINDOWS:
             keep_wine_running()
         self.command = ["wine", program] if platform == WINDOWS else [program]

@@ -69,7 +69,9 @@ def toolkit(name):
 
 
 def libraries_of(name):
-    return [library for library in TOOLKIT_LIBRARIES if (name, library) != ("12.2", "nvfatbin")]
+    """CUDA 12.2 has no nvfatbin, and only conda has its cufile."""
+    absent = {"nvfatbin", *([] if conda() else ["cufile"])} if name == "12.2" else set()
+    return [library for library in TOOLKIT_LIBRARIES if library not in absent]
 
 
 def sdk_libraries_of(name):

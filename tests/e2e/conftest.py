@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from harness import Environment, Project, copy_checkout, folder_of_all_workers, need, once
-from provisions import ORCHESTRATE, PLATFORMS_FOLDER, TOOLKITS, libraries_of, major_of, toolkit
+from provisions import ORCHESTRATE, PLATFORMS_FOLDER, TOOLKITS, conda, libraries_of, major_of, toolkit
 
 
 @pytest.fixture(scope="session")
@@ -94,6 +94,8 @@ def catalogue(shared):
     """Gives a project of the toolkit's catalogue libraries, or of others, on the named toolkit. All share one store."""
 
     def make(name, others=()):
+        if name == "12.2":
+            need(conda(), "CUDA 12.2 from conda, since its wheels lack a header that cuda_fp16.h includes")
         folder = shared / f"catalogue-{name}-{len(others)}-{os.getpid()}"
         made = Project(folder, shared / "catalogue-store").make_catalogue(*others or libraries_of(name))
         made.env |= {

@@ -7,7 +7,7 @@ import re
 import textwrap
 
 import pytest
-from provisions import TOOLKITS
+from provisions import TOOLKITS, toolkit
 
 PRELUDE = """
 import ctypes, gc, re, weakref
@@ -32,6 +32,8 @@ def run(catalogue):
     project = catalogue("newest")
     project.run("stub", *SONAMES, "-o", "stand-ins")
     project.env["PYTHONPATH"] = str(project.root / "stand-ins")
+    # That toolkit has only headers.
+    project.env["ORCHESTRATE_LIBRARY_CUDNN"] = str(toolkit("13.0") / "nvidia/cudnn/lib" / SONAMES["cudnn"])
 
     def run(code, fake=None):
         activate = f"fake = StandIn('stand-ins/{SONAMES[fake]}').activate('{fake}')\n" if fake else ""

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from emulation import ARM, WINDOWS, Machine, compile_library, keep_wine_running, nvidia_wheels
+from emulation import ARM, WINDOWS, Machine, compile_library, keep_wine_running, need_python, nvidia_wheels
 from provisions import EMULATED, ROOT
 
 WHERE_IS_NVRTC = "from jit.bindings._internal import nvrtc; print(nvrtc.library_path())"
@@ -31,6 +31,7 @@ def test_the_readmes_example(cross, platform):
 
 
 def test_run_and_check_start_the_platforms_python(cross):
+    need_python(ARM)
     keep_wine_running()
     cross.make_catalogue("nvrtc")
     code = "import platform; from acme.bindings import nvrtc; print(platform.machine(), *nvrtc.version())"

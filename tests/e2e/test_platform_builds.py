@@ -8,7 +8,7 @@ import sys
 import zipfile
 
 import pytest
-from emulation import ARM, WINDOWS, WINDOWS_ARM, compile_library, gcc, nvidia_wheels
+from emulation import ARM, WINDOWS, WINDOWS_ARM, compile_library, gcc, need_python, nvidia_wheels
 from harness import Wheel, c_module, changes_in, conda_program, module_with_value
 from provisions import PLATFORM_RELEASES, catalogue_for, recipe_of
 from strace_oracle import gaps_in, traced_build
@@ -113,6 +113,8 @@ def test_keys_cover_all_that_the_fetched_compiler_reads(cross, platform, tmp_pat
 
 
 def test_an_archive_that_gave_nothing_is_still_in_the_key(cross):
+    need_python(ARM)
+
     def archive(code):
         cross.call(gcc(ARM), "-fPIC", "-c", cross.write("part.c", code))
         cross.call("ar", "rcs", "libpart.a", "part.o")

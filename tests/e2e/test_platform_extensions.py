@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from emulation import ARM, WINDOWS, Machine, gcc, keep_wine_running, nvidia_wheels, variable
+from emulation import ARM, WINDOWS, Machine, gcc, keep_wine_running, need_python, nvidia_wheels, variable
 from harness import c_module, module_with_value, need_nvcc
 from provisions import EMULATED
 
@@ -133,6 +133,7 @@ def test_a_module_that_links_to_the_driver_on_windows(cross):
 
 
 def test_sources_that_differ_by_platform(cross):
+    need_python(WINDOWS)
     keep_wine_running()
     code = "from devices import properties; print(properties.structs_per_page() > 2)"
     assert cross.copy_from("examples/devices").python(code, "--platform", WINDOWS) == "True"

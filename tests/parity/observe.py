@@ -43,6 +43,15 @@ def class_name(value):
     return "nested" if re.match(r"anon_|_py_anon|\w+__\w", name) else name
 
 
+def is_address(number):
+    """A Python that is not position-independent, as Debian's, has its data and its heap below 4 GiB."""
+    if not 2**22 < number <= 2**32:
+        return number > 2**32
+    with open("/proc/self/maps") as maps:
+        ranges = [line.split()[0].split("-") for line in maps]
+    return any(int(start, 16) <= number < int(end, 16) for start, end in ranges)
+
+
 def shown(value):
     """What both must agree on. Addresses differ from run to run."""
     if isinstance(value, tuple | list):
@@ -51,7 +60,7 @@ def shown(value):
         return f"enum {int(value)}"
     if isinstance(value, bytes):
         return repr(value)
-    if isinstance(value, int) and value > 2**32:
+    if isinstance(value, int) and is_address(value):
         return "address"
     if value is None or isinstance(value, int | float | str):
         return repr(value)
