@@ -1,14 +1,14 @@
 """Building all of cuBLAS: cold, after an edit, and with nothing to do; and what comes out."""
 
-import json
-import shlex
 import shutil
 import sys
 from pathlib import Path
 
 import binder_peers
 import cython_peer
+import ninja_peer
 from calling import time_calls
+from harness import c_module
 from measuring import build_time, cold_peak_memory, forget, let_files_settle, medians, seconds
 from provisions import ORCHESTRATE, TOOLKIT_LIBRARIES
 
@@ -50,40 +50,31 @@ def edit_annotation(project, run):
     return seconds(command, project.root, project.env)
 
 
-def write_ninja_project(project, folder):
-    """The same compiles, with their header dependencies, and the same links."""
-    entries = json.loads((project.root / "build/compile_commands.json").read_text())
-    shutil.copytree(Path(entries[0]["directory"]) / "generated", folder / "generated")
-    lines = ["rule cc\n  command = $line -MD -MF $out.d -o $out\n  depfile = $out.d\n  deps = gcc"]
-    lines.append("rule link\n  command = c++ -shared $in -o $out")
-    for entry in entries:
-        source = entry["arguments"][-1]
-        line = shlex.join(entry["arguments"]).replace("-fsyntax-only", "-c")
-        lines.append(f"build {source}.o: cc {source}\n  line = {line}")
-        if "runtime" not in source:
-            lines.append(f"build {source}.so: link {source}.o")
-    (folder / "build.ninja").write_text("\n".join(lines) + "\n")
-
-
 def with_nothing_to_do(bench, ours, everything, cython):
-    ninja = bench.scratch / "ninja"
-    write_ninja_project(ours, ninja)
-    seconds(["ninja"], ninja, ours.env)
-    for project in (ours, everything):
+    setuptools = medians(7, {"setuptools": cython.build})
+    for suffix, project, others in [("", ours, setuptools), (", all 16 libraries", everything, {})]:
         for major in ("12", "13"):
             build_time(project, "--cuda", major)
-    let_files_settle()
-    setuptools = medians(7, {"setuptools": cython.build})
-    for suffix, project in [("", ours), (", all 16 libraries", everything)]:
+        ninja = ninja_peer.prepare(project, bench.scratch / f"ninja-{project.root.name}")
+        let_files_settle()
         for work, majors in [("no-op", ["13"]), ("switch to a built major", ["12", "13"])]:
-            times = medians(
-                51,
-                {
-                    "ours": lambda run, p=project, m=majors: build_time(p, "--cuda", m[run % len(m)]),
-                    "ninja, cublas": lambda _: seconds(["ninja"], ninja, ours.env),
-                },
-            )
-            bench.report(work + suffix, times.pop("ours"), "ms", setuptools | times)
+            build = lambda run, p=project, m=majors: build_time(p, "--cuda", m[run % len(m)])  # noqa: E731
+            times = medians(201, {"ours": build, "ninja": ninja})
+            bench.report(work + suffix, times.pop("ours"), "ms", times | others)
+
+
+def many_sources(bench):
+    project = bench.project("many-sources")
+    project.write("pyproject.toml", '[tool.orchestrate.extension.many]\nsources = ["module.c", "kernels/*.cu"]\n')
+    project.write("module.c", c_module("many"))
+    project.write("kernels/shared.cuh", "__device__ inline float twice(float x) { return 2 * x; }\n")
+    for index in range(500):
+        kernel = f'#include "shared.cuh"\n__global__ void kernel{index}(float* x) {{ *x = twice(*x); }}\n'
+        project.write(f"kernels/kernel{index}.cu", kernel)
+    build_time(project)
+    ninja = ninja_peer.prepare(project, bench.scratch / "ninja-many")
+    times = medians(201, {"ours": lambda _: build_time(project), "ninja": ninja})
+    bench.report("no-op, 500 `.cu` files", times.pop("ours"), "ms", times)
 
 
 def size_of(folder):
@@ -102,7 +93,8 @@ def building(bench):
     peers = [Peer(name, bench.scratch / name, functions, ours.env) for name in ("Cython", "pybind11", "nanobind")]
 
     cold = {"ours": lambda _: build_time(forget(ours)), "all": lambda _: build_time(forget(everything))}
-    times = medians(bench.runs, cold | {peer.name: peer.cold for peer in peers})
+    times = medians(bench.runs, cold | {"Cython": peers[0].cold}, repeat_slow=True)
+    times |= {peer.name: peer.cold(0) for peer in peers[1:]}
     bench.report("cold build of all 16 libraries", times.pop("all"), "s", {"Cython, cublas alone": times["Cython"]})
     bench.report("cold build of cublas", times.pop("ours"), "s", times)
     times = medians(

@@ -1,12 +1,10 @@
-"""Calls, struct fields and imports, against NVIDIA's installed packages and against the floor."""
+"""Calls and struct fields, against NVIDIA's installed packages and against the floor."""
 
 import json
-import subprocess
 import sys
 from pathlib import Path
 
 from floor_build import build_floor
-from measuring import medians
 from provisions import toolkit
 
 HERE = Path(__file__).parent
@@ -77,21 +75,6 @@ def calling(bench):
     project.env |= {"PYTHONPATH": str(bench.scratch), "LD_LIBRARY_PATH": str(toolkit("13.0") / "nvidia/cu13/lib")}
     for measure in (trivial_calls, gemm, fields):
         measure(bench, project)
-
-
-def importing(bench):
-    libraries = ("driver", "runtime", "nvml")
-    project = bench.project("imports").make_catalogue(*libraries)
-    env = project.env | {"PYTHONPATH": project.build()["site"]}
-
-    def import_time(module):
-        code = f"from time import perf_counter as now; start = now(); import {module}; print(now() - start)"
-        return lambda _: float(subprocess.check_output([sys.executable, "-c", code], env=env))
-
-    for library in libraries:
-        tops = {"ours": "acme", "cuda-bindings": "cuda"}
-        times = medians(31, {name: import_time(f"{top}.bindings.{library}") for name, top in tops.items()})
-        bench.report(f"import of {library}", times.pop("ours"), "ms", times)
 
 
 def launching(bench):

@@ -3,27 +3,27 @@
 import math
 from xml.sax.saxutils import escape
 
-BINDERS = ("Cython", "pybind11", "nanobind", "apache-tvm-ffi", "cuda-bindings", "nvmath")
-PEERS = (*BINDERS, "setuptools", "scikit-build-core", "the same")
-WIDTH, LEVEL, DECADE, STEP, TOP = 900, 370, 130, 24, 64
+# What some rows show beside the peers: lower bounds that do less, and our own figure for a smaller project.
+NOT_PEERS = ("floor", "`data_ptr()`", "ten times")
+WIDTH, LEVEL, DECADE, STEP, TOP = 1000, 530, 130, 24, 64
 
 
 def draw(rows):
     bars = []
     for row in rows:
-        if peers := {name: value for name, value in row.peers.items() if name.startswith(PEERS)}:
+        if peers := {name: value for name, value in row.peers.items() if not name.startswith(NOT_PEERS)}:
             best = min(peers, key=peers.get)
-            bars.append((row.work, best.replace("the same", "scikit-build-core"), peers[best] / row.ours))
+            bars.append((row.work.replace("`", ""), best, peers[best] / row.ours))
     height = TOP + STEP * len(bars) + 12
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" font-family="sans-serif" font-size="13">',
         f'<rect width="{WIDTH}" height="{height}" fill="white"/>',
         '<text x="12" y="24" font-size="16" font-weight="bold">How many times better than the best peer</text>',
     ]
-    for power in range(3):
+    for power in range(-1, 3):
         x = LEVEL + DECADE * power
         parts.append(f'<path d="M{x} {TOP - 8}V{height - 8}" stroke="{"#ddd" if power else "#555"}"/>')
-        parts.append(f'<text x="{x}" y="{TOP - 14}" text-anchor="middle" fill="#555">{10**power}x</text>')
+        parts.append(f'<text x="{x}" y="{TOP - 14}" text-anchor="middle" fill="#555">{10**power:g}x</text>')
     for index, (work, peer, ratio) in enumerate(bars):
         y, length = TOP + STEP * index, DECADE * math.log10(ratio)
         colour = "#2a7f62" if ratio >= 1 else "#c0504d"

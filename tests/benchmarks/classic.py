@@ -20,7 +20,7 @@ arguments = (8192, 16384, 512, 1.5), (ctypes.c_void_p, ctypes.c_void_p, ctypes.c
 """
 CALLS = {
     "classic `nvrtcVersion`": "status, major, minor = nvrtcVersion()",
-    "the same as `nvrtc.nvrtcVersion`": "status, major, minor = nvrtc.nvrtcVersion()",
+    "classic `nvrtc.nvrtcVersion`, through its module": "status, major, minor = nvrtc.nvrtcVersion()",
     "classic `cuStreamSynchronize`": "cuStreamSynchronize(stream)",
     "classic `cuMemAlloc`": "status, made = cuMemAlloc(512)",
     "classic `cuMemcpyDtoDAsync`": "cuMemcpyDtoDAsync(pointer, pointer, 512, stream)",
@@ -36,6 +36,16 @@ int cuGetProcAddress_v2(const char* name, void** function, int version) {
   return 0;
 }
 """
+
+
+def use_empty_driver(project):
+    source = project.write("empty/driver.c", EMPTY_DRIVER)
+    flags = ["-O2", "-fno-ipa-icf", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1"]
+    project.call("cc", *flags, source, "-o", "empty/libcuda.so.1")
+    project.env |= {
+        "LD_LIBRARY_PATH": f"{source.parent}:{toolkit('13.0')}/nvidia/cu13/lib",
+        "ORCHESTRATE_CUDA13_HOME": "",
+    }
 
 
 def nvidias_wheel(bench):
@@ -54,14 +64,7 @@ def classic(bench):
     )
 
     site = str(project.site("--cuda", "13"))
-    source = project.write("empty/driver.c", EMPTY_DRIVER)
-    project.call(
-        "cc", "-O2", "-fno-ipa-icf", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1", source, "-o", "empty/libcuda.so.1"
-    )
-    project.env |= {
-        "LD_LIBRARY_PATH": f"{source.parent}:{toolkit('13.0')}/nvidia/cu13/lib",
-        "ORCHESTRATE_CUDA13_HOME": "",
-    }
+    use_empty_driver(project)
 
     def time_call(statement, path):
         """Both packages have one name, so each gets a process of its own."""

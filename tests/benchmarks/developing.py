@@ -13,10 +13,13 @@ def extensions(bench):
     ours = bench.project("kernels").copy_from("examples/kernels")
     site = shutil.copytree(ours.build()["site"], bench.scratch / "bindings")
     ways = {"ours": [ORCHESTRATE, "run", "--", "python", "-c", "import dense.layers"]}
-    for name, options in [("scikit-build-core", ""), ("the same without LTO", "NO_EXTRAS")]:
+    for name, options in [("scikit-build-core", ""), ("scikit-build-core without LTO", "NO_EXTRAS")]:
         ways[name] = cmake_peer.install(bench.scratch / f"peer{len(ways)}", ours, site, options)
     imports = {name: lambda _, c=command: seconds(c, ours.root, ours.env) for name, command in ways.items()}
 
+    let_files_settle()
+    times = medians(11, imports)
+    bench.report("a pybind11 module with nothing edited, to import", times.pop("ours"), "ms", times)
     for source in ("scale.cu", "module.cpp"):
 
         def edit(run, source=source):
@@ -25,7 +28,7 @@ def extensions(bench):
 
         times = medians(bench.runs, {"edit": edit} | imports)
         del times["edit"]
-        bench.report(f"{source} edited, to import", times.pop("ours"), "s", times)
+        bench.report(f"its `{source}` edited, to import", times.pop("ours"), "s", times)
 
 
 def editable(bench):

@@ -1,9 +1,10 @@
-"""How time and memory grow with the size of a library, and with the number of libraries."""
+"""How time and memory grow with the size of a library, and the numbers of libraries, steps, groups and files."""
 
-import os
 import random
 
-from measuring import build_time, cold_peak_memory, forget, medians
+from harness import c_module
+from large_package import write_package
+from measuring import build_time, cold_peak_memory, forget, let_files_settle, medians
 
 
 def header(prefix, functions):
@@ -27,8 +28,7 @@ def header(prefix, functions):
     return "\n".join(lines) + "\n"
 
 
-def make_project(bench, libraries, functions):
-    project = bench.project(f"growth-{libraries}-{functions}")
+def with_libraries(project, libraries, functions=200):
     tables = ['[tool.orchestrate]\npackage = "grown"']
     for name in (f"lib{index}x" for index in range(libraries)):
         project.write(f"{name}.h", header(name, functions))
@@ -36,24 +36,61 @@ def make_project(bench, libraries, functions):
             f'library.{name} = {{ headers = "{name}.h", soname = "{name}.so", prefix = "{name}", status.type = "{name}Status" }}'
         )
     project.write("pyproject.toml", "\n".join(tables))
-    return project
+
+
+def with_functions(project, functions):
+    with_libraries(project, 1, functions)
+
+
+def with_steps(project, steps):
+    """Each writes a C source of one module."""
+    project.write("module.c", c_module("grown"))
+    project.write("write.py", "import sys\nopen(sys.argv[1] + '/made.c', 'w').write(f'int {sys.argv[2]};')\n")
+    names = [f"step{index}" for index in range(steps)]
+    tables = [f'[tool.orchestrate]\nextension.grown = {{ sources = ["module.c"], uses = {names} }}']
+    for name in names:
+        tables.append(
+            f'step.{name} = {{ command = ["python", "write.py", "{{out}}", "{name}"], inputs = "write.py", outputs = "made.c" }}'
+        )
+    project.write("pyproject.toml", "\n".join(tables))
+
+
+def with_groups(project, groups):
+    """Each has a C source, and a define of its own."""
+    project.write("module.c", c_module("grown"))
+    tables = ['[tool.orchestrate.extension.grown]\nsources = ["module.c"]']
+    for index in range(groups):
+        project.write(f"part{index}.c", f"int part{index} = VALUE;\n")
+        tables.append(
+            f'[[tool.orchestrate.extension.grown.group]]\nsources = ["part{index}.c"]\ndefines = ["VALUE={index}"]'
+        )
+    project.write("pyproject.toml", "\n".join(tables))
+
+
+def with_files(project, files):
+    project.write("pyproject.toml", '[tool.orchestrate]\npackage = "grown"\n')
+    write_package(project, "src/grown", files)
 
 
 def growth(bench):
-    """The ratios set the large case against ten times the small one, so 1 or more is growth in proportion."""
-    for large, small, sizes in [
-        ("50,000 functions", "5,000", [(1, 50000), (1, 5000)]),
-        ("100 libraries of 200 functions", "10", [(100, 200), (10, 200)]),
+    """The ratios set the large case against ten times the usual one, so 1 or more is growth in proportion."""
+    for things, usual, fill in [
+        ("functions", 5000, with_functions),
+        ("libraries of 200 functions", 10, with_libraries),
+        ("steps", 20, with_steps),
+        ("groups", 50, with_groups),
+        ("package files", 2000, with_files),
     ]:
-        projects = [make_project(bench, *size) for size in sizes]
-        for what, unit, measure in [
-            ("cold build", "s", lambda project: build_time(forget(project))),
-            ("the tool's peak memory", "MB", cold_peak_memory),
-        ]:
-            figures = medians(bench.runs, {each: lambda _, p=each, m=measure: m(p) for each in projects}).values()
-            big, little = figures
-            bench.report(f"{large}: {what}", big, unit, {f"ten times that of {small}": 10 * little})
-        before = os.times()
-        wall = build_time(forget(projects[0]))
-        cpu = sum(os.times()[2:4]) - sum(before[2:4])
-        print(f"| {large}: cores kept busy | {cpu / wall:.2f} of {len(os.sched_getaffinity(0))} | |", flush=True)
+        large, small = (bench.project(f"{fill.__name__}-{size}") for size in (10 * usual, usual))
+        fill(large, 10 * usual)
+        fill(small, usual)
+
+        def report(what, unit, runs, measure, things=things, usual=usual, large=large, small=small):
+            figures = medians(runs, {"large": lambda _: measure(large), "small": lambda _: measure(small)})
+            scaled = {f"ten times that of {usual:,}": 10 * figures["small"]}
+            bench.report(f"{10 * usual:,} {things}: {what}", figures["large"], unit, scaled)
+
+        report("the tool's peak memory", "MB", 1, cold_peak_memory)
+        report("cold build", "s", 1, lambda project: build_time(forget(project)))
+        let_files_settle()
+        report("no-op", "ms", 11, build_time)

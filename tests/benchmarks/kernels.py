@@ -71,9 +71,7 @@ def torch_project(bench, name):
     return project, python
 
 
-def time_edits(bench, project, sources, commands):
-    """The times of each way's first build, and its medians for an edit."""
-
+def report_edits(bench, subject, project, sources, commands):
     def edit(run):
         for name, text in sources.items():
             project.write(name, text.replace("FACTOR", str(run + 2)))
@@ -81,36 +79,36 @@ def time_edits(bench, project, sources, commands):
 
     ways = {name: lambda _, c=command: seconds(c, project.root, project.env) for name, command in commands.items()}
     edit(-1)
-    first = {name: way(0) for name, way in ways.items()}
-    edited = medians(bench.runs, {"edit": edit} | ways)
-    del edited["edit"]
-    return first, edited
+    for work, runs, edits in [
+        ("first build", 1, {}),
+        ("nothing edited", 3, {}),
+        ("edited", bench.runs, {"edit": edit}),
+    ]:
+        times = medians(runs, edits | ways)
+        times.pop("edit", None)
+        bench.report(f"{subject}: {work}, to call", times.pop("ours"), "s", times)
 
 
 def glue_free(bench):
     project, python = torch_project(bench, "gluefree")
     project.run("init", "--kernel")
     loads = {
-        "torch.utils.cpp_extension": TORCH_LOAD.format(arguments="'with_torch', ['with_torch.cu']"),
+        "torch's builder": TORCH_LOAD.format(arguments="'with_torch', ['with_torch.cu']"),
         "apache-tvm-ffi": "import tvm_ffi.cpp; module = tvm_ffi.cpp.load('with_tvm', cuda_files=['with_tvm.cu'])",
     }
     ours = CALL.format(load="from gluefree.bindings import ops as module")
     commands = {"ours": [ORCHESTRATE, "run", "--", "python", "-c", ours]}
     commands |= {name: [python, "-c", CALL.format(load=load)] for name, load in loads.items()}
-    first, edited = time_edits(bench, project, SCALE_SOURCES, commands)
-    bench.report("a kernel with no glue, first build to call", first.pop("ours"), "s", first)
-    bench.report("that kernel edited, to call", edited.pop("ours"), "s", edited)
+    report_edits(bench, "kernel with no glue", project, SCALE_SOURCES, commands)
 
 
 def torch_extension(bench):
     project, python = torch_project(bench, "extension")
     project.write("pyproject.toml", EXTENSION_MANIFEST)
     loads = {
-        "torch.utils.cpp_extension": TORCH_LOAD.format(arguments="'optimised', ['added.cpp'], extra_cflags=['-O2']"),
-        "the same unoptimised": TORCH_LOAD.format(arguments="'plain', ['added.cpp']"),
+        "torch's builder": TORCH_LOAD.format(arguments="'optimised', ['added.cpp'], extra_cflags=['-O2']"),
+        "torch's builder unoptimised": TORCH_LOAD.format(arguments="'plain', ['added.cpp']"),
     }
     commands = {"ours": [ORCHESTRATE, "run", "--", "python", "-c", CALL.format(load="import added as module")]}
     commands |= {name: [python, "-c", CALL.format(load=load)] for name, load in loads.items()}
-    first, edited = time_edits(bench, project, {"added.cpp": EXTENSION_SOURCE}, commands)
-    bench.report("a torch extension, first build to call", first.pop("ours"), "s", first)
-    bench.report("that extension edited, to call", edited.pop("ours"), "s", edited)
+    report_edits(bench, "torch extension", project, {"added.cpp": EXTENSION_SOURCE}, commands)

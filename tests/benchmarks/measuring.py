@@ -1,6 +1,7 @@
 """What the parts of the benchmark share."""
 
 import re
+import resource
 import shutil
 import statistics
 import subprocess
@@ -11,6 +12,7 @@ from pathlib import Path
 from harness import Project
 from provisions import ORCHESTRATE
 
+SLOW_SECONDS = 25
 SCALES = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9, "kB": 1e-3, "MB": 1e-6}
 
 
@@ -45,10 +47,28 @@ def seconds(command, folder, env):
     return time.perf_counter() - start
 
 
-def medians(runs, measures):
-    """Measures take turns, so that the machine's noise falls on all. Each is given the run's number."""
-    rounds = [[measure(run) for measure in measures.values()] for run in range(runs)]
-    return dict(zip(measures, map(statistics.median, zip(*rounds, strict=True)), strict=True))
+def medians(runs, measures, repeat_slow=False):
+    """Measures take turns, so that the machine's noise falls on all. Each is given the run's number.
+
+    One that takes over `SLOW_SECONDS` is not repeated unless asked, since it has averaged the noise by itself.
+    """
+    figures, finished = {name: [] for name in measures}, set()
+    for run in range(runs):
+        for name, measure in measures.items():
+            if name not in finished:
+                start = time.perf_counter()
+                figures[name].append(measure(run))
+                if time.perf_counter() - start > SLOW_SECONDS and not repeat_slow:
+                    finished.add(name)
+    return {name: statistics.median(each) for name, each in figures.items()}
+
+
+def cpu_seconds(command, folder, env):
+    """Of the command and all that it starts, in the kernel too."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds(command, folder, env)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def build_time(project, *arguments):
@@ -62,7 +82,7 @@ def forget(project):
 
 
 def cold_peak_memory(project):
-    """The driver's own, in bytes. The kernel's accounting of a finished process would take in its children."""
+    """The tool's own, in bytes. The kernel's accounting of a finished process would take in its children."""
     peak = 0
     with forget(project).start("build", stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:

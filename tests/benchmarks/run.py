@@ -7,13 +7,15 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from building import building
-from calling import calling, importing, launching
+from building import building, many_sources
+from calling import calling, launching
 from chart import draw
 from classic import classic
 from developing import editable, extensions
 from growth import growth
+from importing import importing
 from kernels import glue_free, torch_extension
+from large_package import large_package
 from measuring import Bench
 from platforms import platforms
 from tensors import tensors
@@ -22,6 +24,8 @@ PARTS = {
     part.__name__: part
     for part in (
         building,
+        many_sources,
+        large_package,
         platforms,
         calling,
         classic,

@@ -68,8 +68,8 @@ def tensors(bench):
     peer = f"{TENSORS}; import tvm_ffi; add = tvm_ffi.load_module({str(project.root / 'peer.so')!r}).add"
     for work, with_tensors, with_addresses in [
         ("call with three torch tensors", "add(x, y, z, 64)", f"add({ADDRESSES}, 64)"),
-        ("the same as kernel arguments", "launch((x, y, z, 64))", f"launch(({ADDRESSES}, 64))"),
-        ("the same as `orchestrate::Memory`", "glued(x, y, z, 64)", f"add_at({ADDRESSES}, 64)"),
+        ("three tensors as kernel arguments", "launch((x, y, z, 64))", f"launch(({ADDRESSES}, 64))"),
+        ("three tensors as `orchestrate::Memory`", "glued(x, y, z, 64)", f"add_at({ADDRESSES}, 64)"),
     ]:
         cases = {
             "ours": (ours, with_tensors),
