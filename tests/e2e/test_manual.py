@@ -3,6 +3,7 @@
 import re
 
 from harness import blocks, manual_pages, need_nvcc
+from provisions import ORCHESTRATE, ROOT
 
 PAGES = manual_pages()
 
@@ -22,6 +23,21 @@ def test_the_tutorial(project, environment):
     printed = environment.call("bash", "-ec", "trap 'cat $VIRTUAL_ENV/errors.txt' ERR\n" + script, PATH=path)
     assert len(expected) == 5
     assert re.findall(r"^(.*)\n---$", printed, re.M) == expected
+
+
+def test_the_readme_binds_a_library_and_ships_a_kernel(project, tmp_path):
+    """Its third path is examples/torch-operator, which test_torch.py builds and installs."""
+    need_nvcc(13)
+    project.env["PATH"] = f"{ORCHESTRATE.parent}:{project.env['PATH']}"
+    for title in ("Bind a library", "Ship a kernel"):
+        section = PAGES["README.md"].partition(f"## {title}")[2].partition("\n## ")[0]
+        (_, commands), (_, shown) = blocks(section, "sh|text")
+        commands = re.sub(r".*for a machine that has none", "", commands)
+        assert project.call("bash", "-ec", commands, HOME=str(tmp_path)).endswith(
+            shown.replace("/home/me", str(tmp_path))
+        )
+    table = blocks(PAGES["README.md"], "toml")[0][1]
+    assert table in (ROOT / "examples/torch-operator/pyproject.toml").read_text()
 
 
 def test_the_setup_py_example_builds(project):

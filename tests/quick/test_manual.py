@@ -25,10 +25,29 @@ def test_links_lead_somewhere():
 def test_every_command_is_in_the_reference(project):
     listing = project.run("--help").stdout.partition("Subcommands:")[2].partition("Example")[0]
     commands = re.findall(r"^  (\w+) ", listing, re.M)
-    assert len(commands) == 20
+    assert len(commands) == 21
     for command in [*commands, "toolkit list", "toolkit install", "ci run"]:
         assert f"Example:\n  orchestrate {command}" in project.run(*command.split(), "--help").stdout
         assert f"`{command}" in PAGES["commands.md"]
+
+
+def test_the_common_errors_are_messages_that_exist():
+    folders = [ROOT / "orchestrator", ROOT / "bindings"]
+    source = "".join(
+        path.read_text() for top in folders for path in top.rglob("*") if path.suffix in (".cpp", ".h", ".py")
+    )
+    source = re.sub(r'"\s*\n\s*f?"', "", source)
+    messages = re.findall(r"^\| (`+) ?(.*?) ?\1 \|", PAGES["errors.md"], re.M)
+    assert len(messages) > 20
+    for _, message in messages:
+        assert re.search(".{0,20}".join(map(re.escape, message.split("…"))), source), message
+
+
+def test_the_walk_through_quotes_the_code_as_it_is():
+    quoted = [text.splitlines() for _, text in blocks(PAGES["contributing.md"], "c|cpp|toml")]
+    assert len(quoted) == 6
+    for first, *lines in quoted:
+        assert all(line in (ROOT / first.split()[1]).read_text() for line in lines), first
 
 
 # Each table of the schema, and a key that leads into one like it.
@@ -65,7 +84,7 @@ def test_the_schema_and_the_manual_have_the_keys_that_the_tool_reads(project, ta
     project.write("pyproject.toml", f'[tool.orchestrate]\npackage = "p"\n{TABLES[table]}qqqqqqqqqqqq = 1\n')
     read = set(re.search(r"the keys here are (.*)", project.fails("build", status=2))[1].split(", "))
     assert SCHEMA["$defs"][table]["properties"].keys() == read
-    references = ("manifest", "extensions", "targets", "steps", "packaging", "release-lines")
+    references = ("manifest", "rules", "extensions", "targets", "steps", "packaging", "release-lines")
     manual = "".join(PAGES[f"{name}.md"] for name in references)
     assert [key for key in read if not re.search(rf"[`{{ .\n]{key}[`, .\]]", manual)] == []
 
