@@ -34,21 +34,28 @@ CLI::Option* add_list(CLI::App& command, const char* name, Strings& values, cons
 /// Any further words go to the option too, so that it is the one to refuse them.
 CLI::Option* require_one_word(CLI::Option* positional) { return positional->required()->allow_extra_args(); }
 
-/// CLI11 would split a word such as "[1,2]" into several. The words of the command that `run` starts must reach it as
-/// they are, so such a one gets this before it for the time being. No real argument holds it.
+/// CLI11 would split a word such as "[1,2]" into several. Each word that starts so gets this after it while it is
+/// parsed. No real argument holds it.
 constexpr char word_guard = '\0';
 
 /// In reverse, as CLI11 takes them.
-Strings words_to_parse(std::span<char*> arguments) {
+Strings guarded_words(std::span<char*> arguments) {
   Strings words;
   for (const std::string word : arguments) {
-    const bool is_of_command = contains(words, "run") && (contains(words, "--") || !words.back().starts_with('-'));
-    words.push_back(is_of_command && word.starts_with('[') ? word_guard + word : word);
+    words.push_back(word.starts_with('[') ? word + word_guard : word);
   }
   return {words.rbegin(), words.rend()};
 }
 
-std::string without_guard(const std::string& word) { return word.substr(word.starts_with(word_guard) ? 1 : 0); }
+/// Has every option of the command, and of those within it, take the guard off its values.
+void unguard_values(CLI::App& command) {
+  for (CLI::Option* option : command.get_options()) {
+    option->transform([](const std::string& word) { return word.substr(0, word.find(word_guard)); });
+  }
+  for (CLI::App* inner : command.get_subcommands([](CLI::App*) { return true; })) {
+    unguard_values(*inner);
+  }
+}
 
 CommandShape shape_of(CLI::App& command) {
   CommandShape shape = {.name = command.get_name()};
@@ -83,8 +90,9 @@ public:
       }
       return 0;
     }
+    unguard_values(app_);
     try {
-      app_.parse(words_to_parse({argv + 1, argv + argc}));
+      app_.parse(guarded_words({argv + 1, argv + argc}));
     } catch (const CLI::ParseError& error) {
       // This is how CLI11 reports --help and --version.
       if (error.get_exit_code() == 0) {
@@ -294,9 +302,7 @@ private:
                               .example = "run --cuda 12 -- python -m pytest"};
     CLI::App& command = add_command(app_, help, [this] { return cli::run(common_, run_); });
     add_build_options(command);
-    command.add_option("command", run_.argv, "The command and its arguments, after --")
-        ->required()
-        ->transform(without_guard);
+    command.add_option("command", run_.argv, "The command and its arguments, after --")->required();
     add_platform_option(command);
   }
 

@@ -50,6 +50,13 @@ def test_run_passes_each_word_on_as_it_is(tiny):
     words = ["[1,2]", "[]", "", "{}", "%%", "++", "--", "-q", "a,b", '"quoted"', "[[x]]", "run"]
     assert tiny.run("run", "--", "printf", "%s\n", *words).stdout.splitlines() == words
     assert tiny.run("run", "printf", "%s\n", "[1,2]").stdout == "[1,2]\n"
+    assert tiny.run("run", "echo", "-q", "[1,2]", "-", "[3]", "-5", "[]").stdout == "[1,2] - [3] -5 []\n"
+
+
+def test_brackets_are_text_to_every_command(tiny):
+    tiny.write("[a,b]/notes.txt", "")
+    assert tiny.run("run", "-C", "[a,b]", "echo", "found").stdout == "found\n"
+    assert "there is no file [a,b]" in tiny.fails("verify", "[a,b]", status=2)
 
 
 @pytest.fixture
