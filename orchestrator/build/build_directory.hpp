@@ -77,14 +77,14 @@ public:
 private:
   bool holds_anything_of_ours() const;
   std::vector<fs::path> lines_with_builds() const;
+  fs::path contents_file(const fs::path& build) const;
   os::Descriptor lock();
-  // These five need the lock.
+  // These four need the lock.
   void publish_copies(const BuildFiles& files, const fs::path& target, Observer& observer);
   void publish_shared(const BuildFiles& files, const fs::path& target, Observer& observer);
   void put_staging_at(const fs::path& target);
   /// Takes a build out of its place to `staging`, unless it is in use.
   bool retire(const fs::path& build);
-  fs::path contents_file(const fs::path& build) const;
   void replace(const fs::path& target, std::string_view bytes);
 
   fs::path root_;

@@ -9,21 +9,22 @@
 namespace orchestrate::cli {
 namespace {
 
-const std::map<std::string, std::string_view>& completion_scripts() {
-  static const std::map<std::string, std::string_view> scripts = {{"bash", R"(_orchestrate() {
+constexpr std::string_view bash_script = R"(_orchestrate() {
   mapfile -t COMPREPLY < <("${1/#\~/$HOME}" --complete "${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null)
 }
 complete -o bashdefault -o default -F _orchestrate orchestrate
-)"},
-                                                                  {"zsh", R"zsh(#compdef orchestrate
+)";
+
+constexpr std::string_view zsh_script = R"zsh(#compdef orchestrate
 _orchestrate() {
   local -a found
   found=(${(f)"$(${~words[1]} --complete "${(@)words[2,CURRENT]}" 2>/dev/null)"})
   if (( $#found )); then compadd -a found; else _files; fi
 }
 if [[ $funcstack[1] == _orchestrate ]]; then _orchestrate "$@"; else compdef _orchestrate orchestrate; fi
-)zsh"},
-                                                                  {"fish", R"(function __orchestrate_complete
+)zsh";
+
+constexpr std::string_view fish_script = R"(function __orchestrate_complete
     set -l words (commandline -opc)
     set -l current (commandline -ct)
     set -l found (orchestrate --complete $words[2..] "$current" 2>/dev/null)
@@ -34,9 +35,7 @@ if [[ $funcstack[1] == _orchestrate ]]; then _orchestrate "$@"; else compdef _or
     end
 end
 complete -c orchestrate -f -a '(__orchestrate_complete)'
-)"}};
-  return scripts;
-}
+)";
 
 /// Where the finished words have led.
 struct Position {
@@ -77,25 +76,36 @@ Manifest manifest_or_defaults(const fs::path& folder) {
   }
 }
 
-Strings values_from_manifest(const std::string& name, const Manifest& manifest) {
-  Strings values;
+Strings majors_of(const Manifest& manifest) {
+  Strings majors;
   for (const int major : manifest.majors) {
-    if (name == "--cuda" || name == "version") {
-      values.push_back(std::to_string(major));
-    } else if (name == "library" && manifest.written.contains(major)) {
+    majors.push_back(std::to_string(major));
+  }
+  return majors;
+}
+
+Strings libraries_of(const Manifest& manifest) {
+  Strings names;
+  for (const int major : manifest.majors) {
+    if (manifest.written.contains(major)) {
       for (const Recipe& recipe : manifest.written.at(major).libraries) {
-        append_unique(values, recipe.name);
-      }
-    } else if (name != "library" && manifest.features.contains(major)) {
-      for (const Feature& feature : manifest.features.at(major)) {
-        append_unique(values, feature.name);
+        append_unique(names, recipe.name);
       }
     }
   }
-  if (name == "--cuda") {
-    values.emplace_back("all");
+  return names;
+}
+
+Strings features_of(const Manifest& manifest) {
+  Strings names;
+  for (const int major : manifest.majors) {
+    if (manifest.features.contains(major)) {
+      for (const Feature& feature : manifest.features.at(major)) {
+        append_unique(names, feature.name);
+      }
+    }
   }
-  return values;
+  return names;
 }
 
 /// `name` is that of an option or of a positional.
@@ -117,8 +127,19 @@ Strings values_for(const std::string& name, const Position& position) {
     }
     return names;
   }
-  if (matches("--cuda|version|library|--feature|--no-feature", name)) {
-    return values_from_manifest(name, manifest_or_defaults(position.folder));
+  if (name == "--cuda") {
+    Strings majors = majors_of(manifest_or_defaults(position.folder));
+    majors.emplace_back("all");
+    return majors;
+  }
+  if (name == "version") {
+    return majors_of(manifest_or_defaults(position.folder));
+  }
+  if (name == "library") {
+    return libraries_of(manifest_or_defaults(position.folder));
+  }
+  if (matches("--feature|--no-feature", name)) {
+    return features_of(manifest_or_defaults(position.folder));
   }
   return {};
 }
@@ -166,10 +187,12 @@ Strings completions(const CommandShape& program, const Strings& words) {
 }
 
 int print_completion_script(const std::string& shell) {
-  if (!completion_scripts().contains(shell)) {
+  const std::map<std::string, std::string_view> scripts = {
+      {"bash", bash_script}, {"fish", fish_script}, {"zsh", zsh_script}};
+  if (!scripts.contains(shell)) {
     throw UsageError("there is no completion for '{}'; the shells are bash, fish and zsh", shell);
   }
-  fmt::print("{}", completion_scripts().at(shell));
+  fmt::print("{}", scripts.at(shell));
   return 0;
 }
 

@@ -53,10 +53,12 @@ void write(Verbosity least, std::string_view prefix, std::string_view message) {
 
 void set_verbosity(Verbosity verbosity) { console().verbosity = verbosity; }
 
+std::string error_label() { return label("error", red); }
+
 void detail(std::string_view message) { write(Verbosity::verbose, "", message); }
 void info(std::string_view message) { write(Verbosity::normal, "", message); }
 void warning(std::string_view message) { write(Verbosity::quiet, label("warning", magenta), message); }
-void error(std::string_view message) { write(Verbosity::quiet, label("error", red), message); }
+void error(std::string_view message) { write(Verbosity::quiet, error_label(), message); }
 
 void progress(std::string_view line) {
   const std::scoped_lock lock(console().mutex);

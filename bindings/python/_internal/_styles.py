@@ -28,8 +28,8 @@ def define(module: ModuleType, name: str, source: str, layout: object, style: in
     """The compiled runtime calls this, and keeps the result.
 
     The first line of the source is another name of the module, or an expression. For the many enums and structs it is
-    instead a row of values between tabs, which is far quicker to split than to compile. The
-    further lines are then their help.
+    instead a row of values between tabs, which is far quicker to split than to compile. The further lines are then
+    their help.
     """
     line, _, doc = source.partition("\n")
     if line.isidentifier():

@@ -56,11 +56,8 @@ std::string kind_argument(const surface::Field& shown, std::span<const surface::
   if (field.kind == model::Field::Kind::pointer_array || shown.is_list) {
     return field.length_field ? siblings[*field.length_field].name : "";
   }
-  if (field.kind == model::Field::Kind::callback && model::is_callback_type(*type.inner)) {
-    return callback_description(*type.inner, CallbackLifetime::forever);
-  }
   if (field.kind == model::Field::Kind::callback) {
-    return "";
+    return model::is_callback_type(*type.inner) ? callback_description(*type.inner, CallbackLifetime::forever) : "";
   }
   return std::to_string(field.declaration->width_bits);
 }

@@ -7,8 +7,8 @@
 #include "bindgen/scan/scanner.hpp"
 #include "support/depfile.hpp"
 #include "support/error.hpp"
+#include "support/log.hpp"
 #include "support/os/process.hpp"
-#include "support/os/terminal.hpp"
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -75,7 +75,7 @@ int main(int argc, char** argv) {
     return 0;
   } catch (const std::exception& error) {
     // libclang words its errors as a compiler does, but has no colours.
-    const char* const label = orchestrate::os::shows_colour() ? " \x1b[1;31merror:\x1b[0m " : " error: ";
+    const std::string label = " " + orchestrate::log::error_label();
     fmt::print(stderr, "{}\n", orchestrate::replace_all(error.what(), " error: ", label));
     return 1;
   }
