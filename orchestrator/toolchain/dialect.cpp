@@ -31,11 +31,15 @@ bool has_word(const Strings& words, const std::string& pattern) {
   return std::ranges::any_of(words, [&](const std::string& word) { return matches(pattern, word); });
 }
 
-Strings spell(CompileSettings::Optimisation optimisation) {
+Strings spell(CompileSettings::Optimisation optimisation, Compiler::Family family) {
   switch (optimisation) {
   case CompileSettings::Optimisation::none: break;
   case CompileSettings::Optimisation::least: return {"-Og"};
-  case CompileSettings::Optimisation::light: return {"-O1"};
+  case CompileSettings::Optimisation::light:
+    // GCC leaves two cheap passes to -O2: those that make the likely path straight, and a last call a jump.
+    return family == Compiler::Family::gcc
+               ? Strings{"-O1", "-freorder-blocks-algorithm=stc", "-foptimize-sibling-calls"}
+               : Strings{"-O1"};
   case CompileSettings::Optimisation::full: return {"-O2"};
   }
   return {};
@@ -75,8 +79,8 @@ std::string spell(SystemService service) {
   return "-ldl";
 }
 
-Strings code_flags(const CompileSettings& settings) {
-  Strings flags = spell(settings.optimisation);
+Strings code_flags(const CompileSettings& settings, Compiler::Family family) {
+  Strings flags = spell(settings.optimisation, family);
   if (settings.hides_symbols) {
     flags.emplace_back("-fvisibility=hidden");
   }
@@ -100,7 +104,7 @@ Strings code_flags(const CompileSettings& settings) {
 
 Strings Dialect::flags(const CompileSettings& settings) const {
   Strings flags = {"-fPIC", compiler_.language == Language::cxx ? "-std=c++17" : "-std=gnu11"};
-  append(flags, code_flags(settings));
+  append(flags, code_flags(settings, compiler_.family));
   if (compiler_.platform.is_windows() && compiler_.family == Compiler::Family::clang) {
     // Headers take any Windows compiler for MSVC. Without this, `__declspec(align(8))` would be passed over.
     flags.emplace_back("-fms-extensions");
