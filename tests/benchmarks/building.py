@@ -9,7 +9,7 @@ import cython_peer
 import ninja_peer
 from calling import time_calls
 from harness import c_module
-from measuring import build_time, cold_peak_memory, forget, let_files_settle, medians, seconds
+from measuring import build_time, cold_peak_memory, forget, let_files_settle, medians, seconds, shuffled_medians
 from provisions import ORCHESTRATE, TOOLKIT_LIBRARIES
 
 
@@ -59,7 +59,7 @@ def with_nothing_to_do(bench, ours, everything, cython):
         let_files_settle()
         for work, majors in [("no-op", ["13"]), ("switch to a built major", ["12", "13"])]:
             build = lambda run, p=project, m=majors: build_time(p, "--cuda", m[run % len(m)])  # noqa: E731
-            times = medians(201, {"ours": build, "ninja": ninja})
+            times = shuffled_medians(201, {"ours": build, "ninja": ninja})
             bench.report(work + suffix, times.pop("ours"), "ms", times | others)
 
 
@@ -73,7 +73,7 @@ def many_sources(bench):
         project.write(f"kernels/kernel{index}.cu", kernel)
     build_time(project)
     ninja = ninja_peer.prepare(project, bench.scratch / "ninja-many")
-    times = medians(201, {"ours": lambda _: build_time(project), "ninja": ninja})
+    times = shuffled_medians(201, {"ours": lambda _: build_time(project), "ninja": ninja})
     bench.report("no-op, 500 `.cu` files", times.pop("ours"), "ms", times)
 
 

@@ -1,11 +1,10 @@
 """The edit-and-import loop of hand-written modules, and what an editable install costs."""
 
 import shutil
-import statistics
 
 import cmake_peer
 from harness import Environment
-from measuring import let_files_settle, medians, seconds
+from measuring import let_files_settle, medians, seconds, shuffled_medians
 from provisions import ORCHESTRATE
 
 
@@ -39,12 +38,12 @@ def editable(bench):
     let_files_settle()
 
     def added(code, plain_env):
-        """What the editable adds to a process, from runs taken in turn."""
-        return statistics.median(
-            seconds([installed.executable, "-c", code], "/", project.env)
-            - seconds([plain.executable, "-c", code], "/", plain_env)
-            for _ in range(101)
-        )
+        ways = {
+            "installed": lambda _: seconds([installed.executable, "-c", code], "/", project.env),
+            "plain": lambda _: seconds([plain.executable, "-c", code], "/", plain_env),
+        }
+        times = shuffled_medians(401, ways)
+        return times["installed"] - times["plain"]
 
     bench.report("what an editable adds to another process", added("pass", project.env), "ms")
     built = project.env | {"PYTHONPATH": project.build()["site"]}

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 from classic import use_empty_driver
-from measuring import medians
+from measuring import shuffled_medians
 
 USES = {
     "acme": "driver.MemAllocationType.PINNED; driver.Memcpy2D().height = 1; driver.init(0)",
@@ -36,5 +36,7 @@ def importing(bench):
         return lambda _: float(subprocess.check_output([sys.executable, "-c", code], env=project.env))
 
     for work, before, after in CASES:
-        times = medians(31, {"ours": timed("acme", before, after), "cuda-bindings": timed("cuda", before, after)})
+        times = shuffled_medians(
+            31, {"ours": timed("acme", before, after), "cuda-bindings": timed("cuda", before, after)}
+        )
         bench.report(work, times.pop("ours"), "ms", times)

@@ -1,5 +1,6 @@
 """What the parts of the benchmark share."""
 
+import random
 import re
 import resource
 import shutil
@@ -60,6 +61,15 @@ def medians(runs, measures, repeat_slow=False):
                 figures[name].append(measure(run))
                 if time.perf_counter() - start > SLOW_SECONDS and not repeat_slow:
                     finished.add(name)
+    return {name: statistics.median(each) for name, each in figures.items()}
+
+
+def shuffled_medians(runs, measures):
+    """For processes of a few milliseconds. In strict turns, each could keep getting the same one of two unequal cores."""
+    chance, figures = random.Random(1), {name: [] for name in measures}
+    for run in range(runs):
+        for name in chance.sample(list(measures), len(measures)):
+            figures[name].append(measures[name](run))
     return {name: statistics.median(each) for name, each in figures.items()}
 
 
