@@ -117,8 +117,8 @@ inline bool Call::supply_attribute(int i) {
     size *= padded_length;
   }
   if (argument.attribute_scalar == Scalar::record) {
-    const auto length = static_cast<unsigned long long>(size / argument.attribute_unit);
-    return use_attribute_structs(i, PyObject_CallMethod(argument.attribute_class, "_array", "K", length));
+    const auto length = static_cast<Py_ssize_t>(size / argument.attribute_unit);
+    return use_attribute_structs(i, new_array(argument.attribute_class, length));
   }
   return allocate_attribute(i, size) && set_attribute_size(i, size);
 }

@@ -20,8 +20,6 @@ PyObject* doubt_counts(PyObject* /*module*/, PyObject* /*unused*/) {
   return Py_NewRef(Py_None);
 }
 
-PyMethodDef block_functions[] = {{"_doubt_counts", doubt_counts, METH_NOARGS, nullptr}, {nullptr, nullptr, 0, nullptr}};
-
 PyObject* new_classic_block(PyObject* type, const Layout& layout, PyObject* arguments, PyObject* keywords) {
   static const char* names[] = {"_ptr", nullptr};
   PyObject* given = nullptr;
@@ -50,31 +48,51 @@ PyObject* block_new(PyObject* type, PyObject* arguments, PyObject* keywords) {
   return new_block(type, *layout, length);
 }
 
-/// _array(length), a class method: new structs in any style.
-PyObject* block_array(PyObject* type, PyObject* given) {
-  const Py_ssize_t length = PyLong_AsSsize_t(given);
-  const auto* const layout = PyErr_Occurred() ? nullptr : static_cast<Layout*>(capsule_attribute(type, "_layout"));
-  return layout ? new_block(type, *layout, length) : nullptr;
+/// A converter for PyArg_ParseTuple.
+int take_block_class(PyObject* given, PyObject** type) {
+  *type = given;
+  return (PyType_Check(given) && PyType_IsSubtype(reinterpret_cast<PyTypeObject*>(given), block_type)) ||
+         raise_expected("a struct class", given);
 }
 
-/// _view(address, size, length, readonly), a class method.
-PyObject* block_view(PyObject* type, PyObject* arguments) {
+/// _array(kind, length)
+PyObject* make_array(PyObject* /*module*/, PyObject* arguments) {
+  PyObject* type = nullptr;
+  Py_ssize_t length = 0;
+  return PyArg_ParseTuple(arguments, "O&n", take_block_class, &type, &length) ? new_array(type, length) : nullptr;
+}
+
+/// _view(kind, address, size, length, readonly)
+PyObject* make_view(PyObject* /*module*/, PyObject* arguments) {
+  PyObject* type = nullptr;
   char* data = nullptr;
   Py_ssize_t size = 0;
   Py_ssize_t length = 0;
   int readonly = 0;
-  if (!PyArg_ParseTuple(arguments, "Knnp", &data, &size, &length, &readonly)) {
+  if (!PyArg_ParseTuple(arguments, "O&Knnp", take_block_class, &type, &data, &size, &length, &readonly)) {
     return nullptr;
   }
   return new_view(type, data, size, length, readonly != 0);
 }
 
-/// _expect_references(): from now on a pointer field is always set through Python, which lets go of its old target.
-PyObject* block_expect_references(PyObject* self, PyObject* /*unused*/) {
-  block_of(self).holds_references = true;
-  release_views(self);
+/// _expect_references(structs): from now on a pointer field is always set through Python, which lets go of its old
+/// target.
+PyObject* expect_references(PyObject* /*module*/, PyObject* structs) {
+  if (!as_block(structs)) {
+    raise_expected("a struct", structs);
+    return nullptr;
+  }
+  block_of(structs).holds_references = true;
+  release_views(structs);
   return Py_NewRef(Py_None);
 }
+
+// These are no methods, since a field may have any name and would hide one.
+PyMethodDef block_functions[] = {{"_array", make_array, METH_VARARGS, nullptr},
+                                 {"_view", make_view, METH_VARARGS, nullptr},
+                                 {"_expect_references", expect_references, METH_O, nullptr},
+                                 {"_doubt_counts", doubt_counts, METH_NOARGS, nullptr},
+                                 {nullptr, nullptr, 0, nullptr}};
 
 void block_dealloc(PyObject* self) {
   // Only a `__del__` that was added to the class can leave views behind. Their memory must then stay.
@@ -97,11 +115,6 @@ PyObject* block_address(PyObject* self) { return PyLong_FromVoidPtr(block_of(sel
 PyObject* block_lender(PyObject* self, void* /*unused*/) {
   return Py_NewRef(block_of(self).lender ? reinterpret_cast<PyObject*>(block_of(self).lender) : Py_None);
 }
-
-PyMethodDef block_methods[] = {{"_view", block_view, METH_VARARGS | METH_CLASS, nullptr},
-                               {"_array", block_array, METH_O | METH_CLASS, nullptr},
-                               {"_expect_references", block_expect_references, METH_NOARGS, nullptr},
-                               {nullptr, nullptr, 0, nullptr}};
 
 PyGetSetDef block_attributes[] = {
     {"ptr", [](PyObject* self, void*) { return block_address(self); }, nullptr, "The address of the first byte.",
@@ -148,6 +161,11 @@ PyObject* new_block(PyObject* type, const Layout& layout, Py_ssize_t length) {
   return object.release();
 }
 
+PyObject* new_array(PyObject* type, Py_ssize_t length) {
+  const auto* const layout = static_cast<Layout*>(capsule_attribute(type, "_layout"));
+  return layout ? new_block(type, *layout, length) : nullptr;
+}
+
 bool check_counts(PyObject* structs) {
   return !__atomic_load_n(&has_doubtful_counts, __ATOMIC_RELAXED) || !block_of(structs).holds_references ||
          Ref(call_helper("_fields", "check_counts", "(O)", structs)) != nullptr;
@@ -184,15 +202,10 @@ PyObject* new_view(PyObject* type, char* data, Py_ssize_t size, Py_ssize_t lengt
 
 bool add_block_type(PyObject* module) {
   if (!block_type) {
-    PyType_Slot block_slots[] = {type_slot(Py_tp_new, block_new),
-                                 type_slot(Py_tp_dealloc, block_dealloc),
-                                 type_slot(Py_bf_getbuffer, block_buffer),
-                                 type_slot(Py_sq_length, block_length),
-                                 type_slot(Py_nb_int, block_address),
-                                 type_slot(Py_tp_methods, block_methods),
-                                 type_slot(Py_tp_getset, block_attributes),
-                                 type_slot(Py_tp_finalize, release_views),
-                                 {0, nullptr}};
+    PyType_Slot block_slots[] = {type_slot(Py_tp_new, block_new),          type_slot(Py_tp_dealloc, block_dealloc),
+                                 type_slot(Py_bf_getbuffer, block_buffer), type_slot(Py_sq_length, block_length),
+                                 type_slot(Py_nb_int, block_address),      type_slot(Py_tp_getset, block_attributes),
+                                 type_slot(Py_tp_finalize, release_views), {0, nullptr}};
     PyType_Spec block_spec = type_spec("utils._Block", sizeof(Block), block_slots);
     block_spec.flags |= Py_TPFLAGS_BASETYPE;
     block_type = reinterpret_cast<PyTypeObject*>(PyType_FromSpec(&block_spec));

@@ -63,6 +63,9 @@ bool check_counts(PyObject* structs);
 /// New structs in their initial state.
 PyObject* new_block(PyObject* type, const Layout& layout, Py_ssize_t length);
 
+/// The same, with the class's own layout.
+PyObject* new_array(PyObject* type, Py_ssize_t length);
+
 /// Structs in memory that something else owns.
 PyObject* new_view(PyObject* type, char* data, Py_ssize_t size, Py_ssize_t length, bool readonly);
 

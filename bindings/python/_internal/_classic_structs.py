@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from . import _fields
 from ._scalars import FORMATS
-from ._structs import Field, Struct
+from ._structs import Field, Struct, address_at, target_at
 from ._targets import Target
 
 TYPE_CHECKING = False
@@ -89,12 +89,12 @@ class _ReadsAsList(_fields._Pointer):
 
     def length(self, owner: Struct) -> int:
         """That of what it was set to. The library's own pointer leads to one item."""
-        target = owner._target_at(self.offset)
+        target = target_at(owner, self.offset)
         room = target.room() if target else None
         return 1 if room is None else room // self.unit()
 
     def get(self, owner: Struct) -> list[Any]:
-        if not owner._address_at(self.offset) or (length := self.length(owner)) <= 0:
+        if not address_at(owner, self.offset) or (length := self.length(owner)) <= 0:
             return []
         items = self.view_of_items(owner, length)
         memory: Any = memoryview(items)

@@ -5,6 +5,7 @@ The generator writes each definition's source in terms of `Factory`'s methods, a
 
 from __future__ import annotations
 
+from . import utils
 from ._scalars import CODES, SIZES
 
 TYPE_CHECKING = False
@@ -129,7 +130,7 @@ class Factory:
     def value(self, size: int, field: str) -> object:
         """Return a constant from the header, which the layout's initializer writes. It is read as that one field."""
         kind: Any = self.struct("", self.name, size, 1, field)
-        holder = kind._array(1)
+        holder = utils._array(kind, 1)
         return getattr(kind.from_ptr(holder._address, readonly=True, owner=holder), self.name)
 
     def exception(
@@ -245,7 +246,7 @@ def attribute_structs(kind: Any, value: Any, is_list: int) -> Any:
         is_list and isinstance(value, list | tuple) and not any(isinstance(item, int | float) for item in value)
     )
     items = value if is_several else [value]
-    structs = kind._array(len(items))
+    structs = utils._array(kind, len(items))
     for index, item in enumerate(items):
         structs[index] = item
     return structs

@@ -7,7 +7,22 @@ from __future__ import annotations
 
 from . import utils
 from ._scalars import CODES, FORMATS, SIZES
-from ._structs import Field, Struct, coerce, repeat_pointers
+from ._structs import (
+    Field,
+    Struct,
+    address_at,
+    as_numpy,
+    assign,
+    coerce,
+    keep_targets,
+    part_of,
+    pointers_in,
+    repeat_pointers,
+    set_pointer,
+    target_at,
+    targets_of,
+    view_of,
+)
 from ._targets import Target, find_target, known_targets
 
 TYPE_CHECKING = False
@@ -67,7 +82,7 @@ class _Typed(Field):
         """Return a C array of this field's element type."""
         items = list(values)
         if self.scalar == "record":
-            array: Struct = self.value_class._array(len(items))
+            array: Struct = utils._array(self.value_class, len(items))
             for index, item in enumerate(items):
                 array[index] = item
             return array
@@ -127,7 +142,7 @@ class _Record(_Typed):
         )
 
     def set(self, owner: Struct, value: Any) -> None:
-        owner._assign(self.offset, coerce(self.value_class, value)[0])
+        assign(owner, self.offset, coerce(self.value_class, value)[0])
 
 
 class _Inline(_Typed):
@@ -187,7 +202,7 @@ class _Array(_Inline):
 
     def get(self, owner: Struct) -> Any:
         if self.scalar == "record":
-            return owner._part(self.value_class, self.offset, self.length(owner))
+            return part_of(owner, self.value_class, self.offset, self.length(owner))
         memory: Any = self.memory(owner)
         if 0 in self.shape:
             return memory.cast(FORMATS[self.scalar])
@@ -200,7 +215,7 @@ class _Array(_Inline):
         self.store(owner, memoryview(packed).tobytes())
         if isinstance(packed, Struct):
             cleared = dict.fromkeys(offset for offset, _, _ in self.pointers(owner.nbytes - self.offset))
-            owner._keep(self.offset, cleared | packed._targets())
+            keep_targets(owner, self.offset, cleared | targets_of(packed))
 
     def flatten(self, value: Any, row_shape: tuple[int, ...]) -> list[Any]:
         """Return the numbers in C order, with short rows padded as a C initialiser does."""
@@ -223,7 +238,7 @@ class _RecordArray(_Record):
     def get(self, owner: Struct) -> Any:
         import numpy as np
 
-        return owner._data[self.name].view(np.recarray)
+        return as_numpy(owner)[self.name].view(np.recarray)
 
 
 class _Bytes(_Inline):
@@ -291,7 +306,7 @@ class _Pointer(_Typed):
         return [(0, self.name, self.read_as == "string")]
 
     def set(self, owner: Struct, value: Any) -> None:
-        owner._point(self.offset, *self.resolve(owner, value))
+        set_pointer(owner, self.offset, *self.resolve(owner, value))
 
     def resolve(self, owner: Struct, value: Any) -> tuple[int, Target | None]:
         """Return the address to store, and what must stay alive for it to be valid."""
@@ -300,8 +315,8 @@ class _Pointer(_Typed):
             return target.address, target
         address = utils._handle(value)
         # An address may have been read from a pointer field, whose target it then shares.
-        if address == owner._address_at(self.offset):
-            return address, owner._target_at(self.offset)
+        if address == address_at(owner, self.offset):
+            return address, target_at(owner, self.offset)
         return address, find_target(address)
 
     def target_of(self, value: Any) -> Target:
@@ -309,17 +324,17 @@ class _Pointer(_Typed):
 
     def view_of_items(self, owner: Struct, length: int) -> Struct:
         """Return what a pointer that is not null points to: structs, or else a block that holds the numbers."""
-        target = owner._target_at(self.offset)
+        target = target_at(owner, self.offset)
         keeper = target.pin if target else owner
         is_read_only = isinstance(keeper, memoryview) and keeper.readonly
         kind: type[Struct] = self.value_class if self.scalar == "record" else Struct
-        return kind._viewing(owner._address_at(self.offset), length * self.unit(), length, is_read_only, keeper)
+        return view_of(kind, address_at(owner, self.offset), length * self.unit(), length, is_read_only, keeper)
 
     def numpy_format(self) -> Any:
         return _ADDRESS_FORMAT
 
     def show(self, owner: Struct) -> str:
-        return hex(owner._address_at(self.offset))
+        return hex(address_at(owner, self.offset))
 
 
 class _String(_Pointer):
@@ -355,7 +370,7 @@ class _PointerArray(_Pointer):
     def set(self, owner: Struct, value: Any) -> None:
         address, target = self.resolve(owner, value)
         count = getattr(owner, self.count_field)
-        if not address and owner._address_at(self.offset):
+        if not address and address_at(owner, self.offset):
             count = 0
         elif target and target.size >= 0 and not isinstance(value, int | None):
             # Arrays that share a count are set one at a time, and it must be safe for all in between.
@@ -364,11 +379,11 @@ class _PointerArray(_Pointer):
         elif target and (room := target.room()) is not None:
             count = min(count, room // self.unit())
         self.counter.store(owner, count)
-        owner._point(self.offset, address, target)
+        set_pointer(owner, self.offset, address, target)
 
     def capacity(self, owner: Struct) -> int | None:
         """Return how many elements there are behind the pointer, if that is known."""
-        target = owner._target_at(self.offset)
+        target = target_at(owner, self.offset)
         room = target.room() if target else None
         return None if room is None else room // self.unit()
 
@@ -454,13 +469,13 @@ def make_fields(module: ModuleType, rows: str, kinds: Kinds) -> list[Field]:
 def check_counts(structs: Struct, seen: set[int] | None = None) -> None:
     """Raise if a count exceeds its array, in these structs or in any that they hold or point to."""
     seen = set() if seen is None else seen
-    for one in structs if structs._pointers() else ():
+    for one in structs if pointers_in(structs) else ():
         for field in one._fields.values():
             if isinstance(field, _PointerArray) and field.is_too_short(one):
                 count = getattr(one, field.count_field)
                 raise ValueError(f"{field.count_field} is {count}, but {field.name} holds {field.capacity(one)} items")
             if isinstance(field, _Pointer):
-                target = one._target_at(field.offset)
+                target = target_at(one, field.offset)
                 if target and isinstance(target.value, Struct) and id(target) not in seen:
                     seen.add(id(target))
                     check_counts(target.value, seen)

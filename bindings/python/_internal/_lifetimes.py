@@ -54,7 +54,7 @@ class Late:
     def __init__(self, address: int, scalar: int, owner: object) -> None:
         name = NAMES[scalar]
         self._format = FORMATS[name]
-        self._memory = utils._Block._view(address, SIZES[name], 1, True)
+        self._memory = utils._view(utils._Block, address, SIZES[name], 1, True)
         self._owner = owner
 
     def __index__(self) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from . import _fields
 from ._scalars import FORMATS
-from ._structs import Struct
+from ._structs import Struct, address_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class _Items(_fields._PointerArray):
     def get(self, owner: Struct) -> Any:
         count, capacity = getattr(owner, self.count_field), self.capacity(owner)
         length = count if capacity is None else min(count, capacity)
-        if length <= 0 or not owner._address_at(self.offset):
+        if length <= 0 or not address_at(owner, self.offset):
             return []
         items: Any = self.view_of_items(owner, length)
         if self.scalar == "record":

@@ -107,9 +107,7 @@ class Struct(utils._Block):
     @property
     def _data(self) -> Any:
         """The structs as a NumPy array, as NVIDIA's classes have it."""
-        import numpy as np
-
-        return np.frombuffer(memoryview(self), self.dtype, len(self))
+        return as_numpy(self)
 
     def __init__(self, length: SupportsIndex = 1, /, **fields: Any) -> None:
         self._kept = {}
@@ -132,7 +130,7 @@ class Struct(utils._Block):
             raise ValueError(f"cannot view {size} structs at the address {ptr}")
         if owner is None and (target := find_target(ptr)):  # the address was read from a pointer field
             owner = target.pin
-        return cls._viewing(ptr, size * cls._size, length=size, readonly=readonly, owner=owner)
+        return view_of(cls, ptr, size * cls._size, length=size, readonly=readonly, owner=owner)
 
     @classmethod
     def from_buffer(cls, buffer: Buffer) -> Self:
@@ -143,8 +141,8 @@ class Struct(utils._Block):
             raise ValueError(
                 f"{cls.__name__} must be aligned to {cls._alignment} bytes; from_bytes makes a copy that is"
             )
-        made = cls._viewing(address, size, length=cls._length_of(size), readonly=readonly, owner=view)
-        made._adopt_targets()
+        made = view_of(cls, address, size, length=_length_of(cls, size), readonly=readonly, owner=view)
+        _adopt_targets(made)
         return made
 
     @classmethod
@@ -159,108 +157,16 @@ class Struct(utils._Block):
     def from_bytes(cls, data: Buffer) -> Self:
         """Copy structs out of bytes, as `bytes(struct)` gives them."""
         source = memoryview(data).cast("B")
-        length = cls._length_of(len(source))
+        length = _length_of(cls, len(source))
         # Rounded up, for a flexible array that runs past the struct's own size.
-        storage = cls._array((len(source) + cls._size - 1) // cls._size)
+        storage = utils._array(cls, (len(source) + cls._size - 1) // cls._size)
         memoryview(storage)[: len(source)] = source
-        made = cls._viewing(storage._address, len(source), length=length, readonly=False, owner=storage)
-        if made._pointers():
+        made = view_of(cls, storage._address, len(source), length=length, readonly=False, owner=storage)
+        if pointers_in(made):
             if isinstance(data, Struct):
-                made._keep(0, data._targets())
-            made._adopt_targets()
+                keep_targets(made, 0, targets_of(data))
+            _adopt_targets(made)
         return made
-
-    @classmethod
-    def _length_of(cls, size: int) -> int:
-        """Return how many structs are in `size` bytes. One that ends in a flexible array takes them all."""
-        if size >= cls._size and any(field.shape[:1] == (0,) for field in cls._fields.values()):
-            return 1
-        if size % cls._size:
-            raise ValueError(f"{cls.__name__} has {cls._size} bytes, which do not divide the {size} given")
-        return size // cls._size
-
-    @classmethod
-    def _viewing(cls, address: int, size: int, length: int, readonly: bool, owner: object) -> Self:
-        view = cls._view(address, size, length, readonly)
-        view._owner = owner
-        return view
-
-    def _part(self, kind: type[S], offset: int, length: int) -> S:
-        """View `length` structs that lie within this one's memory."""
-        return kind._viewing(self._address + offset, length * kind._size, length, self.readonly, self)
-
-    @classmethod
-    def _pointers_of_one(cls, size: int) -> list[Pointer]:
-        """Return the pointers in one struct of `size` bytes, at any depth."""
-        if size == cls._size and cls._usual_pointers is not None:
-            return cls._usual_pointers
-        spans = [(field, field.offset + field.extent(size - field.offset)) for field in cls._fields.values()]
-        found = []
-        for field, end in spans:
-            if inside := field.pointers(size - field.offset):
-                is_alone = sum(other.offset < end and field.offset < other_end for other, other_end in spans) == 1
-                found += [(field.offset + offset, name, is_string and is_alone) for offset, name, is_string in inside]
-        if size == cls._size:
-            cls._usual_pointers = found
-        return found
-
-    def _pointers(self) -> list[Pointer]:
-        if len(self) == 1:
-            return self._pointers_of_one(self.nbytes)
-        return repeat_pointers(type(self), len(self))
-
-    def _target_at(self, offset: int) -> Target | None:
-        """Return what the pointer at an offset points to, if that is a Python object."""
-        return current_target(kept_by(self).get(self._address + offset), self._address_at(offset))
-
-    def _address_at(self, offset: int) -> int:
-        return int.from_bytes(memoryview(self)[offset : offset + _ADDRESS_SIZE], sys.byteorder)
-
-    def _targets(self) -> dict[int, Target | None]:
-        """Return the same for every pointer, by offset."""
-        pointers = self._pointers()
-        if not pointers:
-            return {}
-        kept = kept_by(self)
-        return {
-            offset: current_target(kept.get(self._address + offset), self._address_at(offset))
-            for offset, _, _ in pointers
-        }
-
-    def _keep(self, start: int, targets: dict[int, Target | None]) -> None:
-        """Let go of the old targets of pointers, and keep the new. Offsets are from `start`."""
-        if targets:
-            kept = kept_by(self, to_add=any(targets.values()))
-            for offset, target in targets.items():
-                if target:
-                    kept[self._address + start + offset] = target
-                else:
-                    kept.pop(self._address + start + offset, None)
-
-    def _point(self, offset: int, address: int, target: Target | None) -> None:
-        memoryview(self)[offset : offset + _ADDRESS_SIZE] = address.to_bytes(_ADDRESS_SIZE, sys.byteorder)
-        self._keep(offset, {0: target})
-
-    def _adopt_targets(self) -> None:
-        """Keep what the pointers point to, after their bytes were copied here as plain data."""
-        if not known_targets:
-            return
-        found = [(offset, target) for offset, target in self._targets().items() if target]
-        if not found:
-            return
-        kept = kept_by(self, to_add=True)
-        for offset, target in found:
-            # An earlier target stays too, as its pointer may have been moved to another place in the memory.
-            if kept.setdefault(self._address + offset, target) is not target:
-                kept[-target.address] = target
-
-    def _assign(self, offset: int, source: Struct) -> None:
-        """Copy structs in, and keep alive what their pointers point to."""
-        if self.readonly:
-            raise ValueError("the struct is read-only")
-        targets = source._targets()
-        memoryview(self)[offset : offset + source.nbytes] = memoryview(source)
-        self._keep(offset, targets)
 
     if TYPE_CHECKING:
 
@@ -275,26 +181,18 @@ class Struct(utils._Block):
         As in NumPy, a list or an array of indexes, or of a truth value for each struct, gives a copy.
         """
         if isinstance(key, str):
-            return self._data[key]
+            return as_numpy(self)[key]
         if isinstance(key, list) or getattr(key, "ndim", 0) == 1:
-            return self._copy_of(key if isinstance(key, list) else key.tolist())
+            return _copy_of(self, key if isinstance(key, list) else key.tolist())
         if not isinstance(key, slice):
-            return self._part(type(self), range(len(self))[key] * self._size, 1)
+            return part_of(self, type(self), range(len(self))[key] * self._size, 1)
         chosen = range(len(self))[key]
         if chosen.step != 1:
             raise ValueError("a slice of structs cannot have a step")
-        return self._part(type(self), chosen.start * self._size, len(chosen))
-
-    def _copy_of(self, indexes: list[int]) -> Self:
-        if indexes and all(isinstance(index, bool) for index in indexes):
-            indexes = [index for index, is_chosen in zip(range(len(self)), indexes, strict=True) if is_chosen]
-        copy = self._array(len(indexes))
-        for position, index in enumerate(indexes):
-            copy[position] = self[index]
-        return copy
+        return part_of(self, type(self), chosen.start * self._size, len(chosen))
 
     def __setitem__(self, index: SupportsIndex, value: Fields) -> None:
-        self._assign(range(len(self))[operator.index(index)] * self._size, coerce(type(self), value))
+        assign(self, range(len(self))[operator.index(index)] * self._size, coerce(type(self), value))
 
     def __iter__(self) -> Iterator[Self]:
         return (self[index] for index in range(len(self)))
@@ -305,7 +203,7 @@ class Struct(utils._Block):
     __hash__ = None  # type: ignore[assignment]
 
     def __bytes__(self) -> bytes:
-        targets = self._targets()
+        targets = targets_of(self)
         if not any(targets.values()):
             return memoryview(self).tobytes()
         data = _BytesWithTargets(memoryview(self))
@@ -320,29 +218,20 @@ class Struct(utils._Block):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The state maps the offset of each pointer whose target travels along to `Target.for_pickle()`."""
-        targets = self._targets()
+        targets = targets_of(self)
         carried = {}
-        for offset, name, is_string in self._pointers():
+        for offset, name, is_string in pointers_in(self):
             target = targets[offset]
             if target and not target.is_mere_address():
                 carried[offset] = target.for_pickle(f"{type(self).__name__}'s pointer {name}")
-            elif is_string and (text := self._foreign_string(offset)) is not None:
+            elif is_string and (text := _foreign_string(self, offset)) is not None:
                 carried[offset] = (text, True)
         return type(self).from_bytes, (memoryview(self).tobytes(),), carried or None
 
     def __setstate__(self, carried: dict[int, tuple[Any, bool]]) -> None:
         for offset, (value, is_private) in carried.items():
-            target = target_from_pickle(value, is_private, self._address_at(offset))
-            self._point(offset, target.address, target)
-
-    def _foreign_string(self, offset: int) -> bytes | None:
-        """Return a string that C has put there, with its NUL."""
-        whole = self._viewing(self._address, self.nbytes, length=1, readonly=True, owner=self)
-        try:
-            text: str | None = utils._Field("", offset, _ADDRESS_SIZE, CODES["string"]).__get__(whole)
-        except ValueError:
-            return None
-        return None if text is None else text.encode("utf-8", "surrogateescape") + b"\0"
+            target = target_from_pickle(value, is_private, address_at(self, offset))
+            set_pointer(self, offset, target.address, target)
 
     def __repr__(self) -> str:
         if len(self) != 1:
@@ -351,11 +240,140 @@ class Struct(utils._Block):
         return f"{type(self).__name__}({', '.join(shown)})"
 
 
+# What follows is no part of the class, since a field may have any name and would hide a method of the same.
+
+
+def as_numpy(structs: Struct) -> Any:
+    import numpy as np
+
+    return np.frombuffer(memoryview(structs), structs.dtype, len(structs))
+
+
+def _length_of(kind: type[Struct], size: int) -> int:
+    """Return how many structs are in `size` bytes. One that ends in a flexible array takes them all."""
+    if size >= kind._size and any(field.shape[:1] == (0,) for field in kind._fields.values()):
+        return 1
+    if size % kind._size:
+        raise ValueError(f"{kind.__name__} has {kind._size} bytes, which do not divide the {size} given")
+    return size // kind._size
+
+
+def view_of(kind: type[S], address: int, size: int, length: int, readonly: bool, owner: object) -> S:
+    view = utils._view(kind, address, size, length, readonly)
+    view._owner = owner
+    return view
+
+
+def part_of(structs: Struct, kind: type[S], offset: int, length: int) -> S:
+    """View `length` structs that lie within the memory of others."""
+    return view_of(kind, structs._address + offset, length * kind._size, length, structs.readonly, structs)
+
+
+def _pointers_of_one(kind: type[Struct], size: int) -> list[Pointer]:
+    """Return the pointers in one struct of `size` bytes, at any depth."""
+    if size == kind._size and kind._usual_pointers is not None:
+        return kind._usual_pointers
+    spans = [(field, field.offset + field.extent(size - field.offset)) for field in kind._fields.values()]
+    found = []
+    for field, end in spans:
+        if inside := field.pointers(size - field.offset):
+            is_alone = sum(other.offset < end and field.offset < other_end for other, other_end in spans) == 1
+            found += [(field.offset + offset, name, is_string and is_alone) for offset, name, is_string in inside]
+    if size == kind._size:
+        kind._usual_pointers = found
+    return found
+
+
+def pointers_in(structs: Struct) -> list[Pointer]:
+    if len(structs) == 1:
+        return _pointers_of_one(type(structs), structs.nbytes)
+    return repeat_pointers(type(structs), len(structs))
+
+
+def target_at(structs: Struct, offset: int) -> Target | None:
+    """Return what the pointer at an offset points to, if that is a Python object."""
+    return current_target(kept_by(structs).get(structs._address + offset), address_at(structs, offset))
+
+
+def address_at(structs: Struct, offset: int) -> int:
+    return int.from_bytes(memoryview(structs)[offset : offset + _ADDRESS_SIZE], sys.byteorder)
+
+
+def targets_of(structs: Struct) -> dict[int, Target | None]:
+    """Return the same for every pointer, by offset."""
+    pointers = pointers_in(structs)
+    if not pointers:
+        return {}
+    kept = kept_by(structs)
+    return {
+        offset: current_target(kept.get(structs._address + offset), address_at(structs, offset))
+        for offset, _, _ in pointers
+    }
+
+
+def keep_targets(structs: Struct, start: int, targets: dict[int, Target | None]) -> None:
+    """Let go of the old targets of pointers, and keep the new. Offsets are from `start`."""
+    if targets:
+        kept = kept_by(structs, to_add=any(targets.values()))
+        for offset, target in targets.items():
+            if target:
+                kept[structs._address + start + offset] = target
+            else:
+                kept.pop(structs._address + start + offset, None)
+
+
+def set_pointer(structs: Struct, offset: int, address: int, target: Target | None) -> None:
+    memoryview(structs)[offset : offset + _ADDRESS_SIZE] = address.to_bytes(_ADDRESS_SIZE, sys.byteorder)
+    keep_targets(structs, offset, {0: target})
+
+
+def _adopt_targets(structs: Struct) -> None:
+    """Keep what the pointers point to, after their bytes were copied here as plain data."""
+    if not known_targets:
+        return
+    found = [(offset, target) for offset, target in targets_of(structs).items() if target]
+    if not found:
+        return
+    kept = kept_by(structs, to_add=True)
+    for offset, target in found:
+        # An earlier target stays too, as its pointer may have been moved to another place in the memory.
+        if kept.setdefault(structs._address + offset, target) is not target:
+            kept[-target.address] = target
+
+
+def assign(structs: Struct, offset: int, source: Struct) -> None:
+    """Copy structs in, and keep alive what their pointers point to."""
+    if structs.readonly:
+        raise ValueError("the struct is read-only")
+    targets = targets_of(source)
+    memoryview(structs)[offset : offset + source.nbytes] = memoryview(source)
+    keep_targets(structs, offset, targets)
+
+
+def _copy_of(structs: S, indexes: list[int]) -> S:
+    if indexes and all(isinstance(index, bool) for index in indexes):
+        indexes = [index for index, is_chosen in zip(range(len(structs)), indexes, strict=True) if is_chosen]
+    copy = utils._array(type(structs), len(indexes))
+    for position, index in enumerate(indexes):
+        copy[position] = structs[index]
+    return copy
+
+
+def _foreign_string(structs: Struct, offset: int) -> bytes | None:
+    """Return a string that C has put there, with its NUL."""
+    whole = view_of(type(structs), structs._address, structs.nbytes, length=1, readonly=True, owner=structs)
+    try:
+        text: str | None = utils._Field("", offset, _ADDRESS_SIZE, CODES["string"]).__get__(whole)
+    except ValueError:
+        return None
+    return None if text is None else text.encode("utf-8", "surrogateescape") + b"\0"
+
+
 def repeat_pointers(kind: type[Struct], length: int) -> list[Pointer]:
     """Return the pointers in an array of structs."""
     return [
         (index * kind._size + offset, name, is_string)
-        for offset, name, is_string in kind._pointers_of_one(kind._size)
+        for offset, name, is_string in _pointers_of_one(kind, kind._size)
         for index in range(length)
     ]
 
@@ -379,7 +397,7 @@ def coerce(kind: type[S], value: Any) -> Struct:
             raise TypeError(f"{kind.__name__} has {len(kind._fields)} fields, not {len(value)}")
         value = dict(zip(kind._fields, value, strict=False))
     if isinstance(value, dict):
-        made: Struct = kind._array(1)
+        made: Struct = utils._array(kind, 1)
         Struct.__init__(made, **value)
         return made
     if isinstance(value, Struct):

@@ -194,7 +194,7 @@ def kept_by(structs: utils._Block, *, to_add: bool = False) -> Kept:
     if isinstance(owner, utils._Block):
         holder: Any = owner
         if to_add:
-            owner._expect_references()
+            utils._expect_references(owner)
             if not hasattr(owner, "_kept"):  # the runtime made it, for a result
                 holder._kept = {}
         return getattr(owner, "_kept", {})

@@ -168,7 +168,11 @@ private:
   void write_struct(const surface::StructClass& made) {
     text_ += fmt::format("\nclass {}({}):\n{}", made.name, module_.is_classic() ? "_ClassicStruct" : "_Struct",
                          docstring(declaration_help(made.facts->doc, *made.facts->declaration), "    "));
-    Strings parameters = {"self", "_length: _types.Int = 1", "/"};
+    std::string length = "_length";
+    while (std::ranges::count(made.fields, length, &surface::Field::name) > 0) {
+      length += '_';
+    }
+    Strings parameters = {"self", length + ": _types.Int = 1", "/"};
     if (!made.fields.empty()) {
       parameters.emplace_back("*");
     }
