@@ -36,6 +36,7 @@ LATE_LIBRARIES = [library for library in SDK_LIBRARIES if library.startswith(("n
 CONDA_ENVIRONMENTS = {
     "python3.13": ["python=3.13.*=*_cp313", "numpy", "pytest"],
     "python3.13t": ["python-freethreading=3.13", "numpy", "pytest"],
+    "python3.14": ["python=3.14.*=*_cp314", "numpy", "pytest"],
     "sccache": ["sccache"],
     "actionlint": ["actionlint"],
     "python3.12": ["python=3.12"],

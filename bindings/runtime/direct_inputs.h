@@ -15,7 +15,7 @@ namespace orchestrate::runtime {
 
 /// Takes an int that is in range, None for a null pointer, or a float.
 inline bool take_number(PyObject* object, const DirectCall::Input& input, Slot& slot) {
-  if (ORCHESTRATE_LIKELY(quick_integer(object, input.scalar, slot))) {
+  if (ORCHESTRATE_LIKELY(quickest_integer(object, input.scalar, slot)) || quick_integer(object, input.scalar, slot)) {
     return true;
   }
   if (object == Py_None) {

@@ -23,6 +23,8 @@ struct Field {
   Py_ssize_t offset;
   /// The bytes that it touches.
   Py_ssize_t size;
+  /// The largest int that it takes with no more than a store. Negative if there is none.
+  int64_t most_stored_plainly;
   /// For a bitfield: its position within the byte at `offset`, and its width.
   int shift;
   int width;
@@ -62,6 +64,8 @@ PyObject* field_new(PyObject* type, PyObject* arguments, PyObject* keywords) {
     field->width = given.width;
     field->scalar = given.scalar;
     field->is_word = given.width == 0 && (given.size == 4 || given.size == 8);
+    const bool is_plain_integer = field->is_word && !field->setter && is_in_range(0, given.scalar);
+    field->most_stored_plainly = is_plain_integer ? traits(given.scalar).most : -1;
   }
   return reinterpret_cast<PyObject*>(field);
 }
@@ -210,12 +214,13 @@ __attribute__((noinline)) int set_any(const Field& field, PyObject* object, PyOb
   return assign(field, object, value) ? 0 : -1;
 }
 
-/// Stores four or eight bytes with no branch: the first four, then the last four, which may be the same.
+/// `size` is four or eight.
 inline void store_word(char* memory, Py_ssize_t size, int64_t value) {
-  const auto first = static_cast<uint32_t>(value);
-  memcpy(memory, &first, 4);
-  const auto last = static_cast<uint32_t>(static_cast<uint64_t>(value) >> (8 * size - 32));
-  memcpy(memory + size - 4, &last, 4);
+  if (size == 4) {
+    memcpy(memory, &value, 4);
+  } else {
+    memcpy(memory, &value, 8);
+  }
 }
 
 inline bool is_watched(const Field& field, PyObject* address) {
@@ -229,23 +234,36 @@ inline bool is_watched(const Field& field, PyObject* address) {
   return found != 0;
 }
 
-/// Most assignments put an int into a word, and are done here. Any other, and so every mistake, goes to `set_any`.
-int field_set(PyObject* self, PyObject* object, PyObject* value) {
-  const Field& field = *reinterpret_cast<Field*>(self);
-  if (ORCHESTRATE_UNLIKELY(!has_declaring_class(field, object) || !value || !field.is_word)) {
+/// Stores an int into a word, be it a count or a pointer. Any other case, and so every mistake, goes to `set_any`.
+__attribute__((noinline)) int set_word(const Field& field, PyObject* object, PyObject* value) {
+  if (!has_declaring_class(field, object) || !value || !field.is_word) {
     return set_any(field, object, value);
   }
   const Block& block = block_of(object);
   // Only the setter can let go of a pointer's old target, or compare a count with it.
-  if (ORCHESTRATE_UNLIKELY(!holds(block, field) || block.readonly || (field.setter && block.holds_references))) {
+  if (!holds(block, field) || block.readonly || (field.setter && block.holds_references)) {
     return set_any(field, object, value);
   }
   Slot slot;
-  if (ORCHESTRATE_UNLIKELY(!quick_integer(value, field.scalar, slot) || (field.watched && is_watched(field, value)))) {
+  if (!quick_integer(value, field.scalar, slot) || (field.watched && is_watched(field, value))) {
     return set_any(field, object, value);
   }
   store_word(block.data + field.offset, field.size, slot.integer);
   return 0;
+}
+
+/// Most assignments put a short int into a plain integer. Every instruction here shows in their benchmark.
+int field_set(PyObject* self, PyObject* object, PyObject* value) {
+  const Field& field = *reinterpret_cast<Field*>(self);
+  int64_t number = 0;
+  if (ORCHESTRATE_LIKELY(has_declaring_class(field, object) && value && PyLong_CheckExact(value) &&
+                         read_short_int(value, number) && number <= field.most_stored_plainly)) {
+    if (const Block& block = block_of(object); ORCHESTRATE_LIKELY(holds(block, field) && !block.readonly)) {
+      store_word(block.data + field.offset, field.size, number);
+      return 0;
+    }
+  }
+  return set_word(field, object, value);
 }
 
 PyMethodDef field_methods[] = {{"__set_name__", field_set_name, METH_VARARGS, nullptr}, {nullptr, nullptr, 0, nullptr}};

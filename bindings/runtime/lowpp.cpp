@@ -12,16 +12,16 @@ PyObject* callable_type;
 
 /// Takes over `made`, which may be null after a failure. Stores it as an attribute and returns it, or
 /// the one that another thread stored first.
-PyObject* publish(const Module& module, const char* name, PyObject* made) {
+PyObject* publish(const Module& module, PyObject* name, PyObject* made) {
   if (!made) {
     return nullptr;
   }
   const Ref owner(made);
-  return PyObject_CallMethod(PyModule_GetDict(module.object), "setdefault", "sO", name, made);
+  return PyObject_CallMethodObjArgs(PyModule_GetDict(module.object), names.setdefault, name, made, nullptr);
 }
 
 PyObject* make_function(Module& module, uint32_t index) {
-  const Ref self(PyObject_CallFunction(callable_type, "s", "function"));
+  const Ref self(PyObject_CallFunctionObjArgs(callable_type, names.function, nullptr));
   if (!self) {
     return nullptr;
   }
@@ -39,8 +39,7 @@ PyObject* make_function(Module& module, uint32_t index) {
   callable.method.ml_meth = choose_entry(callable);
   callable.method.ml_flags = METH_FASTCALL | METH_KEYWORDS;
   callable.method.ml_doc = module.text(function.doc);
-  // Under its own name first, so that an alias is the same object.
-  return publish(module, callable.method.ml_name, PyCFunction_NewEx(&callable.method, self, module_name));
+  return PyCFunction_NewEx(&callable.method, self, module_name);
 }
 
 PyObject* exported_names(const Module& module) {
@@ -79,10 +78,16 @@ const tables::Export* find_export(const Module& module, const char* name) {
 
 PyObject* make_export(Module& module, const tables::Export& entry) {
   const uint32_t function_count = module.table->function_count;
-  if (entry.index < function_count) {
+  if (entry.index >= function_count) {
+    return Py_XNewRef(module.definition(static_cast<int32_t>(entry.index - function_count)));
+  }
+  const char* const own_name = module.text(module.table->functions[entry.index].name);
+  if (strcmp(own_name, module.text(entry.name)) == 0) {
     return make_function(module, entry.index);
   }
-  return Py_XNewRef(module.definition(static_cast<int32_t>(entry.index - function_count)));
+  // Under its own name first, so that an alias is the same object.
+  const Ref name(PyUnicode_FromString(own_name));
+  return name ? publish(module, name, make_function(module, entry.index)) : nullptr;
 }
 
 /// The module's `__getattr__`, which Python calls only for a name that is not published yet.
@@ -96,7 +101,7 @@ PyObject* get_attribute(PyObject* self, PyObject* name) {
     return exported_names(module);
   }
   if (const tables::Export* const entry = find_export(module, wanted)) {
-    return publish(module, wanted, make_export(module, *entry));
+    return publish(module, name, make_export(module, *entry));
   }
   return PyErr_Format(PyExc_AttributeError, "module '%s' has no attribute %R", PyModule_GetName(module.object), name);
 }
@@ -153,10 +158,20 @@ PyObject* Module::definition(int32_t index) {
   if (PyObject* const known = __atomic_load_n(&made[index].object, __ATOMIC_ACQUIRE)) {
     return known;
   }
+  // Looking it up each time would take longer than making a constant.
+  static PyObject* found_define;
+  PyObject* define = __atomic_load_n(&found_define, __ATOMIC_ACQUIRE);
+  if (!define) {
+    define = remember(found_define, find_helper("_styles", "define"));
+  }
+  if (!define) {
+    return nullptr;
+  }
   const tables::Definition& entry = table->definitions[index];
   return remember(made[index].object,
-                  call_helper("_styles", "define", "(OssNi)", object, text(entry.name), text(entry.source),
-                              PyCapsule_New(&made[index].layout, nullptr, nullptr), static_cast<int>(table->style)));
+                  PyObject_CallFunction(define, "OssNi", object, text(entry.name), text(entry.source),
+                                        PyCapsule_New(&made[index].layout, nullptr, nullptr),
+                                        static_cast<int>(table->style)));
 }
 
 PyObject* Module::members(int32_t index) {

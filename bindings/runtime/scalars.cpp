@@ -117,6 +117,22 @@ PyObject* scalar_formats(PyObject* /*module*/, PyObject* /*unused*/) {
 
 } // namespace
 
+__attribute__((noinline)) bool quick_integer(PyObject* object, Scalar scalar, Slot& slot) {
+  // In the limited API the exact test is one comparison, and the other is a call.
+  if (!PyLong_CheckExact(object) && !PyLong_Check(object)) {
+    return false;
+  }
+  if (!read_short_int(object, slot.integer)) {
+    // The leanest of the conversions in the limited API.
+    slot.integer = PyLong_AsSsize_t(object);
+    if (slot.integer == -1 && PyErr_Occurred()) {
+      PyErr_Clear();
+      return false;
+    }
+  }
+  return is_in_range(slot.integer, scalar);
+}
+
 PyMethodDef scalar_functions[] = {
     {"_scalar_formats", scalar_formats, METH_NOARGS, nullptr},
     {nullptr, nullptr, 0, nullptr},

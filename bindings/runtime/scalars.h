@@ -3,6 +3,7 @@
 #pragma once
 
 #include "handle.h"
+#include "short_ints.h"
 
 namespace orchestrate::runtime {
 
@@ -61,20 +62,17 @@ inline const ScalarTraits& traits(Scalar scalar) {
 
 inline bool is_floating(Scalar scalar) { return scalar == Scalar::float32 || scalar == Scalar::float64; }
 
-/// Takes an int that is in range, which is nearly every argument, and raises nothing.
-inline bool quick_integer(PyObject* object, Scalar scalar, Slot& slot) {
-  // In the limited API the exact test is one comparison, and the other is a call.
-  if (ORCHESTRATE_UNLIKELY(!PyLong_CheckExact(object)) && !PyLong_Check(object)) {
-    return false;
-  }
-  // The leanest of the conversions in the limited API.
-  slot.integer = PyLong_AsSsize_t(object);
-  if (ORCHESTRATE_UNLIKELY(slot.integer == -1) && PyErr_Occurred()) {
-    PyErr_Clear();
-    return false;
-  }
-  return slot.integer >= traits(scalar).least && slot.integer <= traits(scalar).most;
+inline bool is_in_range(int64_t value, Scalar scalar) {
+  return value >= traits(scalar).least && value <= traits(scalar).most;
 }
+
+/// Takes a plain short int that is in range, which is nearly every argument, and makes no call.
+inline bool quickest_integer(PyObject* object, Scalar scalar, Slot& slot) {
+  return PyLong_CheckExact(object) && read_short_int(object, slot.integer) && is_in_range(slot.integer, scalar);
+}
+
+/// Takes any int that is in range, and raises nothing.
+bool quick_integer(PyObject* object, Scalar scalar, Slot& slot);
 
 /// Whether an object is an integer or wraps one, as handle classes and NumPy integers do, and is
 /// no array.
@@ -103,7 +101,7 @@ inline bool quick_handle(PyObject* object, Scalar scalar, Slot& slot) {
                      ? handle->own.integer
                      : load_integer(handle->place, handle->scalar);
   const bool has_lost_its_sign = slot.integer < 0 && traits(handle->scalar).least == 0;
-  return !has_lost_its_sign && slot.integer >= traits(scalar).least && slot.integer <= traits(scalar).most;
+  return !has_lost_its_sign && is_in_range(slot.integer, scalar);
 }
 
 /// Python is quickest with a `long`, but on Windows that has 32 bits.

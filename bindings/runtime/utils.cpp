@@ -64,8 +64,8 @@ bool intern_names() {
 int execute(PyObject* module) {
   utils_module = Py_NewRef(module);
   const bool done =
-      check_package_major(module) && intern_names() && add_api(module) && add_region_reader(module) &&
-      PyModule_AddIntConstant(module, "__cuda_major__", ORCHESTRATE_CUDA_MAJOR) == 0 &&
+      check_package_major(module) && intern_names() && learn_int_tags() && add_api(module) &&
+      add_region_reader(module) && PyModule_AddIntConstant(module, "__cuda_major__", ORCHESTRATE_CUDA_MAJOR) == 0 &&
       add_error(module, "FunctionNotFoundError", "The library that was loaded lacks this function.",
                 function_not_found_error) &&
       add_error(module, "LibraryNotFoundError", "The library could not be found or loaded.", library_not_found_error) &&
@@ -81,6 +81,11 @@ PyModuleDef definition =
 
 } // namespace
 
+PyObject* find_helper(const char* module, const char* function) {
+  const Ref helpers(import_relative(utils_module, module));
+  return helpers ? PyObject_GetAttrString(helpers, function) : nullptr;
+}
+
 PyObject* call_helper(const char* module, const char* function, const char* format, ...) {
   va_list values;
   va_start(values, format);
@@ -89,11 +94,7 @@ PyObject* call_helper(const char* module, const char* function, const char* form
   if (!arguments) {
     return nullptr;
   }
-  const Ref helpers(import_relative(utils_module, module));
-  if (!helpers) {
-    return nullptr;
-  }
-  const Ref callable(PyObject_GetAttrString(helpers, function));
+  const Ref callable(find_helper(module, function));
   if (!callable) {
     return nullptr;
   }

@@ -33,6 +33,8 @@ extern PyObject* library_not_found_error;
   X(f_contiguous, "_f_contiguous")                                                                                     \
   X(owner, "_owner")                                                                                                   \
   X(scalar, "_scalar")                                                                                                 \
+  X(function, "function")                                                                                              \
+  X(setdefault, "setdefault")                                                                                          \
   X(is_conj, "is_conj")                                                                                                \
   X(is_neg, "is_neg")
 
@@ -47,8 +49,11 @@ extern Names names;
 /// `hasattr`, for use while an exception is set.
 bool has_attribute_keeping_error(PyObject* object, PyObject* name);
 
-/// Calls a function of one of the Python modules beside this one. Work that runs once per class
-/// or library is done there, where it costs no compile time. `format` builds the argument tuple.
+/// A function of one of the Python modules beside this one. Work that runs once per class or library is done there,
+/// where it costs no compile time.
+PyObject* find_helper(const char* module, const char* function);
+
+/// Calls such a function. `format` builds the argument tuple.
 PyObject* call_helper(const char* module, const char* function, const char* format, ...);
 
 /// Raises an exception as PyErr_Format does, and returns false.

@@ -25,8 +25,10 @@ def test_free_threaded(project):
     run_suite(project.make_gadget(), "--python", conda_program("python3.13t", "python"), prefix=["python"])
 
 
-def test_one_abi3_build_serves_a_newer_python(project):
-    run_suite(project.make_gadget(), prefix=[conda_program("python3.13", "python")])
+@pytest.mark.parametrize("newer", [pytest.param("torch", id="python3.12"), "python3.13", "python3.14"])
+def test_one_abi3_build_serves_a_newer_python(project, newer):
+    """short_ints.cpp may take its shortcut on those Pythons alone that are listed here."""
+    run_suite(project.make_gadget(), prefix=[conda_program(newer, "python")])
 
 
 @pytest.mark.parametrize("source", ["gadget", "12.9", "newest"])

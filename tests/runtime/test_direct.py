@@ -8,7 +8,9 @@ import numpy as np
 from kit import gadget as g
 
 EDGES = [0, 1, -1, True, 0.5, 1e39, float("inf"), None, "1", np.int16(3), g.Color.RED]
-EDGES += [sign * 2**bits + step for bits in (7, 8, 15, 16, 31, 32, 63, 64) for sign in (1, -1) for step in (-1, 0)]
+EDGES += [
+    sign * 2**bits + step for bits in (7, 8, 15, 16, 30, 31, 32, 60, 63, 64) for sign in (1, -1) for step in (-1, 0)
+]
 
 
 def outcome(call):

@@ -39,14 +39,15 @@ def _filled_in(base: Any, name: str, module: str, members: dict[str, int]) -> An
     by_name, by_value, listed = namespace["_member_map_"], namespace["_value2member_map_"], namespace["_member_names_"]
     made: Any = type.__new__(enum.EnumType, name, (base,), namespace)
     type.__setattr__(made, "__new__", namespace["__new__"])  # which that has wrapped as a static method
+    new_member, set_attribute = int.__new__, type.__setattr__
     for key, value in members.items():
         if (member := by_value.get(value)) is None:
-            member = by_value[value] = int.__new__(made, value)
+            member = by_value[value] = new_member(made, value)
             member.__dict__ = {"_value_": value, "_name_": key, "__objclass__": made, "_sort_order_": len(listed)}
             if not is_flags or value.bit_count() == 1:
                 listed.append(key)
         by_name[key] = member
-        type.__setattr__(made, key, member)
+        set_attribute(made, key, member)
     namespace.get("_hashable_values_", []).extend(by_value)
     return made
 

@@ -19,9 +19,16 @@ def factory_of(style: int) -> type[Factory]:
     return ClassicFactory
 
 
-def _pairs(text: str) -> zip[tuple[str, str]]:
+def _members(text: str) -> dict[str, int]:
+    """The text has each member's name and then its value."""
     words = text.split()
-    return zip(words[::2], words[1::2], strict=True)
+    return dict(zip(words[::2], map(int, words[1::2]), strict=True))
+
+
+def _value_types(text: str) -> dict[int, str]:
+    """The text has each key's value and then the name of its type."""
+    words = text.split()
+    return dict(zip(map(int, words[::2]), words[1::2], strict=True))
 
 
 def define(module: ModuleType, name: str, source: str, layout: object, style: int) -> object:
@@ -34,11 +41,12 @@ def define(module: ModuleType, name: str, source: str, layout: object, style: in
     line, _, doc = source.partition("\n")
     if line.isidentifier():
         return getattr(module, line)
+    if line.isdecimal():  # as most constants are
+        return int(line)
     factory = factory_of(style)(module, name, layout)
     match line.split("\t"):
         case ["enum", members, kind, value_types]:
-            types = {int(value): type_name for value, type_name in _pairs(value_types)}
-            return factory.enum(doc, {key: int(value) for key, value in _pairs(members)}, kind == "flags", types)
+            return factory.enum(doc, _members(members), kind == "flags", _value_types(value_types))
         case ["struct", c_name, size, alignment, fields, number]:
             return factory.struct(doc, c_name, int(size), int(alignment), fields, int(number))
     return eval(line, {"make": factory})
