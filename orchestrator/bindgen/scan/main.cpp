@@ -10,6 +10,7 @@
 #include "support/log.hpp"
 #include "support/os/process.hpp"
 
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -53,6 +54,8 @@ void scan(const Strings& arguments) {
     throw Error("this program is a step of `orchestrate build`, which gives it its arguments");
   }
   limit_resources();
+  // Each parse takes tens of megabytes in small pieces, and growing the heap for each is a twentieth of its time.
+  mallopt(M_TOP_PAD, 16 << 20);
   const std::string& output = arguments[1];
   const std::string& depfile = arguments[2];
   constexpr std::string_view msvc_option = "--msvc=";
