@@ -112,8 +112,8 @@ bool Call::check_element(int i, Element wanted) {
   if (fit == Fit::other_kind && (__atomic_load_n(&callable_.warned, __ATOMIC_RELAXED) & bit(i))) {
     return true;
   }
-  const Ref difference(call_helper("_elements", "describe_difference", "((iIi)(iIi))", given.kind, given.size,
-                                   given.is_swapped, wanted.kind, wanted.size, 0));
+  const Ref difference(call_helper("_elements", "describe_difference", "((iIi)(iIi))", static_cast<int>(given.kind),
+                                   given.size, given.is_swapped, static_cast<int>(wanted.kind), wanted.size, 0));
   if (!difference) {
     return false;
   }

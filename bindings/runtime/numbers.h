@@ -60,7 +60,8 @@ inline bool Call::store_number(int i) {
   }
   const Scalar real = real_scalar(element);
   if (real == Scalar::none) {
-    const Ref bytes(call_helper("_elements", "pack_number", "(OiI)", number, element.kind, element.size));
+    const Ref bytes(
+        call_helper("_elements", "pack_number", "(OiI)", number, static_cast<int>(element.kind), element.size));
     return bytes && memcpy(memory, PyBytes_AsString(bytes), element.size);
   }
   if (!PyComplex_Check(number)) {
@@ -89,7 +90,7 @@ PyObject* Call::number_to_python(int i) {
     return from_scalar(memory, counter_scalar(parameters_[i]));
   }
   return call_helper("_elements", "unpack_number", "(y#i)", memory, static_cast<Py_ssize_t>(element.size),
-                     element.kind);
+                     static_cast<int>(element.kind));
 }
 
 } // namespace orchestrate::runtime

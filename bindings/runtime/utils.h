@@ -56,6 +56,10 @@ PyObject* find_helper(const char* module, const char* function);
 /// Calls such a function. `format` builds the argument tuple.
 PyObject* call_helper(const char* module, const char* function, const char* format, ...);
 
+/// Refuses a scoped enum, which `...` does not widen: it would arrive with stray bytes. Cast it to int.
+template <typename... Values, typename = char[(__is_enum(Values) || ...) ? 1 : -1]>
+PyObject* call_helper(const char* module, const char* function, const char* format, Values... values) = delete;
+
 /// Raises an exception as PyErr_Format does, and returns false.
 bool raise_error(PyObject* type, const char* format, ...);
 
