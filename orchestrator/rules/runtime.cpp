@@ -27,7 +27,7 @@ std::string unit_of(const fs::path& source) {
 CompileSettings runtime_settings(Context& context, const Runtime& runtime, const std::string& unit) {
   using Optimisation = CompileSettings::Optimisation;
   CompileSettings settings = base_settings(context);
-  // Deeper optimisation would add a sixth to a cold build, and take only a few nanoseconds from a call.
+  // Deeper optimisation would add a sixth to a cold build, and take at most 50 ns from a call, on the general path.
   settings.optimisation = unit == quick_unit ? Optimisation::light : Optimisation::least;
   settings.has_exceptions = false;
   // That spares Python.h the wrappers around math.h and stdlib.h.
